@@ -1,0 +1,61 @@
+"""Word-sense embeddings: one vector for each sense, learned from your own text."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from polyseme.errors import (
+    DivergenceError,
+    InputError,
+    MissingExtraError,
+    ModelFileError,
+    OptionError,
+    OutputError,
+    PolysemeError,
+    UnknownKeyError,
+)
+from polyseme.version import __version__
+
+if TYPE_CHECKING:
+    from polyseme.evaluation.tasks import evaluate
+    from polyseme.methods.train import train
+    from polyseme.model.sense_model import SenseModel, load
+    from polyseme.model.senses import Sense
+    from polyseme.model.tagging import Tag
+
+__all__ = [
+    "DivergenceError",
+    "InputError",
+    "MissingExtraError",
+    "ModelFileError",
+    "OptionError",
+    "OutputError",
+    "PolysemeError",
+    "Sense",
+    "SenseModel",
+    "Tag",
+    "UnknownKeyError",
+    "__version__",
+    "evaluate",
+    "load",
+    "train",
+]
+
+# Imported on first use, so that --help waits for neither NumPy nor Numba.
+_HOMES = {
+    "Sense": "model.senses",
+    "SenseModel": "model.sense_model",
+    "Tag": "model.tagging",
+    "evaluate": "evaluation.tasks",
+    "load": "model.sense_model",
+    "train": "methods.train",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'polyseme' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"polyseme.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,55 @@
+"""The command line: a thin module for each command, and the only code that prints.
+
+Commands import the library inside their bodies, so that --help is instant.
+"""
+
+import sys
+from typing import Any
+
+import click
+
+from polyseme.cli.demo import demo
+from polyseme.cli.evaluate import evaluate
+from polyseme.cli.export import export
+from polyseme.cli.info import info
+from polyseme.cli.output import inert
+from polyseme.cli.senses import senses
+from polyseme.cli.similar import similar
+from polyseme.cli.tag import tag
+from polyseme.cli.train import train
+from polyseme.errors import PolysemeError
+from polyseme.version import __version__
+
+_INTERRUPTED = 130
+
+
+class _Group(click.Group):
+    """Makes every failure one line. Click itself exits quietly on a closed pipe."""
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            result = super().invoke(context)
+            sys.stdout.flush()
+        except click.UsageError as error:
+            error.message = f"{' '.join(error.format_message().split())} See --help."
+            click.echo(f"Error: {inert(error.message)}", err=True)
+            context.exit(error.exit_code)
+        except BrokenPipeError:
+            raise
+        except (PolysemeError, OSError, MemoryError) as error:
+            raise click.ClickException(inert(str(error) or "out of memory")) from error
+        except KeyboardInterrupt as interrupt:
+            click.echo(" ".join(["Interrupted.", *map(inert, getattr(interrupt, "__notes__", []))]), err=True)
+            context.exit(_INTERRUPTED)
+        return result
+
+
+@click.group(
+    "polyseme",
+    cls=_Group,
+    commands=[demo, train, senses, similar, tag, info, export, evaluate],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__)
+def main() -> None:
+    """Learn one vector for each sense of a word from your own text, and tag senses in context."""

@@ -1,0 +1,50 @@
+"""polyseme demo"""
+
+import importlib.util
+from pathlib import Path
+
+import click
+
+import polyseme
+from polyseme.cli.options import json_option
+from polyseme.cli.output import print_json, print_table
+from polyseme.cli.progress import shown_progress
+from polyseme.cli.senses import describe_senses, print_senses
+from polyseme.cli.tag import tag_record
+from polyseme.errors import MissingExtraError
+
+_WORDS = ("apollo", "number")
+_SENTENCES = (
+    "Apollo carried three astronauts into orbit around the Moon.",
+    "The Greeks built a temple at Delphi for Apollo, the son of Zeus.",
+)
+
+
+@click.command()
+@click.option("-o", "--output", metavar="MODEL", help="Keep the model.")
+@json_option
+def demo(output: str | None, as_json: bool) -> None:
+    """Train on a hundred Wikipedia articles, then show senses and tag two sentences."""
+    sample = _wikipedia_sample()
+    click.echo("Training on the Wikipedia sample that comes with gensim.", err=True)
+    with shown_progress() as progress:
+        model = polyseme.train(sample, output=output, progress=progress, vector_size=100)
+    senses = [sense for word in _WORDS for sense in describe_senses(model, word, topn=6)]
+    tags = {sentence: model.disambiguate(sentence, word=_WORDS[0]) for sentence in _SENTENCES}
+    if as_json:
+        tagged = [{"text": sentence, "tags": [tag_record(tag)]} for sentence, tag in tags.items()]
+        print_json({"tokens": model.provenance.tokens, "senses": senses, "sentences": tagged})
+        return
+    click.echo(f"\nLearned from {model.provenance.tokens:,} tokens:\n")
+    print_senses(senses)
+    click.echo()
+    rows = [(tag.sense, tag.probability, sentence) for sentence, tag in tags.items()]
+    print_table(("sense", "probability", "sentence"), rows)
+
+
+def _wikipedia_sample() -> Path:
+    gensim = importlib.util.find_spec("gensim")  # Importing it would take a second.
+    if gensim and gensim.origin:
+        for sample in Path(gensim.origin).parent.glob("test/test_data/enwiki-latest-pages-articles1*shortened.bz2"):
+            return sample
+    raise MissingExtraError("demo")

@@ -1,0 +1,21 @@
+"""polyseme evaluate"""
+
+import click
+
+import polyseme
+from polyseme.cli.options import json_option, model_argument
+from polyseme.cli.output import print_report
+
+
+@click.command()
+@model_argument
+@click.argument("task")
+@click.argument("path")
+@click.option("--split", type=click.Choice(["train", "test"]), help="coarsewsd only.  [default: test]")
+@json_option
+def evaluate(model_path: str, task: str, path: str, split: str | None, as_json: bool) -> None:
+    """Score a model on a benchmark.
+
+    TASK is scws, pairs, analogies or coarsewsd, and PATH is its file or folder.
+    """
+    print_report(polyseme.evaluate(polyseme.load(model_path), task, path, split), as_json)

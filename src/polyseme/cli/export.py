@@ -1,0 +1,30 @@
+"""polyseme export"""
+
+from typing import Any
+
+import click
+
+import polyseme
+from polyseme.cli.options import json_option, model_argument
+from polyseme.cli.output import print_json
+from polyseme.files import require_distinct
+
+
+@click.command()
+@model_argument
+@click.argument("out")
+@click.option(
+    "--format",
+    type=click.Choice(["word2vec", "word2vec-binary", "projector"]),
+    default="word2vec",
+    show_default=True,
+    help="For projector, OUT is a folder.",
+)
+@click.option("--keys", type=click.Choice(["senses", "words"]), help="[default: senses, if a word has several]")
+@json_option
+def export(model_path: str, out: str, as_json: bool, **options: Any) -> None:
+    """Write the vectors for other tools, to OUT or - for standard output."""
+    require_distinct(out, [model_path])
+    polyseme.load(model_path).export(out, **options)
+    if as_json and out != "-":
+        print_json({"output": out, "format": options["format"]})

@@ -1,0 +1,44 @@
+"""polyseme senses"""
+
+from typing import Any
+
+import click
+
+import polyseme
+from polyseme.cli.options import json_option, model_argument
+from polyseme.cli.output import print_json, print_table
+
+
+@click.command()
+@model_argument
+@click.argument("word")
+@click.option("--topn", type=click.IntRange(1), default=8, show_default=True, help="Neighbours for each sense.")
+@json_option
+def senses(model_path: str, word: str, topn: int, as_json: bool) -> None:
+    """Show a word's senses, with their shares and nearest neighbours."""
+    described = describe_senses(polyseme.load(model_path), word, topn)
+    if as_json:
+        print_json(described)
+    else:
+        print_senses(described)
+
+
+def describe_senses(model: "polyseme.SenseModel", word: str, topn: int) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": sense.id,
+            "word": sense.word,
+            "count": sense.count,
+            "share": sense.share,
+            "neighbours": [{"id": key, "score": score} for key, score in model.most_similar(sense.id, topn=topn)],
+        }
+        for sense in model.senses(word)
+    ]
+
+
+def print_senses(described: list[dict[str, Any]]) -> None:
+    rows = [
+        (sense["id"], sense["count"], f"{sense['share']:.0%}", [near["id"] for near in sense["neighbours"]])
+        for sense in described
+    ]
+    print_table(("sense", "count", "share", "neighbours"), rows)

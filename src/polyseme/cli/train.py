@@ -1,0 +1,66 @@
+"""polyseme train"""
+
+import time
+from typing import Any
+
+import click
+
+import polyseme
+from polyseme.cli.info import summary
+from polyseme.cli.options import json_option, reading_options
+from polyseme.cli.output import inert, print_json
+from polyseme.cli.progress import shown_progress
+
+
+@click.command()
+@click.argument("corpus", nargs=-1, required=True)
+@click.option("-o", "--output", required=True, metavar="MODEL", help="Where to save the model.")
+@click.option("--method", metavar="NAME", help="muse, skipgram or cbow.  [default: muse]")
+@click.option("--preset", metavar="NAME", help="'paper' follows the method's paper, weaknesses included.")
+@click.option("--init-vectors", metavar="FILE", help="Start from word2vec or GloVe vectors.")
+@click.option("--vector-size", type=int, help="Dimensions.  [default: 300]")
+@click.option("--window", type=int, help="Neighbours on each side.  [default: 5]")
+@click.option("--negative", type=int, help="Noise words for each pair.  [default: 5; muse: 25]")
+@click.option("--min-count", type=int, help="Ignore rarer words.  [default: 5]")
+@click.option("--sample", type=float, help="Thin out words above this frequency; 0 for none.  [default: 1e-4]")
+@click.option("--alpha", type=float, help="The first learning rate.  [default: by method]")
+@click.option("--epochs", type=int, help="Passes over the text.  [default: 3; up to 30 for little text]")
+@click.option("--workers", type=int, help="Threads; only 1 repeats exactly.  [default: all cores]")
+@click.option("--seed", type=int, help="[default: 1]")
+@click.option("--max-senses", type=int, help="muse: senses for a word, at most.  [default: 3]")
+@click.option("--learning", metavar="RULE", help="muse: policy, greedy, epsilon-greedy or boltzmann (default).")
+@click.option("--selector-alpha", type=float, help="muse: the selector's first learning rate.")
+@click.option("--selector-start", metavar="HOW", help="muse: clusters (default) or zero.")
+@click.option("--split-count", type=int, help="muse: rarer words get one sense.  [default: 100]")
+@click.option("--warm-epochs", type=int, help="muse: skip-gram passes first.  [default: as for --epochs]")
+@click.option("--keep-case", is_flag=True, help="Keep Apple apart from apple.")
+@click.option("--pretokenized", is_flag=True, help="Split at spaces and tabs only, and keep punctuation.")
+@reading_options
+@click.option("--resume", is_flag=True, help="Go on from MODEL.checkpoint, if there is one.")
+@json_option
+def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -> None:
+    """Learn a model from files, folders, or - for standard input.
+
+    Reads plain text, JSON Lines, CSV and MediaWiki dumps, compressed or not.
+    """
+    from polyseme.text.readers import files_under
+    from polyseme.training.checkpoints import checkpoint_path
+
+    if output == "-":
+        raise click.UsageError("A model is a mapped file, so -o needs a file's name.")
+    began = time.perf_counter()
+    files = [file for path in corpus for file in files_under(path)]
+    given = {name: value for name, value in options.items() if value is not None}
+    try:
+        with shown_progress() as progress:
+            model = polyseme.train(files, output=output, progress=progress, **given)
+    except KeyboardInterrupt as interrupt:
+        if checkpoint_path(output).exists():
+            interrupt.add_note("To go on, repeat the command with --resume.")
+        raise
+    report = summary(model) | {"output": output, "seconds": time.perf_counter() - began}
+    if as_json:
+        print_json(report)
+    else:
+        line = "Saved {output}: {words:,} words and {senses:,} senses from {tokens:,} tokens, in {seconds:.1f} s."
+        click.echo(inert(line.format(**report)))

@@ -1,0 +1,46 @@
+"""What the tasks share: finding their files, and reporting."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from polyseme.errors import InputError
+from polyseme.files import PathLike, open_text
+from polyseme.kernels.tables import Floats, unit
+from polyseme.model.sense_model import SenseModel
+
+# Correlations and accuracies are out of 100, as papers give them. A score is None where it is undefined.
+Report = dict[str, Any]
+
+
+def numbered_lines(path: PathLike, *usual_names: str) -> Iterator[tuple[str, str]]:
+    """The lines that are not blank, each with its place for messages. A folder stands for its usual file."""
+    file = next((Path(path, name) for name in usual_names if Path(path, name).is_file()), path)
+    with open_text(file) as stream:
+        for number, line in enumerate(stream, 1):
+            if not line.isspace():
+                yield f"{file}, line {number},", line.rstrip("\n")
+
+
+def coverage(covered: int, items: int, path: PathLike) -> Report:
+    if not items:
+        raise InputError(f"{path} has no items for this task; check the path and the task's name")
+    return {"items": items, "covered": covered, "coverage": covered / items}
+
+
+def spearman(ratings: Sequence[float], scores: Sequence[float]) -> float | None:
+    from scipy.stats import spearmanr
+
+    # Rounding keeps ties, such as a vector's cosine with itself, from being ranked by noise.
+    rounded = np.round(scores, 5)
+    if len(set(ratings)) < 2 or len(set(rounded)) < 2:
+        return None
+    return 100 * float(spearmanr(ratings, rounded).statistic)
+
+
+def sense_cosines(model: SenseModel, one: str, other: str) -> Floats:
+    """Every sense of one word against every sense of the other."""
+    left, right = (unit(np.stack([sense.vector for sense in model.senses(word)])) for word in (one, other))
+    return left @ right.T

@@ -1,0 +1,138 @@
+"""Opening what users give us, and writing without harm to what they have."""
+
+import codecs
+import io
+import lzma
+import os
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from polyseme.errors import InputError, OptionError, OutputError
+
+PathLike = str | os.PathLike[str]
+STANDARD_STREAM = "-"
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+
+
+def display_name(path: PathLike) -> str:
+    return "standard input" if path == STANDARD_STREAM else os.fspath(path)
+
+
+def format_suffix(path: PathLike) -> str:
+    """The suffix that tells a file's format: `.csv` for `Notes.CSV.gz`."""
+    name = Path(Path(path).name.lower())
+    return name.with_suffix("").suffix if name.suffix in COMPRESSED_SUFFIXES else name.suffix
+
+
+@contextmanager
+def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
+    """Opens a file or `-`, decompressed. A failure to read it becomes an InputError."""
+    import xopen
+
+    try:
+        with open(0 if path == STANDARD_STREAM else path, "rb", closefd=path != STANDARD_STREAM) as raw:
+            with xopen.xopen(raw, "rb", threads=0) as stream:
+                yield stream
+    except (OSError, EOFError, *_decompression_errors()) as error:
+        cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+        raise InputError(f"cannot read {display_name(path)}: {cause}") from error
+
+
+def _decompression_errors() -> list[type[Exception]]:
+    """xopen passes on the errors of whichever libraries it found."""
+    optional = {
+        "isal.isal_zlib": "error",
+        "zlib_ng.zlib_ng": "error",
+        "backports.zstd": "ZstdError",
+        "compression.zstd": "ZstdError",
+        "zstandard": "ZstdError",
+    }
+    loaded = [getattr(sys.modules[module], name) for module, name in optional.items() if module in sys.modules]
+    return [zlib.error, lzma.LZMAError, *loaded]
+
+
+@contextmanager
+def open_text(path: PathLike, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """Opens a file or `-` as text, with any line ending and without a byte-order mark."""
+    with open_bytes(path) as stream:
+        try:
+            codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+            text = io.TextIOWrapper(stream, codec)
+        except LookupError:
+            raise OptionError(f"unknown encoding {encoding!r}; try utf-8, utf-16 or cp1252") from None
+        try:
+            yield text
+        except UnicodeError as error:
+            raise not_text(path, encoding) from error
+
+
+def not_text(path: PathLike, encoding: str) -> InputError:
+    return InputError(
+        f"{display_name(path)} is not {encoding} text: if it is text, "
+        "name its encoding with --encoding (such as cp1252, latin-1 or utf-16)"
+    )
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[None]:
+    """Turns a failure to write `path` into an OutputError."""
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def require_writable(path: PathLike) -> None:
+    """Fails now, rather than after hours of training, if `path` cannot be replaced."""
+    target = Path(path).resolve()
+    with writing(path):
+        if target.exists() and not target.is_file():
+            raise OutputError(f"cannot write {path}: it is a folder or a device; name a file")
+        tempfile.TemporaryFile(dir=target.parent).close()
+
+
+def require_distinct(output: PathLike, inputs: Iterable[PathLike]) -> None:
+    if Path(output).exists() and any(Path(path).exists() and Path(output).samefile(path) for path in inputs):
+        raise OutputError(f"{output} is also an input and would be lost; write to another file")
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yields a draft's path. Only a finished draft, flushed to disk, takes the place of `path`."""
+    require_writable(path)
+    target = Path(path).resolve()
+    with writing(path):
+        discard_drafts(target)
+        with tempfile.TemporaryDirectory(prefix=_draft_prefix(target, os.getpid()), dir=target.parent) as folder:
+            draft = Path(folder, target.name)
+            draft.touch()
+            # Writers may swap in a private file: keep the old file's permissions, or the umask's.
+            mode = (target if target.exists() else draft).stat().st_mode
+            yield draft
+            with draft.open("rb+") as finished:
+                os.fsync(finished.fileno())
+            draft.chmod(mode)
+            draft.replace(target)
+
+
+def _draft_prefix(target: Path, process: int | str) -> str:
+    return f".{target.name}.draft-{process}-"
+
+
+def discard_drafts(path: PathLike) -> None:
+    """Removes what killed processes left when they were writing `path`."""
+    import glob
+    import shutil
+
+    import psutil
+
+    target = Path(path).resolve()
+    for folder in target.parent.glob(_draft_prefix(Path(glob.escape(target.name)), "[0-9]*") + "*"):
+        process = folder.name.split("-")[-2]
+        if process.isdigit() and not psutil.pid_exists(int(process)):
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,44 @@
+"""The Numba settings that all kernels share."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import xxhash
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    # Not "nnan" or "ninf": a diverging run must stay inside its arrays until it is noticed.
+    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
+    # Kernels never allocate, so they need not count references to every array that they pass on.
+    "_nrt": False,
+}
+
+
+@functools.cache
+def _source_digest() -> str:
+    package = Path(__file__).parent
+    sources = [Path(__file__), package / "text/marks.py", *sorted(package.glob("kernels/**/*.py"))]
+    return xxhash.xxh32_hexdigest(b"".join(source.read_bytes() for source in sources))
+
+
+def kernel(function: Function) -> Function:
+    """Compiles a function that Python calls, and keeps the machine code on disk."""
+    # Numba's cache misses edits to helpers in other files, but it is keyed by this name.
+    function.__qualname__ += "_" + _source_digest()
+    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """Compiles a function that only kernels call."""
+    return cast(Function, numba.extending.register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A helper that is too small to be worth a call."""
+    return cast(Function, numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function))

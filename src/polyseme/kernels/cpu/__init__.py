@@ -1,0 +1,1 @@
+"""Numba kernels. Each does one bounded piece of work and holds no lock."""

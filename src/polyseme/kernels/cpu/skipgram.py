@@ -1,0 +1,114 @@
+"""Skip-gram over any rows, words or senses: a tile is a run of tokens, their neighbours and shared noise."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polyseme.jit import helper, inlined, kernel
+from polyseme.kernels.cpu.sampling import Random, Sampler, noise_row, subsample, window_around
+from polyseme.kernels.cpu.simd import add, load, multiply, splat, store
+from polyseme.kernels.cpu.tile import Tile, new_tile, train_tile
+from polyseme.kernels.tables import Floats, Indices, Tokens
+from polyseme.text.marks import WORD
+
+TOKENS_PER_TILE = 8
+
+
+class Embeddings(NamedTuple):
+    inputs: Floats
+    outputs: Floats
+
+
+class Objective(NamedTuple):
+    window: int
+    negative: int
+    sampler: Sampler
+
+
+class Scratch(NamedTuple):
+    """One thread's own memory."""
+
+    random: Random
+    kept: Tokens
+    tile: Tile
+    spare_tile: Tile
+
+
+def new_scratch(seed: int, tokens: int, inputs: int, outputs: int, vector_size: int) -> Scratch:
+    tiles = [new_tile(inputs, outputs, vector_size) for _ in range(2)]
+    return Scratch(np.array([seed], np.uint64), np.empty(tokens, np.uint32), *tiles)
+
+
+def window_columns(objective: Objective) -> int:
+    """A tile's outputs. Fewer noise rows than these, each with more weight, cost accuracy on analogies."""
+    return TOKENS_PER_TILE + 2 * objective.window + max(objective.negative, 3 * (objective.window + 1))
+
+
+@kernel
+def train_skipgram(
+    tokens: Tokens, embeddings: Embeddings, objective: Objective, scratch: Scratch, rate: float
+) -> None:
+    kept = scratch.kept[: subsample(tokens, objective.sampler, scratch.random, scratch.kept)]
+    train_windows(kept, embeddings, objective, scratch, rate)
+
+
+@helper
+def train_windows(
+    tokens: Tokens, embeddings: Embeddings, objective: Objective, scratch: Scratch, rate: float
+) -> None:
+    """Each token's input row predicts its neighbours' output rows. The tokens hold row numbers."""
+    if not len(tokens):
+        return
+    tile, following = scratch.tile, scratch.spare_tile
+    width = len(tile.input_rows)
+    _lay_out(tile, tokens, 0, objective, scratch.random)
+    for first in range(0, len(tokens), width):
+        _lay_out(following, tokens, first + width, objective, scratch.random)
+        train_tile(embeddings.inputs, embeddings.outputs, tile, following, rate)
+        tile, following = following, tile
+
+
+@helper
+def _lay_out(tile: Tile, tokens: Tokens, first: int, objective: Objective, random: Random) -> None:
+    window = objective.window
+    neighbours = TOKENS_PER_TILE + 2 * window
+    fill_rows(tile.input_rows, tokens, first)
+    fill_rows(tile.output_rows[:neighbours], tokens, first - window)
+    pairs = splat(0.0, TOKENS_PER_TILE)
+    start = end = 0
+    for column in range(neighbours):
+        other = first - window + column
+        weights = tile.positive[column]
+        store(weights, 0, splat(0.0, TOKENS_PER_TILE))
+        if 0 <= other < len(tokens):
+            if other >= end:
+                start, end = window_around(tokens, other, neighbours)
+            for at in range(max(start, first, other - window), min(end, first + TOKENS_PER_TILE, other + window + 1)):
+                weights[np.uint64(at - first)] = closeness(at, other, window)
+    for column in range(neighbours):
+        positive = load(tile.positive[column], 0, TOKENS_PER_TILE)
+        store(tile.weight[column], 0, positive)
+        pairs = add(pairs, positive)
+    add_noise(tile, neighbours, pairs, objective, random)
+
+
+@inlined
+def closeness(at: int, other: int, window: int) -> np.float32:
+    """The chance that word2vec's random radius reaches `other`. A tile scores every neighbour anyway."""
+    return np.float32(0 if other == at else window + 1 - abs(other - at)) * np.float32(1 / window)
+
+
+@inlined
+def fill_rows(rows: Indices, tokens: Tokens, first: int) -> None:
+    for slot in range(len(rows)):
+        rows[slot] = tokens[min(max(first + slot, 0), len(tokens) - 1)] & WORD
+
+
+@inlined
+def add_noise(tile: Tile, first_column: int, pairs: Any, objective: Objective, random: Random) -> None:
+    """Fills the remaining columns with noise, which weighs `negative` for each of an input's `pairs`."""
+    share = objective.negative / (len(tile.output_rows) - first_column)
+    weights = multiply(pairs, splat(share, TOKENS_PER_TILE))
+    for column in range(first_column, len(tile.output_rows)):
+        tile.output_rows[column] = noise_row(objective.sampler, random)
+        store(tile.weight[column], 0, weights)

@@ -1,0 +1,56 @@
+"""Tables of vectors: their types, their layout in training, and their lengths."""
+
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.int64]
+Tokens = NDArray[np.uint32]
+Array = TypeVar("Array", bound=NDArray[Any])
+
+FLOATS_PER_LINE = 16
+
+
+def round_up(number: int, multiple: int) -> int:
+    return -(-number // multiple) * multiple
+
+
+def new_table(rows: int, vector_size: int) -> Floats:
+    """Zeroed rows of whole, aligned cache lines. The padding stays zero through every update."""
+    width = round_up(vector_size, FLOATS_PER_LINE)
+    memory = np.zeros(rows * width + FLOATS_PER_LINE, np.float32)
+    start = -(memory.ctypes.data // memory.itemsize) % FLOATS_PER_LINE
+    return memory[start : start + rows * width].reshape(rows, width)
+
+
+def random_table(rows: int, vector_size: int, limit: float, seed: int) -> Floats:
+    """Uniform between -limit and limit."""
+    table = new_table(rows, vector_size)
+    np.random.default_rng(seed).random(dtype=np.float32, out=table)
+    table -= 0.5
+    table *= 2 * limit
+    table[:, vector_size:] = 0
+    return table
+
+
+def unpadded(table: Floats, vector_size: int) -> Floats:
+    return np.ascontiguousarray(table[:, :vector_size])
+
+
+def read_only(array: Array) -> Array:
+    """A view that cannot be written. Numba would compile a kernel again for a writable array."""
+    view = array.view()
+    view.flags.writeable = False
+    return cast(Array, view)
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scaled to length 1 along the last axis. A zero vector stays zero."""
+    return np.asarray(vectors / lengths(vectors)[..., None])
+
+
+def lengths(vectors: Floats) -> Floats:
+    """Never quite zero, so that they can be divided by."""
+    return np.asarray(np.sqrt(np.einsum("...i,...i", vectors, vectors) + np.float32(1e-30)))

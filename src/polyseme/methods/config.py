@@ -1,0 +1,53 @@
+"""The options that all methods share, and the one place that checks any method's options."""
+
+import os
+import re
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+
+from polyseme.errors import OptionError
+
+Epochs = Annotated[int, Meta(ge=1, le=10_000)]
+Negative = Annotated[int, Meta(ge=1, le=1_000)]
+Rate = Annotated[float, Meta(gt=0, le=1_000)]
+
+DEFAULT_VECTOR_SIZE = 300
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Config(msgspec.Struct, frozen=True, kw_only=True):
+    vector_size: Annotated[int, Meta(ge=1, le=10_000)] = DEFAULT_VECTOR_SIZE
+    window: Annotated[int, Meta(ge=1, le=1_000)] = 5
+    negative: Negative = 5
+    min_count: Annotated[int, Meta(ge=0)] = 5
+    sample: Annotated[float, Meta(ge=0, lt=1)] = 1e-4
+    alpha: Rate = 0.035
+    epochs: Epochs | None = None
+    workers: Annotated[int, Meta(ge=1, le=1_024)] = msgspec.field(default_factory=_usable_cores)
+    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 1
+
+
+AnyConfig = TypeVar("AnyConfig", bound=Config)
+
+
+def make_config(kind: type[AnyConfig], options: dict[str, Any], method: str) -> AnyConfig:
+    """Constructing a config directly would skip these checks."""
+    for name in options:
+        if name not in kind.__struct_fields__:
+            raise OptionError(f"{method} has no option {_flag(name)}; leave it out")
+    plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in options.items()}
+    try:
+        return msgspec.convert(plain, kind)
+    except msgspec.ValidationError as error:
+        problem, name = re.split(r" - at `\$\.", str(error).removesuffix("`"))
+        raise OptionError(f"{_flag(name)} cannot be {options[name]!r}: {problem.replace('`', '')}") from None
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,108 @@
+"""polyseme.train: from text to a model, by any method."""
+
+import itertools
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from threadpoolctl import threadpool_limits
+
+from polyseme.errors import OptionError
+from polyseme.files import PathLike, require_distinct, require_writable
+from polyseme.methods import muse, muse_paper, word2vec
+from polyseme.methods.config import Config, make_config
+from polyseme.methods.recipe import Recipe
+from polyseme.methods.start_vectors import match_vectors
+from polyseme.model.provenance import Provenance
+from polyseme.model.sense_model import SenseModel
+from polyseme.model.storage import ModelParts
+from polyseme.model.vector_files import read_vectors
+from polyseme.progress import Progress, silent
+from polyseme.text.corpus import encode
+from polyseme.text.readers import InputFormat, Reader, Source, paths_in
+from polyseme.text.tokenizer import Tokenizer
+from polyseme.training.checkpoints import Checkpoints
+from polyseme.training.loop import Trainer
+from polyseme.version import __version__
+
+_METHODS: dict[str, dict[str, tuple[type[Config], Recipe]]] = {
+    "muse": {"default": (muse.MuseConfig, muse.train), "paper": (muse_paper.PaperConfig, muse_paper.train)},
+    "skipgram": {"default": (Config, word2vec.skipgram)},
+    "cbow": {"default": (word2vec.CbowConfig, word2vec.cbow)},
+}
+_SOURCES_RECORDED = 100
+
+
+def train(
+    corpus: Source,
+    method: str = "muse",
+    *,
+    preset: str = "default",
+    output: PathLike | None = None,
+    resume: bool = False,
+    init_vectors: PathLike | None = None,
+    keep_case: bool = False,
+    pretokenized: bool = False,
+    encoding: str = "utf-8",
+    text_field: str = "text",
+    input_format: InputFormat | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> SenseModel:
+    """Learns a model from a path, a list of paths, or an iterable of strings or of token lists.
+
+    With `output`, the model is saved there, and a checkpoint beside it lets a stopped run `resume`.
+    `options` are the method's own, such as vector_size, window, negative, min_count, epochs, workers and seed.
+    """
+    config_type, recipe = _look_up(method, preset)
+    reader, paths = Reader(encoding, text_field, input_format), paths_in(corpus) or []
+    if init_vectors is not None:
+        start_rows = read_vectors(init_vectors)
+        first_row = next(start_rows)
+        size = len(first_row[1])
+        if options.setdefault("vector_size", size) != size:
+            raise OptionError(f"{init_vectors} has vectors of size {size}; leave out --vector-size")
+    config = make_config(config_type, options, method if preset == "default" else f"{method}'s {preset} preset")
+    if output is not None:
+        require_writable(output)
+        require_distinct(output, [*paths, *([init_vectors] if init_vectors else [])])
+    checkpoints = Checkpoints(output, resume)
+
+    tokenizer = Tokenizer(bool(keep_case), bool(pretokenized))
+    folder = Path(output).resolve().parent if output else None
+    encoded = encode(reader.blocks(paths or corpus), tokenizer, config.min_count, folder, progress)
+    start = None if init_vectors is None else match_vectors(itertools.chain([first_row], start_rows), encoded)
+    settings = msgspec.structs.asdict(config) | {
+        "preset": preset,
+        "init_vectors": init_vectors and Path(init_vectors).name,
+    }
+    # A run may go on with another number of workers.
+    checkpoints.bind(settings | {"method": method, "corpus": encoded.fingerprint, "workers": None})
+    trainer = Trainer(encoded, config.workers, config.seed, checkpoints, progress)
+    with threadpool_limits(config.workers, "blas"):
+        learned = recipe(trainer, config, start)
+
+    provenance = Provenance(
+        method=method,
+        config=settings | {"epochs": trainer.reports[-1].epochs},
+        sources=[Path(path).name.encode(errors="replace").decode() for path in paths[:_SOURCES_RECORDED]],
+        tokens=encoded.tokens_read,
+        corpus_fingerprint=encoded.fingerprint,
+        stages=trainer.reports,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        polyseme_version=__version__,
+    )
+    model = SenseModel(ModelParts(*learned, tokenizer, provenance))
+    if output is not None:
+        model.save(output)
+        checkpoints.discard()
+    return model
+
+
+def _look_up(method: str, preset: str) -> tuple[type[Config], Recipe]:
+    if method not in _METHODS:
+        raise OptionError(f"unknown method {method!r}; choose from {', '.join(_METHODS)}")
+    if preset not in _METHODS[method]:
+        raise OptionError(f"{method} has no preset {preset!r}; choose from {', '.join(_METHODS[method])}")
+    return _METHODS[method][preset]

@@ -1,0 +1,1 @@
+"""The one model that every method ends in: its tables, queries and files."""

@@ -1,0 +1,27 @@
+"""How a model was made."""
+
+from typing import Any
+
+import msgspec
+
+
+class StageReport(msgspec.Struct, frozen=True):
+    """The rate counts tokens before subsampling, and leaves out encoding and compiling."""
+
+    name: str
+    epochs: int
+    seconds: float
+    tokens_per_second: float
+
+
+class Provenance(msgspec.Struct, frozen=True):
+    """`sources` has file names without their folders, since models get passed on."""
+
+    method: str
+    config: dict[str, Any]
+    sources: list[str]
+    tokens: int
+    corpus_fingerprint: str
+    stages: list[StageReport]
+    created: str
+    polyseme_version: str

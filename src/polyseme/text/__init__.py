@@ -1,0 +1,1 @@
+"""From files and iterables to tokens, a vocabulary and an encoded corpus."""

@@ -1,0 +1,119 @@
+"""Numbers the distinct spellings in a text without making a Python string for every token."""
+
+import itertools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.jit import inlined, kernel
+from polyseme.text.characters import from_code_points
+from polyseme.text.marks import BOUNDS, WORD
+from polyseme.text.scanner import Spans
+from polyseme.text.tokenizer import LONGEST_TOKEN
+
+
+class FormTable:
+    """A hash table of bounded size. Form 0 is the empty string, and stands for overlong tokens too."""
+
+    def __init__(self, capacity: int) -> None:
+        self._slots = np.zeros(1 << (2 * capacity - 1).bit_length(), np.uint32)
+        self._letters = np.empty(12 * capacity + LONGEST_TOKEN, np.uint32)
+        self._offsets = np.zeros(capacity + 1, np.uint32)
+        self._counts = np.zeros(capacity, np.int64)
+        self._size = 1
+
+    def number(self, points: NDArray[np.uint32], spans: Spans) -> NDArray[np.uint32]:
+        """Each token's form with its bounds. The result stops short when the table is full."""
+        tokens = np.empty(len(spans.starts), np.uint32)
+        done, self._size = _number(
+            points, spans, self._slots, self._letters, self._offsets, self._counts, self._size, tokens
+        )
+        return tokens[:done]
+
+    @property
+    def counts(self) -> NDArray[np.int64]:
+        return self._counts[: self._size]
+
+    def forms(self) -> list[str]:
+        offsets = self._offsets[: self._size + 1].tolist()
+        letters = from_code_points(self._letters[: offsets[-1]])
+        return [letters[start:end] for start, end in itertools.pairwise(offsets)]
+
+
+@kernel
+def _number(
+    points: NDArray[np.uint32],
+    spans: Spans,
+    slots: NDArray[np.uint32],
+    letters: NDArray[np.uint32],
+    offsets: NDArray[np.uint32],
+    counts: NDArray[np.int64],
+    size: int,
+    tokens: NDArray[np.uint32],
+) -> tuple[int, int]:
+    for at in range(len(tokens)):
+        if size == len(counts) or offsets[size] + LONGEST_TOKEN > len(letters):
+            return at, size
+        token = points[spans.starts[at] : spans.ends[at]]
+        form = 0
+        if 0 < len(token) <= LONGEST_TOKEN:
+            slot = _find_slot(token, slots, letters, offsets)
+            form = slots[slot]
+            if not form:
+                form = slots[slot] = size
+                size += 1
+                offsets[size] = offsets[form] + len(token)
+                for index in range(len(token)):
+                    letters[offsets[form] + index] = token[index]
+        counts[form] += 1
+        tokens[at] = form | spans.bounds[at]
+    return len(tokens), size
+
+
+@inlined
+def _find_slot(
+    token: NDArray[np.uint32],
+    slots: NDArray[np.uint32],
+    letters: NDArray[np.uint32],
+    offsets: NDArray[np.uint32],
+) -> int:
+    """The slot that holds the token's form, or the empty one where it belongs."""
+    slot = _hash(token) & (len(slots) - 1)
+    while slots[slot] and not _equal(token, letters[offsets[slots[slot]] : offsets[slots[slot] + 1]]):
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
+
+
+@inlined
+def _hash(token: NDArray[np.uint32]) -> int:
+    mixed = np.uint64(0)
+    for point in token:
+        mixed = (mixed + np.uint64(point)) * np.uint64(0x9E3779B97F4A7C15)
+    return int(np.int64(mixed >> np.uint64(36)))
+
+
+@inlined
+def _equal(one: NDArray[np.uint32], other: NDArray[np.uint32]) -> bool:
+    if len(one) != len(other):
+        return False
+    at = 0
+    while at < len(one) and one[at] == other[at]:
+        at += 1
+    return at == len(one)
+
+
+@kernel
+def keep_known(tokens: NDArray[np.uint32], word_of_form: NDArray[np.int64], bounds: int) -> tuple[int, int]:
+    """Turns forms into words in place, dropping those whose word is -1. Returns how many are left.
+
+    A dropped form hands its bounds on to the next; those still in hand are returned too, for the next call.
+    """
+    kept = 0
+    for token in tokens:
+        bounds |= token & BOUNDS
+        word = word_of_form[token & WORD]
+        if word >= 0:
+            tokens[kept] = word | bounds
+            kept += 1
+            bounds = 0
+    return kept, bounds

@@ -1,0 +1,93 @@
+"""The text field of JSON Lines and CSV files."""
+
+import csv
+import itertools
+import json
+from collections.abc import Iterable, Iterator
+
+from polyseme.errors import InputError
+from polyseme.files import PathLike, display_name
+
+_DELIMITERS = ",;\t|"
+# Spreadsheets put titles, notes or a "sep=" line above the header.
+_LINES_SEARCHED_FOR_HEADER = 20
+_LONGEST_CELL = 2**31 - 1
+
+
+def _position(names: Iterable[str], field: str) -> int | None:
+    """Where `field` is among `names`: exactly, or else whatever its case and padding."""
+    names = list(names)
+    if field not in names:
+        names, field = [name.strip().casefold() for name in names], field.strip().casefold()
+    return names.index(field) if field in names else None
+
+
+def _no_such_field(place: str, field: str, names: Iterable[str]) -> InputError:
+    return InputError(
+        f"{place} has no field {field!r}, only {', '.join(names)[:200] or 'none'}; name one with --text-field"
+    )
+
+
+def json_lines(lines: Iterable[str], path: PathLike, field: str) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        if line.isspace():
+            continue
+        place = f"{display_name(path)}, line {number},"
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise InputError(f"{place} is not a JSON object; JSON Lines has one whole object on each line")
+        position = _position(record, field)
+        if position is None:
+            raise _no_such_field(place, field, record)
+        text = list(record.values())[position]
+        if not isinstance(text, str | None):
+            raise InputError(f"{place} has no string in {field!r}; name another field with --text-field")
+        yield text or ""
+
+
+def table_rows(lines: Iterator[str], path: PathLike, field: str) -> Iterator[str]:
+    csv.field_size_limit(_LONGEST_CELL)
+    header_line, delimiter, header, column = _find_header(lines, path, field)
+    for number, row in _rows(lines, delimiter, path, header_line):
+        if not any(cell.strip() for cell in row):
+            continue
+        if len(header) == 1:
+            yield delimiter.join(row).rstrip(delimiter)
+        elif any(cell.strip() for cell in row[len(header) :]):
+            raise InputError(
+                f"{display_name(path)}, line {number}, has {len(row)} cells under a header of {len(header)}; "
+                f"put quotes around text that contains {delimiter!r}"
+            )
+        else:
+            yield row[column] if column < len(row) else ""
+
+
+def _find_header(lines: Iterator[str], path: PathLike, field: str) -> tuple[int, str, list[str], int]:
+    """The first line that, under some delimiter, has a cell named `field`."""
+    first = ""
+    for number, line in enumerate(itertools.islice(lines, _LINES_SEARCHED_FOR_HEADER), 1):
+        first = first or line.strip()
+        for delimiter in _DELIMITERS:
+            header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            column = _position(header, field)
+            if column is not None and (len(header) > 1 or delimiter not in line.strip()):
+                return number, delimiter, header, column
+    raise _no_such_field(display_name(path), field, [first])
+
+
+def _rows(lines: Iterator[str], delimiter: str, path: PathLike, offset: int) -> Iterator[tuple[int, list[str]]]:
+    """Rows with their line numbers. Strict, because a stray quote would swallow the rows after it."""
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = offset + 1
+    try:
+        for row in rows:
+            yield number, row
+            number = offset + rows.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{display_name(path)}, line {number}, has a stray quote ({error}); "
+            'put quotes around the whole cell and write each " inside it as ""'
+        ) from error

@@ -1,0 +1,64 @@
+"""The words that a corpus or model knows, and the counting that chooses them."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.errors import InputError
+
+# Past this many distinct words, the rarest so far are forgotten to keep memory bounded.
+MOST_WORDS_COUNTED = 5_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """Words by falling count."""
+
+    words: list[str]
+    counts: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @functools.cached_property
+    def index(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    def find(self, words: Iterable[str]) -> NDArray[np.int64]:
+        """The index of each word, or -1."""
+        index = self.index
+        return np.array([index.get(word, -1) for word in words], np.int64)
+
+    @property
+    def frequencies(self) -> NDArray[np.float64]:
+        return np.asarray(self.counts / self.counts.sum())
+
+
+class WordCounter:
+    def __init__(self) -> None:
+        self._counts: dict[str, int] = {}
+        self._tokens = 0
+
+    def add(self, words: list[str], counts: NDArray[np.int64]) -> None:
+        totals = self._counts
+        for word, count in zip(words, counts.tolist(), strict=True):
+            totals[word] = totals.get(word, 0) + count
+        totals.pop("", None)
+        self._tokens += int(counts.sum())
+        if len(totals) > MOST_WORDS_COUNTED:
+            floor = np.median(np.fromiter(totals.values(), np.int64))
+            self._counts = {word: count for word, count in totals.items() if count > floor}
+
+    def vocabulary(self, min_count: int) -> Vocabulary:
+        words = sorted(word for word, count in self._counts.items() if count >= min_count)
+        if len(words) < 2:
+            remedy = "lower --min-count or add text" if len(self._counts) > 1 else "give text with words in it"
+            raise InputError(
+                f"nothing to learn from: {self._tokens:,} tokens of {len(self._counts):,} distinct words, of which "
+                f"{len(words)} occur at least {min_count} times, and two are needed; {remedy}"
+            )
+        words.sort(key=self._counts.__getitem__, reverse=True)
+        return Vocabulary(words, np.array([self._counts[word] for word in words], np.int64))

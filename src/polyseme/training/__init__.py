@@ -1,0 +1,1 @@
+"""The one epoch loop: schedule, workers and checkpoints."""
