@@ -15,7 +15,7 @@ from polyseme.cli.output import print_json, print_table
 @click.option("--topn", type=click.IntRange(1), default=8, show_default=True, help="Neighbours for each sense.")
 @json_option
 def senses(model_path: str, word: str, topn: int, as_json: bool) -> None:
-    """Show a word's senses, with their shares and nearest neighbours."""
+    """Show a word's senses, with their shares and telling neighbours."""
     described = describe_senses(polyseme.load(model_path), word, topn)
     if as_json:
         print_json(described)
@@ -30,7 +30,7 @@ def describe_senses(model: "polyseme.SenseModel", word: str, topn: int) -> list[
             "word": sense.word,
             "count": sense.count,
             "share": sense.share,
-            "neighbours": [{"id": key, "score": score} for key, score in model.most_similar(sense.id, topn=topn)],
+            "neighbours": [near for near, _ in model.telling_neighbours(sense.id, topn)],
         }
         for sense in model.senses(word)
     ]
@@ -38,7 +38,7 @@ def describe_senses(model: "polyseme.SenseModel", word: str, topn: int) -> list[
 
 def print_senses(described: list[dict[str, Any]]) -> None:
     rows = [
-        (sense["id"], sense["count"], f"{sense['share']:.0%}", [near["id"] for near in sense["neighbours"]])
+        (sense["id"], sense["count"], f"{sense['share']:.0%}", sense["neighbours"])
         for sense in described
     ]
     print_table(("sense", "count", "share", "neighbours"), rows)

@@ -27,7 +27,7 @@ from polyseme.cli.progress import shown_progress
 @click.option("--epochs", type=int, help="Passes over the text.  [default: 3; up to 30 for little text]")
 @click.option("--workers", type=int, help="Threads; only 1 repeats exactly.  [default: all cores]")
 @click.option("--seed", type=int, help="[default: 1]")
-@click.option("--max-senses", type=int, help="muse: senses for a word, at most.  [default: 3]")
+@click.option("--max-senses", type=int, help="muse: senses for a word, at most.  [default: 4]")
 @click.option("--learning", metavar="RULE", help="muse: policy, greedy, epsilon-greedy or boltzmann (default).")
 @click.option("--selector-alpha", type=float, help="muse: the selector's first learning rate.")
 @click.option("--selector-start", metavar="HOW", help="muse: clusters (default) or zero.")

@@ -35,6 +35,12 @@ def random_table(rows: int, vector_size: int, limit: float, seed: int) -> Floats
     return table
 
 
+def take_rows(table: Floats, rows: Indices) -> Floats:
+    """table[rows], aligned."""
+    # Any mode but the default lets take() write straight into the new table.
+    return table.take(rows, 0, new_table(len(rows), table.shape[1]), "clip")
+
+
 def unpadded(table: Floats, vector_size: int) -> Floats:
     return np.ascontiguousarray(table[:, :vector_size])
 

@@ -15,7 +15,7 @@ from polyseme.kernels.cpu.muse import Muse, new_batch, train_muse
 from polyseme.kernels.cpu.sampling import new_sampler
 from polyseme.kernels.cpu.selection import Keys
 from polyseme.kernels.cpu.skipgram import TOKENS_PER_TILE, Embeddings, Objective, new_scratch, window_columns
-from polyseme.kernels.tables import Indices, Tokens, new_table
+from polyseme.kernels.tables import Tokens, lengths, take_rows
 from polyseme.methods.centroids import context_centroids
 from polyseme.methods.config import Config, Epochs, Negative, Rate
 from polyseme.methods.features import context_features
@@ -28,6 +28,7 @@ from polyseme.model.selector import Selector, SelectorSettings
 from polyseme.training.loop import Step, Trainer
 from polyseme.training.memory import require_memory
 
+SenseCount = Annotated[int, Meta(ge=1, le=64)]
 SelectorRate = Annotated[float, Meta(ge=0, le=1_000)]
 
 _RULES = {
@@ -40,14 +41,16 @@ _EPSILON = 0.05
 _SELECTOR = SelectorSettings(reach=64, decay=0.94, temperature=0.1)
 _WARM_ALPHA = 0.025
 _BATCH_TOKENS = 256
-_SAME_SENSE_COSINE = 0.9
+_PRIOR_WEIGHT = 0.03
+_DRIFT_PER_LENGTH = 0.3
+_MOST_SHRINKAGE = 0.75
 
 
 class SelectingConfig(Config, frozen=True, kw_only=True):
     """The options of both presets."""
 
     negative: Negative = 25
-    max_senses: Annotated[int, Meta(ge=2, le=64)] = 3
+    max_senses: SenseCount = 4
     learning: Literal["policy", "greedy", "epsilon-greedy", "boltzmann"] = "boltzmann"
     selector_alpha: SelectorRate = 0.1
 
@@ -61,60 +64,82 @@ class MuseConfig(SelectingConfig, frozen=True, kw_only=True):
 
 def train(trainer: Trainer, config: MuseConfig, start: StartVectors | None) -> Learned:
     vocabulary = trainer.corpus.vocabulary
-    sizes = np.where(vocabulary.counts >= config.split_count, config.max_senses, 1)
-    sizes = np.minimum.accumulate(sizes)  # Counts fall, except where counting had to forget rare words.
-    ambiguous = int(np.count_nonzero(sizes > 1))
-    offsets = np.cumulative_sum(sizes, include_initial=True)
-    require_memory(4 * int(offsets[-1]), config.vector_size)
-    objective = Objective(config.window, config.negative, new_sampler(vocabulary.frequencies, config.sample, sizes))
+    frequent = int(np.count_nonzero(np.minimum.accumulate(vocabulary.counts) >= config.split_count))
+    require_memory(4 * (len(vocabulary) + frequent * (config.max_senses - 1)), config.vector_size)
 
     def prepare(arrays: Arrays) -> Step:
+        sampler = new_sampler(vocabulary.frequencies, config.sample, np.diff(arrays["offsets"]))
+        objective = Objective(config.window, config.negative, sampler)
+
         def step(tokens: Tokens, seed: int, remaining: float) -> None:
-            muse = assemble(arrays, offsets, _SELECTOR, config.learning, config.selector_alpha * remaining)
+            muse = assemble(arrays, _SELECTOR, config.learning, config.selector_alpha * remaining)
             scratch = new_scratch(seed, len(tokens), TOKENS_PER_TILE, window_columns(objective), config.vector_size)
             batch = new_batch(_BATCH_TOKENS, muse, config.max_senses)
             train_muse(tokens, muse, objective, scratch, batch, config.alpha * remaining)
 
         return step
 
-    arrays = trainer.run_stage("muse", config.epochs, lambda: _warm_start(trainer, config, sizes, start), prepare)
-    slots = into_slots(arrays, offsets, _SELECTOR)
-    if ambiguous:
-        slots.merge_alike(slots.count(trainer, "merging senses"), ambiguous, _SAME_SENSE_COSINE)
-    return slots.settle(trainer, config.vector_size)
+    arrays = trainer.run_stage("muse", config.epochs, lambda: _warm_start(trainer, config, frequent, start), prepare)
+    learned = into_slots(arrays, _SELECTOR).settle(trainer, config.vector_size)
+    _centre_and_shrink(learned)
+    return learned
 
 
-def _warm_start(trainer: Trainer, config: MuseConfig, sizes: Indices, start: StartVectors | None) -> Arrays:
+def _warm_start(trainer: Trainer, config: MuseConfig, frequent: int, start: StartVectors | None) -> Arrays:
     """U and V copy each word's skip-gram vectors, P is fixed features of them, and Q clusters contexts."""
     warm_config = msgspec.structs.replace(config, alpha=_WARM_ALPHA, epochs=config.warm_epochs)
     warm = skipgram_stage(trainer, warm_config, start)
     features = context_features(warm["inputs"][:, : config.vector_size], trainer.corpus.vocabulary.frequencies)
-    ambiguous = int(np.count_nonzero(sizes > 1))
     if config.selector_start == "clusters":
         channel = Channel(features, _SELECTOR.reach, _SELECTOR.decay)
-        keys = context_centroids(trainer, channel, ambiguous, config.max_senses)
+        keys, shares = context_centroids(trainer, channel, frequent, config.max_senses)
     else:
-        keys = new_table(ambiguous * config.max_senses, features.shape[1])
-    arrays = {"P": features, "Q": keys}
+        keys = np.zeros((frequent, config.max_senses, features.shape[1]), np.float32)
+        shares = np.ones(keys.shape[:2], np.float32)
+    sizes = np.ones(len(warm["inputs"]), np.int64)
+    sizes[:frequent] = np.count_nonzero(shares, axis=1)
     words = np.repeat(np.arange(len(sizes)), sizes)
-    for name, table in (("U", "inputs"), ("V", "outputs")):
-        # Any mode but the default lets take() write straight into the new table.
-        arrays[name] = warm.pop(table).take(words, 0, new_table(len(words), config.vector_size), "clip")
-    return arrays
+    return {
+        "offsets": np.cumulative_sum(sizes, include_initial=True),
+        "P": features,
+        "Q": take_rows(keys.reshape(-1, features.shape[1]), np.flatnonzero(shares)),
+        "biases": _PRIOR_WEIGHT * np.log(shares[shares > 0]),
+        "U": take_rows(warm.pop("inputs"), words),
+        "V": take_rows(warm.pop("outputs"), words),
+    }
 
 
-def assemble(arrays: Arrays, offsets: Indices, settings: SelectorSettings, learning: str, rate: float) -> Muse:
+def _centre_and_shrink(learned: Learned) -> None:
+    """Takes out the direction that all vectors share, and draws barely different senses to their word.
+
+    Every sense drifts towards the topics that it was chosen in, which blurs similarity between words.
+    Shrinking in the manner of James and Stein removes most of a small offset and little of a large one.
+    """
+    words, senses = learned.word_vectors, learned.senses.vectors
+    mean = words.mean(axis=0)
+    words -= mean
+    senses -= mean
+    sizes = np.diff(learned.senses.offsets)
+    if sizes.max() == 1:
+        return
+    drift = _DRIFT_PER_LENGTH * np.median(lengths(words)[sizes > 1])
+    for word in np.flatnonzero(sizes > 1):
+        own = senses[learned.senses.offsets[word] :][: sizes[word]]
+        offsets = own - words[word]
+        own -= offsets * np.minimum((drift / lengths(offsets)) ** 2, _MOST_SHRINKAGE)[:, None]
+
+
+def assemble(arrays: Arrays, settings: SelectorSettings, learning: str, rate: float) -> Muse:
     """The paper's four matrices, as the kernels take them."""
     return Muse(
         Embeddings(arrays["U"], arrays["V"]),
         Channel(arrays["P"], settings.reach, settings.decay),
-        Keys(offsets, arrays["Q"], np.zeros(len(arrays["Q"]), np.float32), settings.temperature),
+        Keys(arrays["offsets"], arrays["Q"], arrays["biases"], settings.temperature),
         reinforcement.Learner(_RULES[learning], _EPSILON, rate),
     )
 
 
-def into_slots(arrays: Arrays, offsets: Indices, settings: SelectorSettings) -> Slots:
+def into_slots(arrays: Arrays, settings: SelectorSettings) -> Slots:
     """Empties `arrays`, so that each table's memory is free as soon as it is replaced."""
-    biases = np.zeros(len(arrays["Q"]), np.float32)
-    selector = Selector(settings, arrays.pop("P"), arrays.pop("Q"), biases)
-    return Slots(offsets, arrays.pop("U"), arrays.pop("V"), selector)
+    selector = Selector(settings, arrays.pop("P"), arrays.pop("Q"), arrays.pop("biases"))
+    return Slots(arrays.pop("offsets"), arrays.pop("U"), arrays.pop("V"), selector)

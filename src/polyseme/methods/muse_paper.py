@@ -11,7 +11,7 @@ from polyseme.kernels.cpu.sampling import new_sampler
 from polyseme.kernels.cpu.skipgram import Objective, new_scratch
 from polyseme.kernels.tables import Tokens, new_table, random_table
 from polyseme.methods.config import Rate
-from polyseme.methods.muse import SelectingConfig, SelectorRate, assemble, into_slots
+from polyseme.methods.muse import SelectingConfig, SelectorRate, SenseCount, assemble, into_slots
 from polyseme.methods.recipe import Learned
 from polyseme.methods.start_vectors import StartVectors
 from polyseme.model.archive import Arrays
@@ -26,6 +26,7 @@ _SHORTEST_SENTENCE = 11
 
 class PaperConfig(SelectingConfig, frozen=True, kw_only=True):
     alpha: Rate = 0.025
+    max_senses: SenseCount = 3
     # The authors step on the mean over a batch, so each example gets this much.
     selector_alpha: SelectorRate = 0.025 / _BATCH_TOKENS
 
@@ -34,13 +35,14 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None) -> 
     vocabulary, size, senses = trainer.corpus.vocabulary, config.vector_size, config.max_senses
     words = len(vocabulary)
     require_memory(words * (2 + 4 * senses), size)
-    offsets = np.arange(words + 1) * senses
     settings = SelectorSettings(reach=config.window, decay=0.0, temperature=1.0)
     objective = Objective(config.window, config.negative, new_sampler(vocabulary.frequencies, config.sample, senses))
 
     def new_arrays() -> Arrays:
         limit = math.sqrt(3 / size)
         arrays = {
+            "offsets": np.arange(words + 1) * senses,
+            "biases": np.zeros(words * senses, np.float32),
             "P": random_table(words + 1, size, limit, trainer.seed_for("P")),
             "Q": new_table(words * senses, size),
             "U": random_table(words * senses, size, limit, trainer.seed_for("U")),
@@ -52,7 +54,7 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None) -> 
         return arrays
 
     def prepare(arrays: Arrays) -> Step:
-        muse = assemble(arrays, offsets, settings, config.learning, config.selector_alpha)
+        muse = assemble(arrays, settings, config.learning, config.selector_alpha)
 
         def step(tokens: Tokens, seed: int, remaining: float) -> None:
             scratch = new_scratch(seed, len(tokens), 1, 1 + config.negative, size)
@@ -64,7 +66,7 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None) -> 
     if not any(len(_long_sentences(chunk)) for chunk in trainer.chunks):
         raise InputError(f"the paper preset drops sentences under {_SHORTEST_SENTENCE} words, and no other is left; use the default")
     arrays = trainer.run_stage("muse", config.epochs, new_arrays, prepare)
-    return into_slots(arrays, offsets, settings).settle(trainer, size)
+    return into_slots(arrays, settings).settle(trainer, size)
 
 
 def _long_sentences(tokens: Tokens) -> Tokens:

@@ -1,17 +1,16 @@
-"""Turns the sense slots that training filled into a model's senses: counted, merged, pruned and ordered."""
+"""Turns the sense slots that training filled into a model's senses: counted, pruned and ordered."""
 
 import dataclasses
 import threading
 
 import numpy as np
 
-from polyseme.kernels.tables import Floats, Indices, unit
+from polyseme.kernels.tables import Floats, Indices
 from polyseme.methods.recipe import Learned
 from polyseme.model.selector import Selector, ambiguous_places, keyed_rows
 from polyseme.model.senses import SenseTable
 from polyseme.training.loop import Trainer
 
-_WORDS_AT_ONCE = 4096
 
 
 @dataclasses.dataclass
@@ -23,7 +22,7 @@ class Slots:
     outputs: Floats
     selector: Selector
 
-    def count(self, trainer: Trainer, stage: str) -> Indices:
+    def _count(self, trainer: Trainer) -> Indices:
         """How often the selector picks each slot in the corpus."""
         sizes = np.diff(self.offsets)
         counts = np.repeat(trainer.corpus.vocabulary.counts * (sizes == 1), sizes)
@@ -35,33 +34,12 @@ class Slots:
             with lock:
                 np.add.at(counts, chosen, 1)
 
-        trainer.run_jobs(stage, count_chunk, len(trainer.chunks))
+        trainer.run_jobs("counting senses", count_chunk, len(trainer.chunks))
         return counts
-
-    def merge_alike(self, counts: Indices, words: int, threshold: float) -> None:
-        """Merges senses whose cosine exceeds `threshold`. The first `words` words have equally many slots."""
-        rows = np.arange(self.offsets[words]).reshape(words, -1)
-        weights = counts.astype(np.float32)
-        for start in range(0, words, _WORDS_AT_ONCE):
-            for _ in range(rows.shape[1] - 1):
-                kept, lost = self._closest_pairs(rows[start : start + _WORDS_AT_ONCE], weights, threshold)
-                share = (weights[lost] / (weights[kept] + weights[lost]))[:, None]
-                for table in (self.inputs, self.outputs, self.selector.keys, self.selector.biases[:, None]):
-                    table[kept] += share * (table[lost] - table[kept])
-                weights[kept] += weights[lost]
-                weights[lost] = 0
-        self._keep(np.flatnonzero(weights), self.inputs.shape[1])
-
-    def _closest_pairs(self, rows: Indices, weights: Floats, threshold: float) -> tuple[Indices, Indices]:
-        vectors = unit(self.inputs[rows]) * (weights[rows] > 0)[..., None]
-        cosines = np.triu(vectors @ vectors.transpose(0, 2, 1), 1).reshape(len(rows), -1)
-        alike = np.flatnonzero(cosines.max(axis=1) > threshold)
-        one, other = np.divmod(cosines[alike].argmax(axis=1), rows.shape[1])
-        return rows[alike, one], rows[alike, other]
 
     def settle(self, trainer: Trainer, vector_size: int) -> Learned:
         """Keeps the senses that the corpus uses, by falling count. A word's vector is their weighted mean."""
-        vocabulary, counts = trainer.corpus.vocabulary, self.count(trainer, "counting senses")
+        vocabulary, counts = trainer.corpus.vocabulary, self._count(trainer)
         order = np.lexsort((-counts, self._words()))
         order = order[counts[order] > 0]
         self._keep(order, vector_size)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from polyseme.model.tagging import Tag, Tagger
 
 _WORDS_SEARCHED_FOR_SUGGESTIONS = 30_000
+_WORD_DISCOUNT = 0.5
 
 
 class _Entry(NamedTuple):
@@ -106,6 +107,15 @@ class SenseModel:
             scores = self._sense_space.cosines(query)
         own_senses = [row for word in words for row in table.rows_of(word)]
         return [(table.id_of(row), score) for row, score in top_rows(scores, topn, own_senses)]
+
+    def telling_neighbours(self, sense: str, topn: int = 10) -> list[tuple[str, float]]:
+        """The words that best tell a sense from its siblings: near to it, and less near to the word as a whole."""
+        entry = self._require(sense)
+        if topn < 1:
+            raise OptionError("topn must be 1 or more")
+        query = unit(self._vector(entry)) - _WORD_DISCOUNT * unit(self.word_vectors[entry.word])
+        best_senses = np.maximum.reduceat(self._sense_space.cosines(query), self.sense_table.offsets[:-1])
+        return [(self.vocabulary.words[word], score) for word, score in top_rows(best_senses, topn, [entry.word])]
 
     def disambiguate(self, text: Document, word: str | None = None, span: tuple[int, int] | None = None) -> "Tag":
         """The tag of one word of `text`, named by its spelling or, if it occurs twice, by its span."""
