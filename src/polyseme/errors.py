@@ -36,4 +36,6 @@ class MissingExtraError(PolysemeError, ImportError):
     """A feature needs an optional dependency."""
 
     def __init__(self, extra: str) -> None:
-        super().__init__(f"this needs the '{extra}' extra: in polyseme's folder, run pip install '.[{extra}]'")
+        super().__init__(
+            f"this needs the '{extra}' extra: in polyseme's folder, run pip install '.[{extra}]'"
+        )

@@ -34,17 +34,20 @@ def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
     """Opens a file or `-`, decompressed. A failure to read it becomes an InputError."""
     import xopen
 
+    is_piped = path == STANDARD_STREAM
     try:
-        with open(0 if path == STANDARD_STREAM else path, "rb", closefd=path != STANDARD_STREAM) as raw:
-            with xopen.xopen(raw, "rb", threads=0) as stream:
-                yield stream
-    except (OSError, EOFError, *_decompression_errors()) as error:
+        with (
+            open(0 if is_piped else path, "rb", closefd=not is_piped) as raw,
+            xopen.xopen(raw, "rb", threads=0) as stream,
+        ):
+            yield stream
+    except _reading_errors() as error:
         cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
         raise InputError(f"cannot read {display_name(path)}: {cause}") from error
 
 
-def _decompression_errors() -> list[type[Exception]]:
-    """xopen passes on the errors of whichever libraries it found."""
+def _reading_errors() -> tuple[type[Exception], ...]:
+    """xopen passes on the errors of whichever decompressors it found."""
     optional = {
         "isal.isal_zlib": "error",
         "zlib_ng.zlib_ng": "error",
@@ -52,8 +55,10 @@ def _decompression_errors() -> list[type[Exception]]:
         "compression.zstd": "ZstdError",
         "zstandard": "ZstdError",
     }
-    loaded = [getattr(sys.modules[module], name) for module, name in optional.items() if module in sys.modules]
-    return [zlib.error, lzma.LZMAError, *loaded]
+    loaded = [
+        getattr(sys.modules[module], name) for module, name in optional.items() if module in sys.modules
+    ]
+    return OSError, EOFError, zlib.error, lzma.LZMAError, *loaded
 
 
 @contextmanager
@@ -108,7 +113,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
     target = Path(path).resolve()
     with writing(path):
         discard_drafts(target)
-        with tempfile.TemporaryDirectory(prefix=_draft_prefix(target, os.getpid()), dir=target.parent) as folder:
+        with tempfile.TemporaryDirectory(
+            prefix=_draft_prefix(target, os.getpid()), dir=target.parent
+        ) as folder:
             draft = Path(folder, target.name)
             draft.touch()
             # Writers may swap in a private file: keep the old file's permissions, or the umask's.

@@ -13,8 +13,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {
     "nogil": True,
     "error_model": "numpy",
-    # Not "nnan" or "ninf": a diverging run must stay inside its arrays until it is noticed.
-    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
+    # No fastmath: with it, freshly compiled and cached code round differently, and a seed would not repeat.
     # Kernels never allocate, so they need not count references to every array that they pass on.
     "_nrt": False,
 }

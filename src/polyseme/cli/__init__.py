@@ -31,8 +31,7 @@ class _Group(click.Group):
             result = super().invoke(context)
             sys.stdout.flush()
         except click.UsageError as error:
-            error.message = f"{' '.join(error.format_message().split())} See --help."
-            click.echo(f"Error: {inert(error.message)}", err=True)
+            click.echo(f"Error: {inert(' '.join(error.format_message().split()))} See --help.", err=True)
             context.exit(error.exit_code)
         except BrokenPipeError:
             raise

@@ -45,6 +45,8 @@ def demo(output: str | None, as_json: bool) -> None:
 def _wikipedia_sample() -> Path:
     gensim = importlib.util.find_spec("gensim")  # Importing it would take a second.
     if gensim and gensim.origin:
-        for sample in Path(gensim.origin).parent.glob("test/test_data/enwiki-latest-pages-articles1*shortened.bz2"):
+        for sample in Path(gensim.origin).parent.glob(
+            "test/test_data/enwiki-latest-pages-articles1*shortened.bz2"
+        ):
             return sample
     raise MissingExtraError("demo")

@@ -20,7 +20,9 @@ from polyseme.files import require_distinct
     show_default=True,
     help="For projector, OUT is a folder.",
 )
-@click.option("--keys", type=click.Choice(["senses", "words"]), help="[default: senses, if a word has several]")
+@click.option(
+    "--keys", type=click.Choice(["senses", "words"]), help="[default: senses, if a word has several]"
+)
 @json_option
 def export(model_path: str, out: str, as_json: bool, **options: Any) -> None:
     """Write the vectors for other tools, to OUT or - for standard output."""

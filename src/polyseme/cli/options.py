@@ -21,4 +21,6 @@ def reading_options(command: Command) -> Command:
     command = click.option(
         "--text-field", default="text", show_default=True, help="The text's field in JSON Lines or CSV."
     )(command)
-    return click.option("--encoding", default="utf-8", show_default=True, help="The input's encoding.")(command)
+    return click.option("--encoding", default="utf-8", show_default=True, help="The input's encoding.")(
+        command
+    )

@@ -30,9 +30,16 @@ def _bars() -> Iterator[Progress]:
     from rich import progress as rich
     from rich.console import Console
 
-    columns = "{task.description}", rich.BarColumn(), "{task.fields[amount]}", rich.TimeRemainingColumn(elapsed_when_finished=True)
+    columns = (
+        "{task.description}",
+        rich.BarColumn(),
+        "{task.fields[amount]}",
+        rich.TimeRemainingColumn(elapsed_when_finished=True),
+    )
     tasks: dict[str, rich.TaskID] = {}
-    with rich.Progress(*columns, console=Console(stderr=True), redirect_stdout=False, refresh_per_second=4) as bars:
+    with rich.Progress(
+        *columns, console=Console(stderr=True), redirect_stdout=False, refresh_per_second=4
+    ) as bars:
 
         def update(stage: str, done: int, total: int | None) -> None:
             if stage not in tasks:

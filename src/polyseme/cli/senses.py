@@ -12,7 +12,9 @@ from polyseme.cli.output import print_json, print_table
 @click.command()
 @model_argument
 @click.argument("word")
-@click.option("--topn", type=click.IntRange(1), default=8, show_default=True, help="Neighbours for each sense.")
+@click.option(
+    "--topn", type=click.IntRange(1), default=8, show_default=True, help="Neighbours for each sense."
+)
 @json_option
 def senses(model_path: str, word: str, topn: int, as_json: bool) -> None:
     """Show a word's senses, with their shares and telling neighbours."""
@@ -38,7 +40,6 @@ def describe_senses(model: "polyseme.SenseModel", word: str, topn: int) -> list[
 
 def print_senses(described: list[dict[str, Any]]) -> None:
     rows = [
-        (sense["id"], sense["count"], f"{sense['share']:.0%}", sense["neighbours"])
-        for sense in described
+        (sense["id"], sense["count"], f"{sense['share']:.0%}", sense["neighbours"]) for sense in described
     ]
     print_table(("sense", "count", "share", "neighbours"), rows)

@@ -22,13 +22,17 @@ from polyseme.cli.progress import shown_progress
 @click.option("--window", type=int, help="Neighbours on each side.  [default: 5]")
 @click.option("--negative", type=int, help="Noise words for each pair.  [default: 5; muse: 25]")
 @click.option("--min-count", type=int, help="Ignore rarer words.  [default: 5]")
-@click.option("--sample", type=float, help="Thin out words above this frequency; 0 for none.  [default: 1e-4]")
+@click.option(
+    "--sample", type=float, help="Thin out words above this frequency; 0 for none.  [default: 1e-4]"
+)
 @click.option("--alpha", type=float, help="The first learning rate.  [default: by method]")
 @click.option("--epochs", type=int, help="Passes over the text.  [default: 3; up to 30 for little text]")
 @click.option("--workers", type=int, help="Threads; only 1 repeats exactly.  [default: all cores]")
 @click.option("--seed", type=int, help="[default: 1]")
 @click.option("--max-senses", type=int, help="muse: senses for a word, at most.  [default: 4]")
-@click.option("--learning", metavar="RULE", help="muse: policy, greedy, epsilon-greedy or boltzmann (default).")
+@click.option(
+    "--learning", metavar="RULE", help="muse: policy, greedy, epsilon-greedy or boltzmann (default)."
+)
 @click.option("--selector-alpha", type=float, help="muse: the selector's first learning rate.")
 @click.option("--selector-start", metavar="HOW", help="muse: clusters (default) or zero.")
 @click.option("--split-count", type=int, help="muse: rarer words get one sense.  [default: 100]")
@@ -62,5 +66,5 @@ def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -
     if as_json:
         print_json(report)
     else:
-        line = "Saved {output}: {words:,} words and {senses:,} senses from {tokens:,} tokens, in {seconds:.1f} s."
+        line = "{output}: {words:,} words, {senses:,} senses from {tokens:,} tokens in {seconds:.1f} s."
         click.echo(inert(line.format(**report)))

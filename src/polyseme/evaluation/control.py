@@ -28,4 +28,4 @@ class NoSensesControl:
         vectors = unit(model.word_vectors[words] - self._mean)
         distances = abs(np.arange(len(words)) - target)
         weights = (distances > 0) * self._weights[words] / (1 + distances / _HALF_WEIGHT_DISTANCE)
-        return unit(vectors[target] + _CONTEXT_SHARE * unit(weights @ vectors))
+        return unit(vectors[target] + _CONTEXT_SHARE * unit(weights.astype(np.float32) @ vectors))

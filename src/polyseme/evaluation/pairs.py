@@ -23,7 +23,9 @@ def read_pairs(path: PathLike) -> list[Pair]:
     pairs: list[Pair] = []
     for place, line in numbered_lines(path, "combined.tab", "SimLex-999.txt"):
         delimiter = next((sign for sign in "\t;|," if line.count(sign) > 1), " ")
-        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+        cells = [
+            cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        ]
         ratings = [cell for cell in cells[2:] if _RATING.fullmatch(cell)]
         if line.startswith("#") or not any(cells):
             continue

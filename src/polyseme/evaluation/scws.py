@@ -34,7 +34,9 @@ def read_pairs(path: PathLike) -> list[Pair]:
             _, one, _, other, _, first, second, rating, *_ = line.split("\t")
             pairs.append(Pair((_use(first), _use(second)), one.lower() == other.lower(), float(rating)))
         except ValueError:
-            raise InputError(f"{place} should have SCWS's tab-separated columns, with <b> targets </b>") from None
+            raise InputError(
+                f"{place} should have SCWS's tab-separated columns, with <b> targets </b>"
+            ) from None
     return pairs
 
 

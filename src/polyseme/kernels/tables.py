@@ -1,6 +1,6 @@
 """Tables of vectors: their types, their layout in training, and their lengths."""
 
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +49,7 @@ def read_only(array: Array) -> Array:
     """A view that cannot be written. Numba would compile a kernel again for a writable array."""
     view = array.view()
     view.flags.writeable = False
-    return cast(Array, view)
+    return view
 
 
 def unit(vectors: Floats) -> Floats:

@@ -41,7 +41,9 @@ def make_config(kind: type[AnyConfig], options: dict[str, Any], method: str) -> 
     for name in options:
         if name not in kind.__struct_fields__:
             raise OptionError(f"{method} has no option {_flag(name)}; leave it out")
-    plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in options.items()}
+    plain = {
+        name: value.item() if isinstance(value, np.generic) else value for name, value in options.items()
+    }
     try:
         return msgspec.convert(plain, kind)
     except msgspec.ValidationError as error:

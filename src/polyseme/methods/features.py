@@ -34,5 +34,7 @@ def context_features(vectors: Floats, frequencies: NDArray[np.float64]) -> Float
     directions = whitening.shape[1]
     features = new_table(len(vectors) + 1, directions)
     for block in blocks:
-        features[:-1][block, :directions] = unit((unit(vectors[block]) - mean) @ whitening) * weights[block, None]
+        features[:-1][block, :directions] = (
+            unit((unit(vectors[block]) - mean) @ whitening) * weights[block, None]
+        )
     return features

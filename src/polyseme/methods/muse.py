@@ -1,6 +1,6 @@
-"""MUSE (Lee and Chen 2017): a linear selector picks senses, and is rewarded when they predict their collocates.
+"""MUSE (Lee and Chen 2017): a linear selector picks senses, and is rewarded when they fit their collocates.
 
-This is the default recipe. `muse_paper` is the published one, which does not separate senses on modest corpora.
+This is the default recipe. The published one, in `muse_paper`, does not separate senses on modest corpora.
 """
 
 from typing import Annotated, Literal
@@ -12,9 +12,14 @@ from msgspec import Meta
 from polyseme.kernels.cpu import reinforcement
 from polyseme.kernels.cpu.contexts import Channel
 from polyseme.kernels.cpu.muse import Muse, new_batch, train_muse
-from polyseme.kernels.cpu.sampling import new_sampler
 from polyseme.kernels.cpu.selection import Keys
-from polyseme.kernels.cpu.skipgram import TOKENS_PER_TILE, Embeddings, Objective, new_scratch, window_columns
+from polyseme.kernels.cpu.skipgram import (
+    TOKENS_PER_TILE,
+    Embeddings,
+    new_objective,
+    new_scratch,
+    window_columns,
+)
 from polyseme.kernels.tables import Tokens, lengths, take_rows
 from polyseme.methods.centroids import context_centroids
 from polyseme.methods.config import Config, Epochs, Negative, Rate
@@ -68,18 +73,24 @@ def train(trainer: Trainer, config: MuseConfig, start: StartVectors | None) -> L
     require_memory(4 * (len(vocabulary) + frequent * (config.max_senses - 1)), config.vector_size)
 
     def prepare(arrays: Arrays) -> Step:
-        sampler = new_sampler(vocabulary.frequencies, config.sample, np.diff(arrays["offsets"]))
-        objective = Objective(config.window, config.negative, sampler)
+        sizes = np.diff(arrays["offsets"])
+        objective = new_objective(
+            config.window, config.negative, config.sample, vocabulary.frequencies, sizes
+        )
 
         def step(tokens: Tokens, seed: int, remaining: float) -> None:
             muse = assemble(arrays, _SELECTOR, config.learning, config.selector_alpha * remaining)
-            scratch = new_scratch(seed, len(tokens), TOKENS_PER_TILE, window_columns(objective), config.vector_size)
+            scratch = new_scratch(
+                seed, len(tokens), TOKENS_PER_TILE, window_columns(objective), config.vector_size
+            )
             batch = new_batch(_BATCH_TOKENS, muse, config.max_senses)
             train_muse(tokens, muse, objective, scratch, batch, config.alpha * remaining)
 
         return step
 
-    arrays = trainer.run_stage("muse", config.epochs, lambda: _warm_start(trainer, config, frequent, start), prepare)
+    arrays = trainer.run_stage(
+        "muse", config.epochs, lambda: _warm_start(trainer, config, frequent, start), prepare
+    )
     learned = into_slots(arrays, _SELECTOR).settle(trainer, config.vector_size)
     _centre_and_shrink(learned)
     return learned
@@ -89,7 +100,9 @@ def _warm_start(trainer: Trainer, config: MuseConfig, frequent: int, start: Star
     """U and V copy each word's skip-gram vectors, P is fixed features of them, and Q clusters contexts."""
     warm_config = msgspec.structs.replace(config, alpha=_WARM_ALPHA, epochs=config.warm_epochs)
     warm = skipgram_stage(trainer, warm_config, start)
-    features = context_features(warm["inputs"][:, : config.vector_size], trainer.corpus.vocabulary.frequencies)
+    features = context_features(
+        warm["inputs"][:, : config.vector_size], trainer.corpus.vocabulary.frequencies
+    )
     if config.selector_start == "clusters":
         channel = Channel(features, _SELECTOR.reach, _SELECTOR.decay)
         keys, shares = context_centroids(trainer, channel, frequent, config.max_senses)

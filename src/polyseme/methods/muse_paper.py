@@ -7,8 +7,7 @@ import numpy as np
 from polyseme.errors import InputError
 from polyseme.kernels.cpu.muse import new_batch
 from polyseme.kernels.cpu.muse_paper import train_muse_as_published
-from polyseme.kernels.cpu.sampling import new_sampler
-from polyseme.kernels.cpu.skipgram import Objective, new_scratch
+from polyseme.kernels.cpu.skipgram import new_objective, new_scratch
 from polyseme.kernels.tables import Tokens, new_table, random_table
 from polyseme.methods.config import Rate
 from polyseme.methods.muse import SelectingConfig, SelectorRate, SenseCount, assemble, into_slots
@@ -36,11 +35,11 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None) -> 
     words = len(vocabulary)
     require_memory(words * (2 + 4 * senses), size)
     settings = SelectorSettings(reach=config.window, decay=0.0, temperature=1.0)
-    objective = Objective(config.window, config.negative, new_sampler(vocabulary.frequencies, config.sample, senses))
+    objective = new_objective(config.window, config.negative, config.sample, vocabulary.frequencies, senses)
 
     def new_arrays() -> Arrays:
         limit = math.sqrt(3 / size)
-        arrays = {
+        arrays: Arrays = {
             "offsets": np.arange(words + 1) * senses,
             "biases": np.zeros(words * senses, np.float32),
             "P": random_table(words + 1, size, limit, trainer.seed_for("P")),
@@ -59,12 +58,17 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None) -> 
         def step(tokens: Tokens, seed: int, remaining: float) -> None:
             scratch = new_scratch(seed, len(tokens), 1, 1 + config.negative, size)
             batch, draws = new_batch(_BATCH_TOKENS, muse, senses), np.empty((2, _BATCH_TOKENS), np.int64)
-            train_muse_as_published(_long_sentences(tokens), muse, objective, scratch, batch, draws, config.alpha)
+            train_muse_as_published(
+                _long_sentences(tokens), muse, objective, scratch, batch, draws, config.alpha
+            )
 
         return step
 
     if not any(len(_long_sentences(chunk)) for chunk in trainer.chunks):
-        raise InputError(f"the paper preset drops sentences under {_SHORTEST_SENTENCE} words, and no other is left; use the default")
+        raise InputError(
+            f"the paper preset drops sentences under {_SHORTEST_SENTENCE} words, "
+            "and no other is left; use the default preset"
+        )
     arrays = trainer.run_stage("muse", config.epochs, new_arrays, prepare)
     return into_slots(arrays, settings).settle(trainer, size)
 

@@ -12,7 +12,6 @@ from polyseme.model.senses import SenseTable
 from polyseme.training.loop import Trainer
 
 
-
 @dataclasses.dataclass
 class Slots:
     """Senses under construction. The tables are replaced one at a time, to keep memory low."""
@@ -62,4 +61,6 @@ class Slots:
         self.inputs = self.inputs[rows, :width]
         self.outputs = self.outputs[rows, :width]
         keyed, selector = rows[: keyed_rows(self.offsets)], self.selector
-        self.selector = dataclasses.replace(selector, keys=selector.keys[keyed], biases=selector.biases[keyed])
+        self.selector = dataclasses.replace(
+            selector, keys=selector.keys[keyed], biases=selector.biases[keyed]
+        )

@@ -20,7 +20,7 @@ from polyseme.model.storage import ModelParts
 from polyseme.model.vector_files import read_vectors
 from polyseme.progress import Progress, silent
 from polyseme.text.corpus import encode
-from polyseme.text.readers import InputFormat, Reader, Source, paths_in
+from polyseme.text.readers import InputFormat, Reader, Source, open_source
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.training.checkpoints import Checkpoints
 from polyseme.training.loop import Trainer
@@ -53,25 +53,30 @@ def train(
     """Learns a model from a path, a list of paths, or an iterable of strings or of token lists.
 
     With `output`, the model is saved there, and a checkpoint beside it lets a stopped run `resume`.
-    `options` are the method's own, such as vector_size, window, negative, min_count, epochs, workers and seed.
+    `options` are the method's own, such as vector_size, window, min_count, epochs, workers and seed.
     """
     config_type, recipe = _look_up(method, preset)
-    reader, paths = Reader(encoding, text_field, input_format), paths_in(corpus) or []
+    reader = Reader(encoding, text_field, input_format)
     if init_vectors is not None:
         start_rows = read_vectors(init_vectors)
         first_row = next(start_rows)
         size = len(first_row[1])
         if options.setdefault("vector_size", size) != size:
             raise OptionError(f"{init_vectors} has vectors of size {size}; leave out --vector-size")
-    config = make_config(config_type, options, method if preset == "default" else f"{method}'s {preset} preset")
+    config = make_config(
+        config_type, options, method if preset == "default" else f"{method}'s {preset} preset"
+    )
     if output is not None:
         require_writable(output)
-        require_distinct(output, [*paths, *([init_vectors] if init_vectors else [])])
     checkpoints = Checkpoints(output, resume)
+    source = open_source(corpus)
+    paths = source if isinstance(source, list) else []
+    if output is not None:
+        require_distinct(output, [*paths, *([init_vectors] if init_vectors else [])])
 
     tokenizer = Tokenizer(bool(keep_case), bool(pretokenized))
     folder = Path(output).resolve().parent if output else None
-    encoded = encode(reader.blocks(paths or corpus), tokenizer, config.min_count, folder, progress)
+    encoded = encode(reader.blocks(source), tokenizer, config.min_count, folder, progress)
     start = None if init_vectors is None else match_vectors(itertools.chain([first_row], start_rows), encoded)
     settings = msgspec.structs.asdict(config) | {
         "preset": preset,

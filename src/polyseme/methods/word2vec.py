@@ -6,11 +6,11 @@ from collections.abc import Callable
 import numpy as np
 
 from polyseme.kernels.cpu.cbow import train_cbow
-from polyseme.kernels.cpu.sampling import new_sampler
 from polyseme.kernels.cpu.skipgram import (
     TOKENS_PER_TILE,
     Embeddings,
     Objective,
+    new_objective,
     new_scratch,
     train_skipgram,
     window_columns,
@@ -59,7 +59,7 @@ def _run(
         return {"inputs": inputs, "outputs": new_table(len(vocabulary), size)}
 
     def prepare(arrays: Arrays) -> Step:
-        objective = Objective(config.window, config.negative, new_sampler(vocabulary.frequencies, config.sample))
+        objective = new_objective(config.window, config.negative, config.sample, vocabulary.frequencies)
         return functools.partial(step, config, Embeddings(**arrays), objective)
 
     return trainer.run_stage(name, config.epochs, new_arrays, prepare)
@@ -83,4 +83,6 @@ def _cbow_step(
 
 def _one_sense_each(trainer: Trainer, config: Config, table: Floats) -> Learned:
     vocabulary, vectors = trainer.corpus.vocabulary, unpadded(table, config.vector_size)
-    return Learned(vectors, SenseTable(vocabulary, np.arange(len(vocabulary) + 1), vocabulary.counts, vectors), None)
+    return Learned(
+        vectors, SenseTable(vocabulary, np.arange(len(vocabulary) + 1), vocabulary.counts, vectors), None
+    )

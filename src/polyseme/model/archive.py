@@ -72,14 +72,16 @@ def read_archive(path: PathLike, kind: Kind, header_type: type[Header]) -> Archi
         raise ModelFileError(f"{path} is not a polyseme {kind}, or its start is damaged") from error
     if version > FORMAT_VERSION:
         raise ModelFileError(
-            f"{path} has format version {version}, and this polyseme reads up to {FORMAT_VERSION}; upgrade polyseme"
+            f"{path} has format version {version}, which is newer than {FORMAT_VERSION}; upgrade polyseme"
         )
     try:
         tensors = msgspec.convert(entries, dict[str, _Tensor])
         arrays = {name: _view(content[data_start:], tensor) for name, tensor in tensors.items()}
         if version < 1 or _checksum(metadata["header"], arrays) != metadata["checksum"]:
             raise ValueError("its checksum is wrong")
-        return Archive(msgspec.json.decode(metadata["header"], type=header_type), arrays, metadata["checksum"])
+        return Archive(
+            msgspec.json.decode(metadata["header"], type=header_type), arrays, metadata["checksum"]
+        )
     except (ValueError, KeyError, TypeError) as error:
         raise damaged(path, error) from error
 

@@ -22,7 +22,9 @@ _SEPARATORS = re.compile(r"[\x00-\x20\x7f-\x9f\ud800-\udfff]")
 
 def export_vectors(parts: ModelParts, path: PathLike, format: ExportFormat, keys: ExportKeys | None) -> None:
     if format not in get_args(ExportFormat) or keys not in (None, *get_args(ExportKeys)):
-        raise OptionError(f"the format is one of {get_args(ExportFormat)}, and the keys one of {get_args(ExportKeys)}")
+        raise OptionError(
+            f"the format is one of {get_args(ExportFormat)}, and the keys one of {get_args(ExportKeys)}"
+        )
     table = parts.senses
     words = table.vocabulary.words
     if keys == "words" or (keys is None and len(table) == len(words)):

@@ -30,7 +30,7 @@ class Selection(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Selector:
-    """`features` has a row for each word and then the pad; keys and biases end with the last ambiguous word."""
+    """`features` has a row for each word, then the pad. Keys and biases end with the last ambiguous word."""
 
     settings: SelectorSettings
     features: Floats

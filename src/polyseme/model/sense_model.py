@@ -93,7 +93,9 @@ class SenseModel:
             for key in ([keys] if isinstance(keys, str) else keys)
         ]
         if not signed or topn < 1 or by not in ("cosine", "collocation"):
-            raise OptionError('most_similar needs a key, a topn of 1 or more, and by="cosine" or "collocation"')
+            raise OptionError(
+                'most_similar needs a key, a topn of 1 or more, and by="cosine" or "collocation"'
+            )
         table, words = self.sense_table, [entry.word for _, entry in signed]
         if by == "collocation":
             if table.output_vectors is None:
@@ -109,15 +111,19 @@ class SenseModel:
         return [(table.id_of(row), score) for row, score in top_rows(scores, topn, own_senses)]
 
     def telling_neighbours(self, sense: str, topn: int = 10) -> list[tuple[str, float]]:
-        """The words that best tell a sense from its siblings: near to it, and less near to the word as a whole."""
+        """The words that tell a sense from its siblings: near to it, and less near to its word as a whole."""
         entry = self._require(sense)
         if topn < 1:
             raise OptionError("topn must be 1 or more")
         query = unit(self._vector(entry)) - _WORD_DISCOUNT * unit(self.word_vectors[entry.word])
         best_senses = np.maximum.reduceat(self._sense_space.cosines(query), self.sense_table.offsets[:-1])
-        return [(self.vocabulary.words[word], score) for word, score in top_rows(best_senses, topn, [entry.word])]
+        return [
+            (self.vocabulary.words[word], score) for word, score in top_rows(best_senses, topn, [entry.word])
+        ]
 
-    def disambiguate(self, text: Document, word: str | None = None, span: tuple[int, int] | None = None) -> "Tag":
+    def disambiguate(
+        self, text: Document, word: str | None = None, span: tuple[int, int] | None = None
+    ) -> "Tag":
         """The tag of one word of `text`, named by its spelling or, if it occurs twice, by its span."""
         return self._tagger.disambiguate(text, word, span)
 
@@ -135,7 +141,9 @@ class SenseModel:
         """Writes one file. Whatever was at `path` stays whole until the new file is."""
         write_model(path, self._parts)
 
-    def export(self, path: PathLike, format: ExportFormat = "word2vec", keys: ExportKeys | None = None) -> None:
+    def export(
+        self, path: PathLike, format: ExportFormat = "word2vec", keys: ExportKeys | None = None
+    ) -> None:
         """Writes the vectors for other tools: by default the senses', unless every word has just one."""
         export_vectors(self._parts, path, format, keys)
 
@@ -146,7 +154,9 @@ class SenseModel:
         return Tagger(self.tokenizer, self.sense_table, self._parts.selector)
 
     def _vector(self, entry: _Entry) -> Floats:
-        return np.asarray(self.word_vectors[entry.word] if entry.sense is None else self.sense_table.vectors[entry.sense])
+        return np.asarray(
+            self.word_vectors[entry.word] if entry.sense is None else self.sense_table.vectors[entry.sense]
+        )
 
     def _find(self, key: object) -> _Entry | None:
         if not isinstance(key, str):
@@ -165,10 +175,16 @@ class SenseModel:
         spelling = self.tokenizer.normalise(str(key))
         stem = self.vocabulary.index.get(spelling.rpartition("#")[0])
         if stem is None:
-            near = difflib.get_close_matches(spelling, self.vocabulary.words[:_WORDS_SEARCHED_FOR_SUGGESTIONS])
+            near = difflib.get_close_matches(
+                spelling, self.vocabulary.words[:_WORDS_SEARCHED_FOR_SUGGESTIONS]
+            )
         else:
             near = self.sense_table.ids_of(stem)
-        advice = f"did you mean {' or '.join(map(repr, near))}?" if near else "it was too rare in the training text"
+        advice = (
+            f"did you mean {' or '.join(map(repr, near))}?"
+            if near
+            else "it was too rare in the training text"
+        )
         raise UnknownKeyError(f"{key!r} is not in the model; {advice}")
 
 

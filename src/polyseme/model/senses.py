@@ -48,7 +48,7 @@ class SenseTable:
 
     def id_of(self, row: int) -> str:
         word = self.word_of(row)
-        return self.ids_of(word)[row - self.offsets[word]]
+        return self.ids_of(word)[row - self.rows_of(word).start]
 
     def find(self, sense_id: str) -> int | None:
         match = _SENSE_ID.fullmatch(sense_id)

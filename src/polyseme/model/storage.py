@@ -45,7 +45,12 @@ def write_model(path: PathLike, parts: ModelParts) -> None:
         arrays["output_vectors"] = senses.output_vectors
     if selector:
         arrays |= {"features": selector.features, "keys": selector.keys, "biases": selector.biases}
-    write_archive(path, "model", _Header(parts.tokenizer, selector.settings if selector else None, parts.provenance), arrays)
+    write_archive(
+        path,
+        "model",
+        _Header(parts.tokenizer, selector.settings if selector else None, parts.provenance),
+        arrays,
+    )
 
 
 def read_model(path: PathLike) -> tuple[ModelParts, str]:
@@ -80,7 +85,7 @@ def _check_tables(arrays: Arrays, words: int) -> None:
         raise ValueError("its senses are out of order")
     senses, keyed, size = offsets[-1], keyed_rows(offsets), arrays["word_vectors"].shape[-1]
     width = round_up(arrays["features"].shape[-1], FLOATS_PER_LINE) if "features" in arrays else 0
-    expected = {
+    expected: dict[str, tuple[object, object]] = {
         "word_counts": (np.int64, (words,)),
         "word_vectors": (np.float32, (words, size)),
         "sense_offsets": (np.int64, (words + 1,)),

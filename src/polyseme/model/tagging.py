@@ -65,7 +65,9 @@ class Tagger:
         if target is None:
             start, end = span or (0, 0)
             text = document[start:end]
-            return Tag(start, end, word or (text if isinstance(text, str) else " ".join(text)), reason=NOT_IN_TEXT)
+            return Tag(
+                start, end, word or (text if isinstance(text, str) else " ".join(text)), reason=NOT_IN_TEXT
+            )
         self._choose(tags, bounds, target)
         return tags[target]
 
@@ -93,7 +95,10 @@ class Tagger:
         shifts = np.repeat(line_starts[:-1], np.diff(cuts))
         starts, ends = (spans.starts - shifts).tolist(), (spans.ends - shifts).tolist()
         tagged = [
-            [Tag(start, end, line[start:end]) for start, end in zip(starts[first:last], ends[first:last], strict=True)]
+            [
+                Tag(start, end, line[start:end])
+                for start, end in zip(starts[first:last], ends[first:last], strict=True)
+            ]
             for line, (first, last) in zip(lines, itertools.pairwise(cuts.tolist()), strict=True)
         ]
         return tagged, spans.bounds

@@ -15,8 +15,7 @@ from polyseme.kernels.tables import Floats
 _LONGEST_LINE = 1 << 20
 _HEADER = re.compile(rb"\s*(\d{1,12})\s+(\d{1,5})\s*")
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-# Keys can be in any script, but text has no control characters and its values are ASCII.
-_NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1f]|[\x80-\xff]\S*\s*$")
+_NOT_ASCII_TEXT = re.compile(rb"[^\s -~]")
 
 
 def read_vectors(path: PathLike) -> Iterator[tuple[str, Floats]]:
@@ -34,7 +33,9 @@ def read_vectors(path: PathLike) -> Iterator[tuple[str, Floats]]:
                 # The original word2vec cuts long keys short in the middle of a character.
                 yield key.decode(errors="replace"), vector
             if len(seen) != (promised or len(seen)) or not seen:
-                raise ValueError(f"the file ends after {len(seen):,} rows, and should have {promised or 'some'}")
+                raise ValueError(
+                    f"the file ends after {len(seen):,} rows, and should have {promised or 'some'}"
+                )
         except ValueError as error:
             raise InputError(
                 f"{display_name(path)}, row {len(seen) + 1}: {error}; give a whole word2vec or GloVe file"
@@ -43,26 +44,31 @@ def read_vectors(path: PathLike) -> Iterator[tuple[str, Floats]]:
 
 def _open_rows(stream: BinaryIO) -> tuple[int | None, Iterator[tuple[bytes, Floats]]]:
     """The number of rows, if a header gives it, and the rows."""
-    lines = (line for line in iter(lambda: stream.readline(_LONGEST_LINE), b"") if not line.isspace())
+    lines: Iterator[bytes] = (
+        line for line in iter(lambda: stream.readline(_LONGEST_LINE), b"") if not line.isspace()
+    )
     first = next(lines, b"").removeprefix(codecs.BOM_UTF8)
     if b'"polyseme ' in first[:4096] or b"\0" in first:
-        raise ValueError("this is not a vector file (a model's vectors come from polyseme export, and text is UTF-8)")
+        raise ValueError(
+            "this is not a vector file (a model's vectors come from polyseme export, and text is UTF-8)"
+        )
     header = _HEADER.fullmatch(first)
     if header is None:
         size = len(first.split()) - 1
         return None, (_text_row(line, size) for line in itertools.chain([first], lines) if line)
-    size, first = int(header[2]), next(lines, b"")
-    if _is_binary(first, size):
-        return int(header[1]), _binary_rows(first, stream, size)
-    return int(header[1]), (_text_row(line, size) for line in itertools.chain([first], lines) if line)
+    size, start = int(header[2]), stream.read(_LONGEST_LINE) + stream.readline(_LONGEST_LINE)
+    if _is_binary(start, size):
+        return int(header[1]), _binary_rows(start, stream, size)
+    lines = itertools.chain(filter(bytes.strip, start.splitlines()), lines)
+    return int(header[1]), (_text_row(line, size) for line in lines)
 
 
-def _is_binary(line: bytes, size: int) -> bool:
-    """Binary values can hold a newline, so `line` may be any part of the first row."""
-    values = line.partition(b" ")[2] or line
-    if len(values.split()) >= size and all(map(_NUMBER.fullmatch, values.split()[-size:])):
+def _is_binary(start: bytes, size: int) -> bool:
+    """Keys can be in any script, but the values of a text file are printable ASCII."""
+    first_values = start.lstrip().partition(b"\n")[0].split()[1:]
+    if len(first_values) >= size and all(map(_NUMBER.fullmatch, first_values[-size:])):
         return False
-    return bool(_NOT_TEXT.search(values)) or (size > 4 and len(values.split()) < 3)
+    return bool(_NOT_ASCII_TEXT.search(start.partition(b" ")[2][: 4 * size + 8]))
 
 
 def _text_row(line: bytes, size: int) -> tuple[bytes, Floats]:

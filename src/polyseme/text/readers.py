@@ -62,10 +62,11 @@ class Reader:
 
     def blocks(self, source: Source) -> Iterator[Block]:
         """Everything in `source`, in order, in pieces of bounded size."""
-        paths = paths_in(source)
-        if paths is None:
-            yield from _batch(_checked_documents(source))
-        for path in paths or ():
+        opened = open_source(source)
+        if not isinstance(opened, list):
+            yield from _batch(opened)
+            return
+        for path in opened:
             if self._format(path) == "text":
                 with open_text(path, self.encoding) as stream:
                     yield from _cut(self._checked(iter(lambda: stream.read(BLOCK_SIZE), ""), path))
@@ -84,26 +85,28 @@ class Reader:
             yield text
 
 
-def paths_in(source: Source) -> list[PathLike] | None:
-    """The files that `source` names, with folders opened up; None if it holds the text itself."""
+def open_source(source: Any) -> list[PathLike] | Iterator[Document]:
+    """The files that `source` names, with folders opened up, or else its documents."""
     if isinstance(source, str | os.PathLike):
         return files_under(source)
-    if not isinstance(source, list | tuple) or not source:
-        return None
-    # One real file among strings makes them all paths, so a mistyped name is an error and not a document.
-    if all(isinstance(item, os.PathLike) or _could_be_path(item) for item in source) and any(
-        isinstance(item, os.PathLike) or _names_a_file(item) for item in source
-    ):
-        return [path for item in source for path in files_under(item)]
-    return None
+    if not isinstance(source, Iterable):
+        raise InputError(
+            f"a corpus is a path, a list of paths or an iterable of documents, not {source!r:.60}"
+        )
+    items = iter(source)
+    first = list(itertools.islice(items, 1))
+    items = itertools.chain(first, items)
+    is_listed = isinstance(source, list | tuple) and all(map(_looks_like_path, source))
+    if first and (is_listed or isinstance(first[0], os.PathLike)):
+        return [file for path in items for file in files_under(path)]
+    return map(checked_document, items)
 
 
-def _could_be_path(item: object) -> bool:
-    return isinstance(item, str) and (bool(Path(item).suffix[1:2].isalnum()) or item == "-" or _exists(item))
-
-
-def _names_a_file(item: str) -> bool:
-    return item == STANDARD_STREAM or _exists(item)
+def _looks_like_path(item: object) -> bool:
+    """A name that is merely mistyped should be an error, and not a document of one word."""
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    return item == STANDARD_STREAM or format_suffix(item) in (".txt", *_FORMATS) or _exists(item)
 
 
 def _exists(name: str) -> bool:
@@ -144,12 +147,6 @@ def checked_document(document: Any) -> Document:
         if all(issubclass(kind, str) for kind in set(map(type, tokens))):
             return tokens
     raise InputError(f"a document is a string or a list of strings, not {document!r:.60}")
-
-
-def _checked_documents(source: Any) -> Iterator[Document]:
-    if not isinstance(source, Iterable):
-        raise InputError(f"a corpus is a path, a list of paths or an iterable of documents, not {source!r:.60}")
-    return map(checked_document, source)
 
 
 def batches(documents: Iterable[Document], size: int) -> Iterator[list[Any]]:

@@ -78,7 +78,9 @@ def _find_header(lines: Iterator[str], path: PathLike, field: str) -> tuple[int,
     raise _no_such_field(display_name(path), field, [first])
 
 
-def _rows(lines: Iterator[str], delimiter: str, path: PathLike, offset: int) -> Iterator[tuple[int, list[str]]]:
+def _rows(
+    lines: Iterator[str], delimiter: str, path: PathLike, offset: int
+) -> Iterator[tuple[int, list[str]]]:
     """Rows with their line numbers. Strict, because a stray quote would swallow the rows after it."""
     rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     number = offset + 1

@@ -66,7 +66,11 @@ def _scan(
         starts[found], ends[found], bounds[found] = start, at, _bounds(gap, kind)
         found += 1
         gap = _NOTHING
-        if at < len(points) and classes[points[at]] == kinds.PERIOD and _is_initial(points, classes, start, at):
+        if (
+            at < len(points)
+            and classes[points[at]] == kinds.PERIOD
+            and _is_initial(points, classes, start, at)
+        ):
             at += 1
     return found, gap
 

@@ -55,10 +55,12 @@ class WordCounter:
     def vocabulary(self, min_count: int) -> Vocabulary:
         words = sorted(word for word, count in self._counts.items() if count >= min_count)
         if len(words) < 2:
-            remedy = "lower --min-count or add text" if len(self._counts) > 1 else "give text with words in it"
+            remedy = (
+                "lower --min-count or add text" if len(self._counts) > 1 else "give text with words in it"
+            )
             raise InputError(
-                f"nothing to learn from: {self._tokens:,} tokens of {len(self._counts):,} distinct words, of which "
-                f"{len(words)} occur at least {min_count} times, and two are needed; {remedy}"
+                f"nothing to learn from: {self._tokens:,} tokens of {len(self._counts):,} distinct words, "
+                f"of which {len(words)} occur at least {min_count} times, and two are needed; {remedy}"
             )
         words.sort(key=self._counts.__getitem__, reverse=True)
         return Vocabulary(words, np.array([self._counts[word] for word in words], np.int64))

@@ -105,13 +105,16 @@ def _cut_into_chunks(tokens: Tokens) -> list[Tokens]:
     """Chunks of similar size whatever the lines' lengths, cut between documents where one ends nearby."""
     size = min(max(len(tokens) // _CHUNKS_WANTED, _SHORTEST_CHUNK), _LONGEST_CHUNK)
     cuts = [0]
-    while (cut := cuts[-1] + size) < len(tokens):
-        cuts.append(cut + int(np.argmax(tokens[cut : cut + size] >= STARTS_DOCUMENT)))
+    while (cut := cuts[-1] + size) < len(tokens) - size // 2:
+        cuts.append(cut + int(np.argmax(tokens[cut : cut + size // 2] >= STARTS_DOCUMENT)))
     return [tokens[start:end] for start, end in itertools.pairwise([*cuts, len(tokens)])]
 
 
 def _require_healthy(arrays: Arrays) -> None:
     for array in arrays.values():
         # Written so that NaN fails too.
-        if array.dtype == np.float32 and not -_LARGEST_WEIGHT < array.min(initial=0) <= array.max(initial=0) < _LARGEST_WEIGHT:
+        if (
+            array.dtype == np.float32
+            and not -_LARGEST_WEIGHT < array.min(initial=0) <= array.max(initial=0) < _LARGEST_WEIGHT
+        ):
             raise DivergenceError("training diverged: the vectors grew without bound; lower --alpha")

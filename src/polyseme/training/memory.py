@@ -12,6 +12,6 @@ def require_memory(rows: int, vector_size: int) -> None:
     available = psutil.virtual_memory().available
     if needed > available:
         raise OptionError(
-            f"training needs about {needed / 1e9:,.1f} GB of memory and {available / 1e9:,.1f} GB is available; "
+            f"training needs about {needed / 1e9:,.1f} GB of memory and {available / 1e9:,.1f} GB is free; "
             "raise --min-count or lower --vector-size"
         )

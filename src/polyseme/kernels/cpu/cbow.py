@@ -4,10 +4,19 @@ from polyseme.jit import helper, kernel
 from polyseme.kernels.cpu.rows import add_row, clear_row, prefetch_row
 from polyseme.kernels.cpu.sampling import Random, below, subsample, window_around
 from polyseme.kernels.cpu.simd import load
-from polyseme.kernels.cpu.skipgram import TOKENS_PER_TILE, Embeddings, Objective, Scratch, add_noise, fill_rows
+from polyseme.kernels.cpu.skipgram import (
+    TOKENS_PER_TILE,
+    Embeddings,
+    Objective,
+    Scratch,
+    add_noise,
+    fill_rows,
+)
 from polyseme.kernels.cpu.tile import Tile, train_tile
 from polyseme.kernels.tables import Floats, Indices, Tokens
 from polyseme.text.marks import WORD
+
+_USUAL_WINDOW = 5
 
 
 @kernel
@@ -24,6 +33,8 @@ def train_cbow(
     kept = scratch.kept[: subsample(tokens, objective.sampler, scratch.random, scratch.kept)]
     if not len(kept):
         return
+    # The wider the window, the more rows take each change.
+    most_error = objective.most_error * min(1, _USUAL_WINDOW / objective.window)
     tile, following = scratch.tile, scratch.spare_tile
     _lay_out(tile, kept, 0, objective, scratch.random)
     for first in range(0, len(kept), len(means)):
@@ -33,12 +44,14 @@ def train_cbow(
             at = first + slot
             start, end = window_around(kept, at, 1 + below(scratch.random, objective.window))
             windows[slot, 0], windows[slot, 1] = start, end
-            prefetch_row(embeddings.inputs[kept[min(at + len(means) + objective.window, len(kept) - 1)] & WORD])
+            prefetch_row(
+                embeddings.inputs[kept[min(at + len(means) + objective.window, len(kept) - 1)] & WORD]
+            )
             clear_row(means[slot])
             for other in range(start, end):
                 if other != at:
                     add_row(means[slot], 1 / (end - start - 1), embeddings.inputs[kept[other] & WORD])
-        train_tile(means, embeddings.outputs, tile, following, rate)
+        train_tile(means, embeddings.outputs, tile, following, rate, most_error)
         for slot in range(used):
             # As in word2vec, every neighbour takes the whole of the mean's change.
             add_row(means[slot], -1, tile.old_inputs[slot])

@@ -50,7 +50,9 @@ def new_batch(tokens: int, muse: Muse, most_senses: int) -> Batch:
 
 
 @kernel
-def train_muse(tokens: Tokens, muse: Muse, objective: Objective, scratch: Scratch, batch: Batch, rate: float) -> None:
+def train_muse(
+    tokens: Tokens, muse: Muse, objective: Objective, scratch: Scratch, batch: Batch, rate: float
+) -> None:
     kept = scratch.kept[: subsample(tokens, objective.sampler, scratch.random, scratch.kept)]
     for start in range(0, len(kept), len(batch.senses)):
         words = kept[start : start + len(batch.senses)]

@@ -17,7 +17,13 @@ from polyseme.text.marks import WORD
 
 @kernel
 def train_muse_as_published(
-    tokens: Tokens, muse: Muse, objective: Objective, scratch: Scratch, batch: Batch, draws: Indices, rate: float
+    tokens: Tokens,
+    muse: Muse,
+    objective: Objective,
+    scratch: Scratch,
+    batch: Batch,
+    draws: Indices,
+    rate: float,
 ) -> None:
     """`draws` is scratch too: a row of radii and a row of collocates, as long as the batch."""
     kept = scratch.kept[: subsample(tokens, objective.sampler, scratch.random, scratch.kept)]
@@ -55,12 +61,14 @@ def _train_pairs(
         upcoming = min(at + 1, len(collocates) - 1)
         _lay_out(following, senses, upcoming, collocates[upcoming], objective, scratch.random)
         if collocates[at] != at:
-            train_tile(muse.senses.inputs, muse.senses.outputs, tile, following, rate)
+            train_tile(muse.senses.inputs, muse.senses.outputs, tile, following, rate, np.inf)
         tile, following = following, tile
 
 
 @helper
-def _lay_out(tile: Tile, senses: Tokens, at: int, collocate: int, objective: Objective, random: Random) -> None:
+def _lay_out(
+    tile: Tile, senses: Tokens, at: int, collocate: int, objective: Objective, random: Random
+) -> None:
     tile.input_rows[0] = senses[at] & WORD
     tile.output_rows[0] = senses[collocate] & WORD
     tile.positive[0, 0] = tile.weight[0, 0] = 1

@@ -73,6 +73,14 @@ def multiply(typing: Any, one: Any, other: Any) -> Any:
 
 
 @_operation
+def absolute(typing: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(builder, f"llvm.fabs.v{vector.lanes}f32", vector.llvm, values)
+
+    return vector(vector), generate
+
+
+@_operation
 def splat(typing: Any, value: Any, lanes: Any) -> Any:
     """`value` in every lane."""
     vector = _Vector(lanes.literal_value)

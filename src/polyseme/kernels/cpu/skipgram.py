@@ -3,15 +3,18 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from polyseme.jit import helper, inlined, kernel
-from polyseme.kernels.cpu.sampling import Random, Sampler, noise_row, subsample, window_around
+from polyseme.kernels.cpu.sampling import Random, Sampler, new_sampler, noise_row, subsample, window_around
 from polyseme.kernels.cpu.simd import add, load, multiply, splat, store
 from polyseme.kernels.cpu.tile import Tile, new_tile, train_tile
 from polyseme.kernels.tables import Floats, Indices, Tokens
 from polyseme.text.marks import WORD
 
 TOKENS_PER_TILE = 8
+# Twice a tile's usual error in running text. The second limit binds where a few words fill every tile.
+_MOST_ERROR, _MOST_ERROR_ON_ONE_WORD = 160.0, 4.0
 
 
 class Embeddings(NamedTuple):
@@ -23,6 +26,16 @@ class Objective(NamedTuple):
     window: int
     negative: int
     sampler: Sampler
+    most_error: float
+
+
+def new_objective(
+    window: int, negative: int, sample: float, frequencies: NDArray[np.float64], senses: Indices | int = 1
+) -> Objective:
+    sampler = new_sampler(frequencies, sample, senses)
+    kept = frequencies * sampler.keep
+    repeat_chance = float(kept @ kept / kept.sum() ** 2)
+    return Objective(window, negative, sampler, min(_MOST_ERROR, _MOST_ERROR_ON_ONE_WORD / repeat_chance))
 
 
 class Scratch(NamedTuple):
@@ -64,7 +77,7 @@ def train_windows(
     _lay_out(tile, tokens, 0, objective, scratch.random)
     for first in range(0, len(tokens), width):
         _lay_out(following, tokens, first + width, objective, scratch.random)
-        train_tile(embeddings.inputs, embeddings.outputs, tile, following, rate)
+        train_tile(embeddings.inputs, embeddings.outputs, tile, following, rate, objective.most_error)
         tile, following = following, tile
 
 
@@ -83,7 +96,9 @@ def _lay_out(tile: Tile, tokens: Tokens, first: int, objective: Objective, rando
         if 0 <= other < len(tokens):
             if other >= end:
                 start, end = window_around(tokens, other, neighbours)
-            for at in range(max(start, first, other - window), min(end, first + TOKENS_PER_TILE, other + window + 1)):
+            for at in range(
+                max(start, first, other - window), min(end, first + TOKENS_PER_TILE, other + window + 1)
+            ):
                 weights[np.uint64(at - first)] = closeness(at, other, window)
     for column in range(neighbours):
         positive = load(tile.positive[column], 0, TOKENS_PER_TILE)

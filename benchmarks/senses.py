@@ -1,0 +1,78 @@
+"""MUSE from end to end: the whole command's cost, the senses' quality, and the speed of queries."""
+
+import itertools
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import harness
+
+import polyseme
+
+_LINES_TAGGED = 20_000
+
+
+def scores(model: polyseme.SenseModel, sets: Path) -> dict[str, dict[str, float]]:
+    scws = polyseme.evaluate(model, "scws", sets / "scws")
+    different = scws.pop("different_words")
+    coarse = polyseme.evaluate(model, "coarsewsd", sets / "coarsewsd20")
+    return {
+        "SCWS": {measure: scws[measure] for measure in different},
+        "SCWS, different words": different,
+        "CoarseWSD": {key: coarse[key] for key in ("covered", "ARI", "senses_used")},
+    }
+
+
+def query_costs(path: Path, text: Path) -> dict[str, dict[str, float]]:
+    commands = {
+        "--help": ["--help"],
+        "senses": ["senses", path, "bank"],
+        "similar": ["similar", path, "bank#1"],
+        "info": ["info", path],
+    }
+    costs = {
+        name: {"seconds": median(harness.run(*harness.POLYSEME, *command).seconds for _ in range(5))}
+        for name, command in commands.items()
+    }
+    with text.open(encoding="utf-8") as file:
+        lines = list(itertools.islice(file, _LINES_TAGGED))
+    sample = path.with_name("sample.txt")
+    sample.write_text("".join(lines), encoding="utf-8")
+    model = polyseme.load(path)
+    model.tag("warm up")
+    began = time.perf_counter()
+    words = sum(map(len, model.tag_many(lines)))
+    timings = {
+        "tag_many": time.perf_counter() - began,
+        "tag": harness.run(*harness.POLYSEME, "tag", path, sample).seconds,
+    }
+    return costs | {
+        name: {"seconds": seconds, "M words/s": words / seconds / 1e6} for name, seconds in timings.items()
+    }
+
+
+def main() -> None:
+    parser = harness.argument_parser(__doc__)
+    parser.add_argument("--preset", default="default")
+    parser.add_argument("--learning", default="boltzmann")
+    arguments = parser.parse_args()
+    options = {name: getattr(arguments, name) for name in ("min_count", "epochs", "preset", "learning")}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "m.polyseme")
+        harness.compile_kernels(Path(folder))
+        run = harness.train(arguments.corpus, path, method="muse", **options)
+        model = polyseme.load(path)
+        print(model, end="\n\n")
+        stages = {
+            stage.name: {"seconds": stage.seconds, "M tokens/s": stage.tokens_per_second / 1e6}
+            for stage in model.provenance.stages
+        }
+        whole = {"seconds": run.seconds, "GB": run.gigabytes, "file GB": path.stat().st_size / 1e9}
+        harness.print_table(stages | {"whole command": whole})
+        harness.print_table(scores(model, arguments.sets))
+        harness.print_table(query_costs(path, arguments.corpus[0]))
+
+
+if __name__ == "__main__":
+    main()

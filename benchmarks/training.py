@@ -1,0 +1,98 @@
+"""Speed, memory and word-level quality of each trainer, beside gensim's in the same run."""
+
+import json
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import fmean
+
+import harness
+import numpy as np
+from gensim.models import KeyedVectors
+
+import polyseme
+from polyseme.evaluation.pairs import read_pairs
+from polyseme.text.corpus import encode
+from polyseme.text.marks import STARTS_DOCUMENT, WORD
+from polyseme.text.readers import Reader
+from polyseme.text.tokenizer import Tokenizer
+
+
+def tokenize_for_gensim(corpus: list[Path], path: Path) -> None:
+    """gensim gets the same tokens, a paragraph to a line, and is not charged for making them."""
+    encoded = encode(Reader().blocks(corpus), Tokenizer(), min_count=1)
+    words = np.array(encoded.vocabulary.words, object)
+    with path.open("w", encoding="utf-8") as file:
+        for paragraph in np.split(encoded.tokens, np.flatnonzero(encoded.tokens & STARTS_DOCUMENT)[1:]):
+            print(" ".join(words[paragraph & WORD]), file=file)
+
+
+def encoding_rate(corpus: list[Path], min_count: int) -> float:
+    began = time.perf_counter()
+    return encode(Reader().blocks(corpus), Tokenizer(), min_count).tokens_read / (time.perf_counter() - began)
+
+
+def quality(vectors: KeyedVectors, sets: Path, folder: Path) -> dict[str, float]:
+    """Both libraries' vectors go through gensim's scorers."""
+    scores, pairs = {}, folder / "pairs.tsv"
+    for name, source in (("WS-353", "wordsim353"), ("SimLex", "simlex999")):
+        pairs.write_text(
+            "".join(f"{one}\t{other}\t{rating}\n" for one, other, rating in read_pairs(sets / source))
+        )
+        scores[name] = 100 * vectors.evaluate_word_pairs(pairs)[1].statistic
+    questions = sets / "google_analogies/questions-words.txt"
+    return scores | {"analogies": 100 * vectors.evaluate_word_analogies(questions)[0]}
+
+
+def measure(
+    system: str, corpus: list[Path], folder: Path, options: dict[str, int]
+) -> tuple[dict[str, float], KeyedVectors]:
+    if system.startswith("gensim"):
+        settings = json.dumps(harness.SETTINGS | options | {"sg": int(system.endswith("skipgram"))})
+        peer = Path(__file__).with_name("gensim_peer.py")
+        run = harness.run(sys.executable, peer, folder / "tokens.txt", folder / "peer.kv", settings)
+        seconds, vectors = run.report["seconds"], KeyedVectors.load(str(folder / "peer.kv"))
+    else:
+        run = harness.train(corpus, folder / "m.polyseme", method=system, **options)
+        seconds, model = run.seconds, polyseme.load(folder / "m.polyseme")
+        vectors = KeyedVectors(model.word_vectors.shape[1])
+        vectors.add_vectors(list(model), model.word_vectors)
+    return {
+        "M tokens/s": run.report["tokens_per_second"] / 1e6,
+        "seconds": seconds,
+        "GB": run.gigabytes,
+    }, vectors
+
+
+def main() -> None:
+    parser = harness.argument_parser(__doc__)
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--systems", nargs="+", default=["skipgram", "gensim-cbow", "cbow", "muse"])
+    arguments = parser.parse_args()
+    results: dict[str, list[dict[str, float]]] = {
+        name: [] for name in ("gensim-skipgram", *arguments.systems)
+    }
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        harness.compile_kernels(folder)
+        tokenize_for_gensim(arguments.corpus, folder / "tokens.txt")
+        print(f"Encoding: {encoding_rate(arguments.corpus, arguments.min_count) / 1e6:.1f}M tokens/s\n")
+        for seed in range(1, arguments.seeds + 1):
+            options = {"min_count": arguments.min_count, "epochs": arguments.epochs, "seed": seed}
+            for system, runs in results.items():
+                cost, vectors = measure(system, arguments.corpus, folder, options)
+                runs.append(cost | quality(vectors, arguments.sets, folder))
+                print(system, runs[-1], file=sys.stderr)
+    means = {
+        system: {key: fmean(run[key] for run in runs) for key in runs[0]} for system, runs in results.items()
+    }
+    for system, row in means.items():
+        peer = means.get(f"gensim-{system.removeprefix('gensim-')}", means["gensim-skipgram"])
+        row["x tokens/s"] = row["M tokens/s"] / peer["M tokens/s"]
+        row["x seconds"] = peer["seconds"] / row["seconds"]
+    harness.print_table(means)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+import numpy as np
+import planted
+import pytest
+from hypothesis import settings
+
+import polyseme
+from polyseme.model.provenance import Provenance
+from polyseme.model.selector import Selector, SelectorSettings, keyed_rows
+from polyseme.model.senses import SenseTable
+from polyseme.model.storage import ModelParts
+from polyseme.text.tokenizer import Tokenizer
+from polyseme.text.vocabulary import Vocabulary
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def lines():
+    return planted.corpus()
+
+
+@pytest.fixture(scope="session")
+def corpus_file(lines, tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "corpus.txt"
+    path.write_text("\n".join(lines) + "\n")
+    return path
+
+
+@pytest.fixture(scope="session")
+def model(lines):
+    return polyseme.train(lines, "muse", warm_epochs=3, **planted.QUICK)
+
+
+@pytest.fixture(scope="session")
+def model_file(model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "model.polyseme"
+    model.save(path)
+    return path
+
+
+@pytest.fixture
+def model_of():
+    """Builds a model from {word: its sense vectors}. Those are the keys, and their mean the feature."""
+
+    def build(table, temperature=1.0):
+        vectors = np.array([vector for senses in table.values() for vector in senses], np.float32)
+        means = np.array([np.mean(senses, axis=0) for senses in table.values()], np.float32)
+        sizes = np.array(list(map(len, table.values())))
+        offsets = np.cumulative_sum(sizes, include_initial=True)
+        padding = -vectors.shape[1] % 16
+        keys = np.pad(vectors[: keyed_rows(offsets)], [(0, 0), (0, padding)])
+        selector = Selector(
+            SelectorSettings(20, 0.9, temperature),
+            np.pad(means, [(0, 1), (0, padding)]),
+            keys,
+            np.zeros(len(keys), np.float32),
+        )
+        senses = SenseTable(Vocabulary(list(table), sizes), offsets, np.ones(len(vectors), np.int64), vectors)
+        provenance = Provenance("test", {}, [], 0, "", [], "", "")
+        return polyseme.SenseModel(ModelParts(means, senses, selector, Tokenizer(), provenance))
+
+    return build

@@ -1,0 +1,111 @@
+import numpy as np
+import planted
+import pytest
+from gensim.models import KeyedVectors
+
+import polyseme
+from polyseme.evaluation import pairs, scws
+
+
+@pytest.fixture
+def in_gensim(model):
+    vectors = KeyedVectors(model.word_vectors.shape[1])
+    vectors.add_vectors(list(model), model.word_vectors)
+    return vectors
+
+
+def test_pairs_agree_with_gensim(model, in_gensim, tmp_path):
+    random, path = np.random.default_rng(0), tmp_path / "pairs.tsv"
+    rows = [
+        f"{one}\t{other.upper()}\t{random.random():.2f}"
+        for one, other in random.permutation(list(model))[:80].reshape(-1, 2)
+    ]
+    path.write_text("\n".join([*rows, "qwzx\tbank\t5"]))
+    report = polyseme.evaluate(model, "pairs", path)
+    assert report["globalSim"] == pytest.approx(
+        100 * in_gensim.evaluate_word_pairs(path)[1].statistic, abs=0.01
+    )
+    assert (report["items"], report["covered"]) == (41, 40)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a b 1.5",
+        "\ufeffWord 1,Word 2,Mean\r\na,b,1.5\r\n,,\r\n",
+        '# notes\n"a";"b";1,5\n',
+        "w1\tw2\tPOS\tx\ty\na\tb\tN\t1.5\t9\n",
+    ],
+)
+def test_pair_files_in_their_usual_forms(tmp_path, content):
+    (tmp_path / "pairs").write_bytes(content.encode())
+    assert pairs.read_pairs(tmp_path / "pairs") == [("a", "b", 1.5)]
+
+
+def test_analogies_agree_with_gensim(model, in_gensim, tmp_path):
+    random, rows = np.random.default_rng(0), [": made-up", "qwzx a b c"]
+    for number in range(60):
+        a, b, c = random.choice(list(model), 3, replace=False).tolist()
+        rows.append(f"{a.upper()} {b} {c} {in_gensim.most_similar([b, c], [a])[number % 3][0]}")
+    (tmp_path / "questions-words.txt").write_text("\n".join(rows))
+    report = polyseme.evaluate(model, "analogies", tmp_path)
+    assert report["accuracy"] == pytest.approx(
+        100 * in_gensim.evaluate_word_analogies(tmp_path / "questions-words.txt")[0]
+    )
+    assert (report["items"], report["covered"], report["sections"]) == (
+        61,
+        60,
+        {"made-up": pytest.approx(100 / 3)},
+    )
+
+
+def test_the_four_scws_measures_on_a_worked_example(model_of):
+    # Beside "loan", bank's scores are 1 and 0, which this temperature turns into 3/4 and 1/4.
+    model = model_of({"bank": [[1, 0], [0, 1]], "loan": [[1, 0]], "cash": [[0.8, 0.6]]}, 1 / np.log(3))
+    scores = scws.similarities(
+        model, model.disambiguate("bank loan", "bank"), model.disambiguate("cash", "cash")
+    )
+    assert scores == pytest.approx(
+        {"globalSim": 1.4 / 2**0.5, "avgSim": 0.7, "AvgSimC": 0.75, "MaxSimC": 0.8}
+    )
+
+
+def test_scws_rewards_senses_and_reports_what_it_left_out(model, tmp_path):
+    def row(one, one_topic, other, other_topic):
+        uses = [
+            f'" {topic}1 {topic}2 <b> {word} </b> {topic}3'
+            for word, topic in ((one, one_topic), (other, other_topic))
+        ]
+        return "\t".join(["1", one, "n", other, "n", *uses, str(9 * (one_topic == other_topic)), "0"])
+
+    topics = ("money", "river")
+    rows = [
+        row("Bank", one, word, other) for one in topics for other in topics for word in ("bank", f"{other}9")
+    ]
+    (tmp_path / "ratings.txt").write_text("\n".join([*rows, row("qwzx", "money", "bank", "money")]))
+    report = polyseme.evaluate(model, "scws", tmp_path)
+    different = report["different_words"]
+    assert (report["items"], report["covered"], different["covered"]) == (9, 8, 4)
+    assert (
+        different["globalSim"] == pytest.approx(0)
+        and different["MaxSimC"] > 85
+        and report["MaxSimC"] > report["globalSim"] + 50
+    )
+    assert report["control"] > 20
+
+
+def test_coarsewsd_averages_over_words_including_unknown_ones(model, tmp_path):
+    random = np.random.default_rng(0)
+    for word in ("bank", "qwzx"):
+        (tmp_path / word).mkdir()
+        rows = [f"1\t( {word} ) {planted.sentence(random, topic)}\n" for topic in ("money", "river") * 10]
+        (tmp_path / word / "train.data.txt").write_text("".join(rows))
+        (tmp_path / word / "train.gold.txt").write_text("1\n0\n" * 10)
+    report = polyseme.evaluate(model, "coarsewsd", tmp_path, split="train")
+    assert (report["ARI"], report["words"], report["coverage"]) == (0.5, {"bank": 1, "qwzx": 0}, 0.5)
+
+
+@pytest.mark.parametrize("task", ["scws", "pairs", "analogies", "coarsewsd"])
+def test_the_wrong_file_is_an_error(model, corpus_file, task):
+    with pytest.raises(polyseme.InputError, match=r"corpus\.txt"):
+        polyseme.evaluate(model, task, corpus_file)

@@ -1,0 +1,118 @@
+import numba
+import numpy as np
+import pytest
+import reference
+from hypothesis import given
+from hypothesis import strategies as st
+
+from polyseme.kernels.cpu import reinforcement
+from polyseme.kernels.cpu.contexts import Channel
+from polyseme.kernels.cpu.muse import Muse, new_batch
+from polyseme.kernels.cpu.muse_paper import train_muse_as_published
+from polyseme.kernels.cpu.sampling import new_sampler
+from polyseme.kernels.cpu.selection import Keys
+from polyseme.kernels.cpu.skipgram import Embeddings, Objective, new_scratch
+from polyseme.kernels.tables import random_table
+from polyseme.model.selector import Selector, SelectorSettings, ambiguous_places
+from polyseme.text.marks import WORD
+
+explore = numba.njit(lambda *arguments: reinforcement.explore(*arguments))
+to_ascent = numba.njit(lambda *arguments: reinforcement.scores_to_ascent(*arguments))
+SCORES = np.array([0.2, 0.5, -0.1], np.float32)
+
+
+@given(
+    st.sampled_from([(3, 0.0), (40, 0.7)]),
+    st.integers(1, 700),
+    st.sampled_from([0, 0.15]),
+    st.integers(0, 99),
+)
+def test_selection_matches_numpy(channel, count, bound_chance, seed):
+    tokens = reference.random_tokens(np.random.default_rng(seed), count, 5, bound_chance)
+    offsets = np.array([0, 3, 4, 6, 7, 8])
+    features, keys, biases = (
+        random_table(6, 20, 1, 1),
+        random_table(6, 20, 0.3, 2),
+        np.arange(6, dtype="f4") / 9,
+    )
+    places = ambiguous_places(tokens, offsets)[:: 1 + count // 50].copy()
+    selection = Selector(SelectorSettings(*channel, 0.5), features, keys, biases).select(
+        tokens, places, offsets
+    )
+    for slot, at in enumerate(places):
+        rows = np.arange(*offsets[tokens[at] & WORD :][:2])
+        expected = reference.softmax(
+            (keys[rows] @ reference.context(tokens, at, features, *channel) + biases[rows]) / 0.5
+        )
+        np.testing.assert_allclose(
+            selection.probabilities[slice(*selection.starts[slot:][:2])], expected, atol=1e-4
+        )
+        assert selection.senses[slot] == rows[expected.argmax()]
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        (reinforcement.GREEDY, [0, 1, 0]),
+        (reinforcement.EPSILON_GREEDY, [0.1, 0.8, 0.1]),
+        (reinforcement.BOLTZMANN, reference.softmax(SCORES / 0.5)),
+        (reinforcement.POLICY, reference.softmax(SCORES / 0.5)),
+    ],
+)
+def test_each_rule_explores_as_it_should(rule, expected):
+    learner, random = reinforcement.Learner(rule, 0.3, 1.0), np.array([7], np.uint64)
+    choices = [explore(SCORES, learner, 0.5, random, SCORES.copy()) for _ in range(10_000)]
+    np.testing.assert_allclose(np.bincount(choices, minlength=3) / 10_000, expected, atol=0.015)
+
+
+@pytest.mark.parametrize("baseline", [np.nan, -0.7])
+@pytest.mark.parametrize("rule", [reinforcement.POLICY, reinforcement.BOLTZMANN])
+def test_the_ascent_is_the_gradient_of_the_rules_objective(rule, baseline):
+    reward = reference.sigmoid(-0.4)
+
+    def objective(scores):
+        if rule == reinforcement.POLICY:
+            return (reward - np.nan_to_num(reference.sigmoid(baseline))) * np.log(
+                reference.softmax(scores)[2]
+            )
+        value = reference.sigmoid(scores[2] + np.nan_to_num(baseline))
+        return reward * np.log(value) + (1 - reward) * np.log(1 - value)
+
+    expected = [(objective(SCORES + nudge) - objective(SCORES - nudge)) / 2e-4 for nudge in 1e-4 * np.eye(3)]
+    ascent = SCORES.copy()
+    to_ascent(ascent, 2, np.float32(-0.4), np.float32(baseline), reinforcement.Learner(rule, 0.0, 1.0), 1.0)
+    np.testing.assert_allclose(ascent, expected, atol=1e-4)
+
+
+def test_the_published_step_matches_numpy():
+    """Two words and a window of 1 leave nothing to chance: each is the other's collocate."""
+    tables = [random_table(rows, 16, 0.5, seed) for seed, rows in enumerate([6, 6, 4, 6])]
+    u, v, p, q = (table.astype(float) for table in tables)
+    context = p[0] + p[1] + p[3]
+    senses = [2 * word + (q[2 * word : 2 * word + 2] @ context).argmax() for word in (0, 1)]
+    values = reference.sigmoid(q[senses] @ context)
+    for sense, collocate in (senses, senses[::-1]):
+        reference.tile_step(u, v, [sense], [collocate, 5], np.array([[1], [0]]), np.array([[1], [25]]), 0.025)
+    for sense, collocate, value in zip(senses, senses[::-1], values, strict=True):
+        ascent = 0.3 * (reference.sigmoid(u[sense] @ v[collocate]) - value)
+        p[[0, 1, 3]] += ascent * q[sense]
+        q[sense] += ascent * context
+    sampler = new_sampler(np.ones(3) / 3, 0, 2)
+    sampler.noise_share[:], sampler.noise_alias[:] = 0, 5
+    muse = Muse(
+        Embeddings(*tables[:2]),
+        Channel(tables[2], 1, 0.0),
+        Keys(np.arange(0, 7, 2), tables[3], np.zeros(6, np.float32), 1.0),
+        reinforcement.Learner(reinforcement.GREEDY, 0.0, 0.3),
+    )
+    train_muse_as_published(
+        np.array([0, 1], np.uint32),
+        muse,
+        Objective(1, 25, sampler, np.inf),
+        new_scratch(1, 2, 1, 26, 16),
+        new_batch(8, muse, 2),
+        np.empty((2, 8), np.int64),
+        0.025,
+    )
+    for table, expected in zip(tables, (u, v, p, q), strict=True):
+        np.testing.assert_allclose(table, expected, atol=1e-5)

@@ -1,0 +1,96 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import polyseme
+from polyseme import ModelFileError
+from polyseme.model import archive, storage
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1.polyseme"
+
+
+def test_a_saved_model_comes_back_whole_and_mapped(model, model_file, lines):
+    loaded = polyseme.load(model_file)
+    assert (loaded.provenance, loaded.tokenizer, list(loaded)) == (
+        model.provenance,
+        model.tokenizer,
+        list(model),
+    )
+    assert loaded.tag(lines[0]) == model.tag(lines[0])
+    assert loaded.most_similar("bank#1", by="collocation") == model.most_similar("bank#1", by="collocation")
+    assert np.array_equal(loaded.word_vectors, model.word_vectors) and not loaded.word_vectors.flags.owndata
+
+
+def test_format_1_still_opens():
+    model = polyseme.load(FIXTURE)
+    assert [(sense.id, sense.count) for sense in model.senses("bank")] == [("bank#1", 200), ("bank#2", 100)]
+    assert model.disambiguate("the river bank", word="bank").sense == "bank#2"
+    assert model.most_similar("bank#1", topn=1)[0][0] in ("loan#1", "money#1")
+
+
+@given(st.data())
+def test_any_flipped_bit_or_cut_is_noticed(tmp_path_factory, data):
+    content = bytearray(FIXTURE.read_bytes())
+    at = data.draw(st.integers(0, len(content) - 1))
+    if data.draw(st.booleans()):
+        del content[at:]
+    else:
+        content[at] ^= 1 << data.draw(st.integers(0, 7))
+    path = tmp_path_factory.mktemp("damaged") / "m"
+    path.write_bytes(content)
+    with pytest.raises(ModelFileError):
+        polyseme.load(path)
+
+
+def test_a_newer_format_asks_for_an_upgrade(model, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(archive, "FORMAT_VERSION", 99)
+        model.save(tmp_path / "m")
+    with pytest.raises(ModelFileError, match=r"version 99.*upgrade"):
+        polyseme.load(tmp_path / "m")
+
+
+@pytest.mark.parametrize("table", ["keys", "features", "sense_offsets", "sense_vectors", "biases"])
+def test_tables_that_disagree_never_reach_a_kernel(model_file, tmp_path, table):
+    found = archive.read_archive(model_file, "model", storage._Header)
+    archive.write_archive(
+        tmp_path / "m", "model", found.header, found.arrays | {table: found.arrays[table][:-1]}
+    )
+    with pytest.raises(ModelFileError, match="damaged"):
+        polyseme.load(tmp_path / "m")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on file size")
+@pytest.mark.parametrize("reaction", ["SIG_IGN", "SIG_DFL"], ids=["full disk", "killed"])
+def test_the_old_model_survives_a_failed_save(model, model_file, tmp_path, reaction):
+    path = tmp_path / "m"
+    path.write_bytes(FIXTURE.read_bytes())
+    script = f"""
+import resource, signal, polyseme
+model = polyseme.load({str(model_file)!r})
+signal.signal(signal.SIGXFSZ, signal.{reaction})
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+model.save({str(path)!r})
+"""
+    result = subprocess.run([sys.executable, "-B", "-c", script], capture_output=True, text=True)
+    assert "OutputError: cannot write" in result.stderr if reaction == "SIG_IGN" else result.returncode < 0
+    assert path.read_bytes() == FIXTURE.read_bytes()
+    model.save(path)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs permission bits")
+def test_saving_keeps_ordinary_permissions(model, tmp_path):
+    (tmp_path / "ordinary").touch()
+    (tmp_path / "private").touch(0o600)
+    for name in ("new", "private"):
+        model.save(tmp_path / name)
+    assert (tmp_path / "new").stat().st_mode == (tmp_path / "ordinary").stat().st_mode
+    assert (tmp_path / "private").stat().st_mode & 0o777 == 0o600

@@ -1,0 +1,91 @@
+import gzip
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from hypothesis import given
+from hypothesis import strategies as st
+
+from polyseme import InputError
+from polyseme.model.vector_files import read_vectors
+
+ONE_TWO, THREE_FOUR = np.float32([1, 2]).tobytes(), np.float32([3, 4]).tobytes()
+
+
+def read(path, content):
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return {key: vector.tolist() for key, vector in read_vectors(path)}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "2 2\nA 1 2\né 3 4\n",
+        "2 2\nA 1 2 \né 3.0 4e0 \n",
+        "A 1 2\né 3 4",
+        "\ufeff2 2\r\nA\t1\t2\r\n\r\né  3  4\r\n",
+        gzip.compress("A 1 2\né 3 4\n".encode()),
+        b"2 2\nA " + ONE_TWO + "\né ".encode() + THREE_FOUR + b"\n",
+        b"2 2\nA " + ONE_TWO + "é ".encode() + THREE_FOUR,
+    ],
+)
+def test_ordinary_files(tmp_path, content):
+    assert read(tmp_path / "v", content) == {"A": [1, 2], "é": [3, 4]}
+
+
+def test_keys_with_spaces(tmp_path):
+    assert list(read(tmp_path / "v", "a\u00a0b 1 2\n. . . 3 4\n")) == ["a\u00a0b", ". . ."]
+
+
+@given(st.integers(0, 10_000), st.integers(1, 40), st.booleans())
+def test_gensims_files_load(tmp_path_factory, seed, size, binary):
+    path, vectors = tmp_path_factory.mktemp("gensim") / "v", KeyedVectors(size)
+    vectors.add_vectors(["a", "b", "c"], np.random.default_rng(seed).normal(size=(3, size)))
+    vectors.save_word2vec_format(str(path), binary=binary)
+    np.testing.assert_allclose([vector for _, vector in read_vectors(path)], vectors.vectors)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("1 2\na 1\n", "row 1: it has 1 values"),
+        ("1 300\na 1\n", "row 1: it has 1 values"),
+        ("1 2\na 1 2 3\n", "row 1: it has 3 values"),
+        ("2 2\na 1 2\na 3 4\n", "row 2: the key 'a' occurs twice"),
+        ("1 2\na nan 2\n", "row 1: a value is not a finite"),
+        ("a 1 2\nb 1,5 2\n", "row 2: a value is not a number"),
+        ("3 2\na 1 2\n", "row 2: the file ends after 1 rows, and should have 3"),
+        ("1 2\na 1 2\nb 3 4\n", "should have 1"),
+        (b"2 2\na " + ONE_TWO + b"b \0", "row 2: it is cut short"),
+        ("", "row 1"),
+    ],
+)
+def test_damaged_files(tmp_path, content, message):
+    with pytest.raises(InputError, match=rf"bad\.vec, .*{message}"):
+        read(tmp_path / "bad.vec", content)
+
+
+def test_a_model_is_not_a_vector_file(model_file):
+    with pytest.raises(InputError, match="polyseme export"):
+        next(read_vectors(model_file))
+
+
+@pytest.mark.parametrize(
+    ("format", "name"), [("word2vec", "v"), ("word2vec-binary", "v"), ("word2vec", "v.gz")]
+)
+@pytest.mark.parametrize("keys", [None, "words"])
+def test_exports_of_odd_keys_load_in_gensim(model_of, tmp_path, format, name, keys):
+    words = ["new york", "new_york", "new\nyork", "c#", "a\u00a0b", "duck|noun", "bank#1"]
+    model = model_of({"bank": [[1, 0], [0, 1]]} | {word: [[n, 1 / 3]] for n, word in enumerate(words)})
+    model.export(tmp_path / name, format, keys)
+    loaded = KeyedVectors.load_word2vec_format(tmp_path / name, binary=format.endswith("binary"))
+    expected = model.word_vectors if keys else model.sense_table.vectors
+    np.testing.assert_allclose(loaded.vectors, expected)
+    assert len(loaded.key_to_index) == len(expected)
+    assert loaded["new_york" if keys else "new_york#1"][0] == 1
+
+
+def test_projector_labels_are_inert_in_a_spreadsheet(model_of, tmp_path):
+    model_of({"=1+1": [[1, 0]], "a\tb": [[0, 0.5]]}).export(tmp_path / "out", "projector")
+    assert (tmp_path / "out/metadata.tsv").read_text() == "key\tcount\n'=1+1\t1\na_b\t1\n"
+    assert np.loadtxt(tmp_path / "out/vectors.tsv", delimiter="\t").tolist() == [[1, 0], [0, 0.5]]

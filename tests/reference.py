@@ -1,0 +1,55 @@
+"""The kernels' mathematics in plain NumPy."""
+
+import numpy as np
+
+from polyseme.text.marks import STARTS_DOCUMENT, STARTS_SENTENCE, WORD
+
+
+def sigmoid(scores):
+    return 1 / (1 + np.exp(-scores))
+
+
+def softmax(scores):
+    powers = np.exp(scores - scores.max())
+    return powers / powers.sum()
+
+
+def tile_step(inputs, outputs, input_rows, output_rows, positive, weight, rate, most_error=np.inf):
+    old_inputs, old_outputs = inputs[input_rows], outputs[output_rows]
+    errors = positive - weight * sigmoid(old_outputs @ old_inputs.T)
+    gradients = errors * rate * min(1, most_error / max(abs(errors).sum(), 1e-30))
+    np.add.at(inputs, input_rows, gradients.T @ old_outputs)
+    np.add.at(outputs, output_rows, gradients @ old_inputs)
+
+
+def groups(tokens, mark):
+    return np.cumsum(tokens & mark > 0)
+
+
+def pair_weights(tokens, window):
+    """How much each two tokens count as neighbours."""
+    distances = abs(np.subtract.outer(np.arange(len(tokens)), np.arange(len(tokens))))
+    sentences = groups(tokens, STARTS_SENTENCE)
+    return (
+        np.maximum(window + 1 - distances, 0)
+        / window
+        * (distances > 0)
+        * np.equal.outer(sentences, sentences)
+    )
+
+
+def context(tokens, at, features, reach, decay):
+    distances = abs(np.arange(len(tokens)) - at)
+    if decay:
+        documents = groups(tokens, STARTS_DOCUMENT)
+        total = (decay**distances * (distances > 0) * (documents == documents[at])) @ features[tokens & WORD]
+        return total / (np.linalg.norm(total) or 1)
+    sentences = groups(tokens, STARTS_SENTENCE)
+    near = (distances <= reach) & (sentences == sentences[at])
+    return features[tokens[near] & WORD].sum(axis=0) + (2 * reach + 1 - near.sum()) * features[-1]
+
+
+def random_tokens(random, count, words, bound_chance=0.15):
+    marks = [0, STARTS_SENTENCE, STARTS_SENTENCE | STARTS_DOCUMENT]
+    bounds = random.choice(marks, count, p=[1 - bound_chance, bound_chance / 2, bound_chance / 2])
+    return (random.integers(words, size=count) | bounds).astype(np.uint32)

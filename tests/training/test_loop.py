@@ -1,0 +1,75 @@
+import threading
+
+import numpy as np
+import planted
+import pytest
+
+import polyseme
+from polyseme.progress import silent
+from polyseme.text.corpus import encode
+from polyseme.text.readers import Reader
+from polyseme.text.tokenizer import Tokenizer
+from polyseme.training import workers
+from polyseme.training.checkpoints import Checkpoints
+from polyseme.training.loop import Trainer
+
+OPTIONS = planted.QUICK | {"warm_epochs": 3}
+
+
+@pytest.fixture
+def interrupt(lines, tmp_path, monkeypatch):
+    """Presses Ctrl-C part of the way through a stage, and returns the output's path."""
+    monkeypatch.setattr(workers, "_POLL_SECONDS", 0.001)
+
+    def run(stage):
+        def progress(name, done, total):
+            if name == stage and done > 0.3 * total:
+                raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt):
+            polyseme.train(lines, output=tmp_path / "m", progress=progress, **OPTIONS)
+        assert [path.name for path in tmp_path.iterdir()] == ["m.checkpoint"]
+        return tmp_path / "m"
+
+    return run
+
+
+@pytest.mark.parametrize("stage", ["skipgram", "muse"])
+def test_a_resumed_run_equals_an_unbroken_one(interrupt, lines, model, stage):
+    output, steps = interrupt(stage), []
+    resumed = polyseme.train(
+        lines, output=output, resume=True, progress=lambda *step: steps.append(step), **OPTIONS
+    )
+    name, done, total = next(step for step in steps if step[0] != "reading")
+    assert name == stage and done > 0.3 * total
+    assert np.array_equal(resumed.sense_table.vectors, model.sense_table.vectors)
+    assert list(output.parent.iterdir()) == [output]
+
+
+def test_a_checkpoint_is_neither_overwritten_nor_misapplied(interrupt, lines):
+    output = interrupt("skipgram")
+    with pytest.raises(polyseme.OptionError, match="--resume"):
+        polyseme.train(lines, output=output, **OPTIONS)
+    with pytest.raises(polyseme.OptionError, match="window was 5"):
+        polyseme.train(lines, output=output, resume=True, window=2, **OPTIONS)
+    with pytest.raises(polyseme.OptionError, match="corpus was"):
+        polyseme.train(lines[1:], output=output, resume=True, **OPTIONS)
+    assert "bank" in polyseme.train(lines, output=output, resume=True, **OPTIONS | {"workers": 2})
+
+
+@pytest.mark.parametrize("line_length", [3, 1000, 60_000])
+def test_every_token_is_trained_each_epoch_with_all_workers_busy(line_length):
+    corpus = encode(
+        Reader().blocks(["a b c " * (line_length // 3)] * (60_000 // line_length)), Tokenizer(), 1
+    )
+    together, met, sizes = threading.Barrier(4, timeout=30), set(), []
+
+    def step(tokens, seed, remaining):
+        if len(tokens) and threading.get_ident() not in met:
+            met.add(threading.get_ident())
+            together.wait()
+        sizes.append(len(tokens))
+
+    Trainer(corpus, 4, 1, Checkpoints(None, False), silent).run_stage("test", 2, dict, lambda arrays: step)
+    assert sum(sizes) == 2 * len(corpus.tokens)
+    assert max(sizes) <= 2000
