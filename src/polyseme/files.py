@@ -76,9 +76,9 @@ def open_text(path: PathLike, encoding: str = "utf-8") -> Iterator[TextIO]:
             raise not_text(path, encoding) from error
 
 
-def not_text(path: PathLike, encoding: str) -> InputError:
+def not_text(path: PathLike, encoding: str, sign: str = "") -> InputError:
     return InputError(
-        f"{display_name(path)} is not {encoding} text: if it is text, "
+        f"{display_name(path)} is not {encoding} text{sign}: if it is text, "
         "name its encoding with --encoding (such as cp1252, latin-1 or utf-16)"
     )
 

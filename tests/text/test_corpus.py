@@ -79,7 +79,7 @@ def test_a_huge_line_is_read_to_its_end_in_bounded_memory(tmp_path):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert (len(encoded.tokens), encoded.vocabulary.words[encoded.tokens[-1]]) == (20_000_001, "last")
-    assert peak < 200e6  # The table of forms reserves 130 MB, whatever the input.
+    assert peak < 350e6  # Tables of forms reserve 280 MB, whatever the input.
 
 
 def test_data_blobs_are_not_words():

@@ -3,6 +3,7 @@
 Commands import the library inside their bodies, so that --help is instant.
 """
 
+import io
 import sys
 from typing import Any
 
@@ -27,6 +28,8 @@ class _Group(click.Group):
     """Makes every failure one line. Click itself exits quietly on a closed pipe."""
 
     def invoke(self, context: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every script.
         try:
             result = super().invoke(context)
             sys.stdout.flush()

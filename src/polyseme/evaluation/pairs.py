@@ -19,21 +19,26 @@ class Pair(NamedTuple):
 
 
 def read_pairs(path: PathLike) -> list[Pair]:
-    """Two words and then the first number, on each line after any header."""
-    pairs: list[Pair] = []
+    """Each line has two words, and a rating in the first column of numbers. There may be one header."""
+    pairs, column, has_header = [], None, False
     for place, line in numbered_lines(path, "combined.tab", "SimLex-999.txt"):
-        delimiter = next((sign for sign in "\t;|," if line.count(sign) > 1), " ")
-        cells = [
-            cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        ]
-        ratings = [cell for cell in cells[2:] if _RATING.fullmatch(cell)]
+        cells = _cells(line)
         if line.startswith("#") or not any(cells):
             continue
-        if ratings:
-            pairs.append(Pair(cells[0], cells[1], float(ratings[0].replace(",", "."))))
-        elif pairs:
+        numeric = [at for at in range(2, len(cells)) if _RATING.fullmatch(cells[at])]
+        if column is None and not numeric and not has_header:
+            has_header = len(cells) > 2 and all(cells[:3])  # Anything shorter is a title.
+            continue
+        column = column or min(numeric, default=2)
+        if column not in numeric or not all(cells[:2]):
             raise InputError(f"{place} should have two words and a rating")
+        pairs.append(Pair(cells[0], cells[1], float(cells[column].replace(",", "."))))
     return pairs
+
+
+def _cells(line: str) -> list[str]:
+    delimiter = next((sign for sign in "\t;|," if line.count(sign) > 1), " ")
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
 
 
 def score(model: SenseModel, path: PathLike) -> Report:

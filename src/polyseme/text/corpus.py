@@ -4,6 +4,7 @@ import itertools
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import IO
 
@@ -60,46 +61,70 @@ def encode(
         tempfile.TemporaryFile(dir=folder) as token_file,
         tempfile.TemporaryFile(dir=folder) as word_file,
     ):
-        counter = WordCounter()
-        lengths = []
-        for table in _write_segments(blocks, tokenizer, token_file, progress):
-            words = [tokenizer.normalise(form) for form in table.forms()]
-            _require_segmented(words, table.counts)
-            counter.add(words, table.counts)
-            pickle.dump(words, word_file)
-            lengths.append(int(table.counts.sum()))
-        vocabulary = counter.vocabulary(min_count)
-        word_file.seek(0)
-        segments = ((length, vocabulary.find(pickle.load(word_file))) for length in lengths)
-        counts, digest = _renumber(token_file, segments, len(vocabulary))
+        draft = _Draft(tokenizer, token_file, word_file)
+        _scan_into(draft, blocks, Scanner(tokenizer.pretokenized), progress)
+        draft.close_segment()
+        vocabulary = draft.counter.vocabulary(min_count)
+        counts, digest = _renumber(token_file, draft.segments(vocabulary), len(vocabulary))
         tokens = np.asarray(np.memmap(token_file, np.uint32, "r"))
     digest.update(repr(vocabulary.words).encode())
-    return Corpus(tokens, Vocabulary(vocabulary.words, counts), tokenizer, sum(lengths), digest.hexdigest())
+    return Corpus(
+        tokens, Vocabulary(vocabulary.words, counts), tokenizer, sum(draft.lengths), digest.hexdigest()
+    )
 
 
-def _write_segments(
-    blocks: Iterable[Block], tokenizer: Tokenizer, token_file: IO[bytes], progress: Progress
-) -> Iterator[FormTable]:
-    scanner = Scanner(tokenizer.pretokenized)
-    table = FormTable(FORMS_PER_SEGMENT)
-    for block in blocks:
-        if isinstance(block, str):
-            points = code_points(block)
-            spans = scanner.scan(points)
-        else:
-            points = code_points("".join(itertools.chain.from_iterable(block)))
-            spans = spans_of_tokens(block)
+class _Draft:
+    """Tokens under provisional numbers, and the word that each number means in each segment."""
+
+    def __init__(self, tokenizer: Tokenizer, token_file: IO[bytes], word_file: IO[bytes]) -> None:
+        self.counter = WordCounter()
+        self.lengths: list[int] = []
+        self._tokenizer = tokenizer
+        self._token_file = token_file
+        self._word_file = word_file
+        self._table = FormTable(FORMS_PER_SEGMENT)
+
+    def add(self, points: NDArray[np.uint32], spans: Spans) -> None:
         while True:
-            tokens = table.number(points, spans)
-            token_file.write(tokens.data)
+            tokens = self._table.number(points, spans)
+            self._token_file.write(tokens.data)
+            if len(tokens) == len(spans.starts):
+                return
+            self.close_segment()
             done = len(tokens)
-            if done == len(spans.starts):
-                break
-            yield table
-            table = FormTable(FORMS_PER_SEGMENT)
             spans = Spans(spans.starts[done:], spans.ends[done:], spans.bounds[done:])
-        progress("reading", token_file.tell() // tokens.itemsize, None)
-    yield table
+
+    def close_segment(self) -> None:
+        table, self._table = self._table, FormTable(FORMS_PER_SEGMENT)
+        words = list(map(self._tokenizer.normalise, table.forms()))
+        _require_segmented(words, table.counts)
+        self.counter.add(words, table.counts)
+        pickle.dump(words, self._word_file)
+        self.lengths.append(int(table.counts.sum()))
+
+    def segments(self, vocabulary: Vocabulary) -> Iterator[tuple[int, NDArray[np.int64]]]:
+        self._word_file.seek(0)
+        for length in self.lengths:
+            yield length, vocabulary.find(pickle.load(self._word_file))
+
+
+def _scan_into(draft: _Draft, blocks: Iterable[Block], scanner: Scanner, progress: Progress) -> None:
+    """One block is numbered while the next is read. Reading stays on the caller's thread, as cursors need."""
+    tokens = 0
+    with ThreadPoolExecutor(1) as pool:
+        numbering = pool.submit(lambda: None)
+        for block in blocks:
+            if isinstance(block, str):
+                points = code_points(block)
+                spans = scanner.scan(points)
+            else:
+                points = code_points("".join(itertools.chain.from_iterable(block)))
+                spans = spans_of_tokens(block)
+            numbering.result()
+            numbering = pool.submit(draft.add, points, spans)
+            tokens += len(spans.starts)
+            progress("reading", tokens, None)
+        numbering.result()
 
 
 def _require_segmented(words: list[str], counts: NDArray[np.int64]) -> None:

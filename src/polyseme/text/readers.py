@@ -81,7 +81,7 @@ class Reader:
     def _checked(self, texts: Iterable[str], path: PathLike) -> Iterator[str]:
         for text in texts:
             if "\0" in text:
-                raise not_text(path, self.encoding)
+                raise not_text(path, self.encoding, " (it has NUL characters)")
             yield text
 
 

@@ -113,11 +113,11 @@ def sum_lanes(typing: Any, vector: Any) -> Any:
 
 @_operation
 def prefetch(typing: Any, row: Any, start: Any) -> Any:
-    """Starts to bring the cache line at row[start] into the second-level cache."""
+    """Starts to fetch the cache line at row[start], and to take it from any other core that has it."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         address = _address(context, builder, signature, values, ir.IntType(8))
-        for_reading, second_level, data = _INT(0), _INT(2), _INT(1)
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, for_reading, second_level, data])
+        for_writing, second_level, data = _INT(1), _INT(2), _INT(1)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, for_writing, second_level, data])
 
     return types.void(row, types.intp), generate

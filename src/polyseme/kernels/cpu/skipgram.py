@@ -54,7 +54,7 @@ def new_scratch(seed: int, tokens: int, inputs: int, outputs: int, vector_size: 
 
 def window_columns(objective: Objective) -> int:
     """A tile's outputs. Fewer noise rows than these, each with more weight, cost accuracy on analogies."""
-    return TOKENS_PER_TILE + 2 * objective.window + max(objective.negative, 3 * (objective.window + 1))
+    return TOKENS_PER_TILE + 2 * objective.window + max(objective.negative, 2 * objective.window + 4)
 
 
 @kernel
