@@ -15,13 +15,13 @@ import polyseme
 from polyseme.evaluation.pairs import read_pairs
 from polyseme.text.corpus import encode
 from polyseme.text.marks import STARTS_DOCUMENT, WORD
-from polyseme.text.readers import Reader
+from polyseme.text.readers import Reader, open_source
 from polyseme.text.tokenizer import Tokenizer
 
 
 def tokenize_for_gensim(corpus: list[Path], path: Path) -> None:
     """gensim gets the same tokens, a paragraph to a line, and is not charged for making them."""
-    encoded = encode(Reader().blocks(corpus), Tokenizer(), min_count=1)
+    encoded = encode(Reader().blocks(open_source(corpus)), Tokenizer(), min_count=1)
     words = np.array(encoded.vocabulary.words, object)
     with path.open("w", encoding="utf-8") as file:
         for paragraph in np.split(encoded.tokens, np.flatnonzero(encoded.tokens & STARTS_DOCUMENT)[1:]):
@@ -30,7 +30,9 @@ def tokenize_for_gensim(corpus: list[Path], path: Path) -> None:
 
 def encoding_rate(corpus: list[Path], min_count: int) -> float:
     began = time.perf_counter()
-    return encode(Reader().blocks(corpus), Tokenizer(), min_count).tokens_read / (time.perf_counter() - began)
+    return encode(Reader().blocks(open_source(corpus)), Tokenizer(), min_count).tokens_read / (
+        time.perf_counter() - began
+    )
 
 
 def quality(vectors: KeyedVectors, sets: Path, folder: Path) -> dict[str, float]:

@@ -8,21 +8,21 @@ WORDS_PER_TOPIC = 40
 QUICK = {"vector_size": 32, "sample": 0, "epochs": 2, "workers": 1}
 
 
-def sentence(random, topic, target=None):
+def sentence(random, topic, target=None, length=14):
     words = [
         random.choice(COMMON) if random.random() < 0.2 else f"{topic}{random.integers(WORDS_PER_TOPIC)}"
-        for _ in range(14)
+        for _ in range(length)
     ]
     if target:
         words.insert(random.integers(len(words)), target)
     return " ".join(words)
 
 
-def corpus(lines=6000, seed=0):
+def corpus(lines=6000, seed=0, length=14):
     random = np.random.default_rng(seed)
     targets = {"money": [None, "bank", "bank"], "river": [None, "bank", "otter"]}
     topics = random.choice(TOPICS, lines)
-    return [sentence(random, topic, random.choice(targets.get(topic, [None]))) for topic in topics]
+    return [sentence(random, topic, random.choice(targets.get(topic, [None])), length) for topic in topics]
 
 
 def agreement(model, word="bank"):

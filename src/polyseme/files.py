@@ -7,7 +7,7 @@ import os
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -101,11 +101,6 @@ def require_writable(path: PathLike) -> None:
         tempfile.TemporaryFile(dir=target.parent).close()
 
 
-def require_distinct(output: PathLike, inputs: Iterable[PathLike]) -> None:
-    if Path(output).exists() and any(Path(path).exists() and Path(output).samefile(path) for path in inputs):
-        raise OutputError(f"{output} is also an input and would be lost; write to another file")
-
-
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yields a draft's path. Only a finished draft, flushed to disk, takes the place of `path`."""
@@ -114,7 +109,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
     with writing(path):
         discard_drafts(target)
         with tempfile.TemporaryDirectory(
-            prefix=_draft_prefix(target, os.getpid()), dir=target.parent
+            prefix=f"{_draft_prefix(target)}{os.getpid()}-", dir=target.parent
         ) as folder:
             draft = Path(folder, target.name)
             draft.touch()
@@ -127,8 +122,8 @@ def replacing(path: PathLike) -> Iterator[Path]:
             draft.replace(target)
 
 
-def _draft_prefix(target: Path, process: int | str) -> str:
-    return f".{target.name}.draft-{process}-"
+def _draft_prefix(target: Path) -> str:
+    return f".{target.name[:40]}.draft-"  # Short enough to leave room, whatever the name.
 
 
 def discard_drafts(path: PathLike) -> None:
@@ -139,7 +134,7 @@ def discard_drafts(path: PathLike) -> None:
     import psutil
 
     target = Path(path).resolve()
-    for folder in target.parent.glob(_draft_prefix(Path(glob.escape(target.name)), "[0-9]*") + "*"):
+    for folder in target.parent.glob(glob.escape(_draft_prefix(target)) + "*-*"):
         process = folder.name.split("-")[-2]
         if process.isdigit() and not psutil.pid_exists(int(process)):
             shutil.rmtree(folder, ignore_errors=True)

@@ -45,6 +45,7 @@ def test_queries(model, model_file, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
+        ("a.csv", 'text\nqwzx\n""\nriver1 bank'),
         ("a.txt", "qwzx\n\nriver1 bank\n"),
         ("a.jsonl", '{"text":"qwzx"}\n{"text":""}\n{"text":"river1\\nbank"}'),
     ],
@@ -78,6 +79,12 @@ def test_tag_writes_a_line_for_each_line_or_record(model_file, tmp_path, name, c
 def test_a_failure_is_one_line(model_file, arguments, message):
     result = run(*(model_file if argument == "MODEL" else argument for argument in arguments))
     assert result.exit_code and message in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_tag_keeps_the_records_before_a_bad_one(model_file, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "bank"}\n{oops')
+    result = run("tag", model_file, tmp_path / "a.jsonl")
+    assert (result.exit_code, result.stdout.count("\n")) == (1, 1) and "line 2" in result.stderr
 
 
 def test_words_stay_text_in_the_terminal(model_of, tmp_path):

@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyseme.kernels.cpu import reinforcement
-from polyseme.kernels.cpu.contexts import Channel
+from polyseme.kernels.cpu.contexts import Channel, split_context
 from polyseme.kernels.cpu.muse import Muse, new_batch
 from polyseme.kernels.cpu.muse_paper import train_muse_as_published
 from polyseme.kernels.cpu.sampling import new_sampler
 from polyseme.kernels.cpu.selection import Keys
 from polyseme.kernels.cpu.skipgram import Embeddings, Objective, new_scratch
-from polyseme.kernels.tables import random_table
+from polyseme.kernels.tables import new_table, random_table
 from polyseme.model.selector import Selector, SelectorSettings, ambiguous_places
 from polyseme.text.marks import WORD
 
@@ -48,6 +48,17 @@ def test_selection_matches_numpy(channel, count, bound_chance, seed):
             selection.probabilities[slice(*selection.starts[slot:][:2])], expected, atol=1e-4
         )
         assert selection.senses[slot] == rows[expected.argmax()]
+
+
+split = numba.njit(lambda *arguments: split_context(*arguments))
+
+
+@given(st.integers(0, 39), st.integers(0, 99))
+def test_clustering_reads_the_same_context_as_selection(at, seed):
+    tokens, features = reference.random_tokens(np.random.default_rng(seed), 40, 5), random_table(6, 16, 1, 1)
+    context, halves = new_table(1, 16)[0], new_table(2, 16)
+    split(tokens, at, Channel(features, 40, 0.8), context, halves)
+    np.testing.assert_allclose(context, reference.context(tokens, at, features, 40, 0.8), atol=1e-5)
 
 
 @pytest.mark.parametrize(

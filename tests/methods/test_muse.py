@@ -34,6 +34,15 @@ def test_the_default_finds_two_senses_or_one(lines, learning):
     assert len(model.senses("otter")) == 1
 
 
+@pytest.mark.parametrize(("length", "sample"), [(3, 1e-4), (6, 1e-4), (10, 0), (40, 1e-4)])
+def test_lines_of_any_length_split_only_what_is_ambiguous(length, sample):
+    model = polyseme.train(planted.corpus(length=length), sample=sample, workers=1)
+    assert planted.agreement(model) > 0.95
+    assert len(model.senses("bank")) == 2
+    topical = [word for word in model if word.startswith(planted.TOPICS)]
+    assert sum(len(model.senses(word)) > 1 for word in ["otter", *topical]) <= 0.05 * len(topical)
+
+
 def test_each_sense_lies_among_its_own_topic(model):
     for sense, topic in (("bank#1", "money"), ("bank#2", "river")):
         for nearest in (

@@ -39,6 +39,12 @@ def test_the_end_of_a_long_line_is_trained():
     assert not np.allclose(frozen, trained)
 
 
+def test_a_sample_of_one_or_more_is_a_count():
+    texts = ["a b c d"] * 256
+    one, other = (polyseme.train(texts, "cbow", sample=sample, workers=1)["a"] for sample in (8, 8 / 1024))
+    assert np.array_equal(one, other)
+
+
 def test_the_seed_decides_the_result(lines):
     one, same, other = (
         polyseme.train(lines, "cbow", seed=seed, **planted.QUICK)["bank"] for seed in (1, 1, 2)
@@ -87,7 +93,7 @@ def test_a_bad_output_fails_before_any_text_is_read(tmp_path, corpus_file):
     for output in (tmp_path / "missing" / "m", tmp_path):
         with pytest.raises(OutputError):
             polyseme.train(iter([None]), output=output)
-    with pytest.raises(OutputError, match="also an input"):
+    with pytest.raises(OutputError, match="would be lost"):
         polyseme.train(corpus_file, output=corpus_file)
 
 

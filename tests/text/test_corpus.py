@@ -12,7 +12,7 @@ from polyseme.text.tokenizer import Tokenizer
 
 
 def encode(source, min_count=1):
-    return corpus.encode(readers.Reader().blocks(source), Tokenizer(), min_count)
+    return corpus.encode(readers.Reader().blocks(readers.open_source(source)), Tokenizer(), min_count)
 
 
 def words(encoded):

@@ -5,7 +5,7 @@ import xopen
 
 from polyseme import InputError, OptionError
 from polyseme.text.corpus import encode
-from polyseme.text.readers import Reader
+from polyseme.text.readers import Reader, open_source
 from polyseme.text.tokenizer import Tokenizer
 
 TEXTS = ["Un été, à la banque; oui", 'the "river" bank']
@@ -13,7 +13,7 @@ PLAIN = "\n".join(TEXTS) + "\n"
 
 
 def fingerprint(source, **options):
-    return encode(Reader(**options).blocks(source), Tokenizer(), 1).fingerprint
+    return encode(Reader(**options).blocks(open_source(source)), Tokenizer(), 1).fingerprint
 
 
 def write(path, content):
@@ -35,6 +35,7 @@ def write(path, content):
         ("a.csv", 'id,text\n1,"Un été, à la banque; oui"\n,\n2,"the ""river"" bank"\n'),
         ("semi.CSV", '\ufeffsep=;\r\nid; TEXT ;\r\n1;"Un été, à la banque; oui";\r\n\r\n2;the "river" bank;'),
         ("titled.csv", 'My notes\n\n"id","text"\n1,"Un été, à la banque; oui"\n2,the river bank\n'),
+        ("bare.tsv", 'id\ttext\n1\t"Un été", à la banque; oui\n2\tthe "river" bank\n'),
         ("one-column.csv", "text\n" + PLAIN),
         ("a.tsv", "text\tid\n" + PLAIN.replace("\n", "\t7\n")),
     ],
@@ -45,10 +46,17 @@ def test_files_as_people_save_them(tmp_path, name, content):
 
 def test_folders_and_lists_of_paths(tmp_path):
     files = [write(tmp_path / "a.txt", TEXTS[0]), write(tmp_path / "sub" / "b.txt.gz", TEXTS[1])]
+    (tmp_path / "sub" / "loop").symlink_to(tmp_path)
     write(tmp_path / ".DS_Store", b"\0")
     write(tmp_path / "old.polyseme", b"\0")
-    sources = [tmp_path, str(tmp_path), files, list(map(str, files)), iter(files)]
+    sources = [tmp_path, str(tmp_path), files, list(map(str, files)), iter(files), map(str, files)]
     assert {fingerprint(source) for source in sources} == {fingerprint(TEXTS)}
+
+
+def test_linked_folders_are_read(tmp_path):
+    write(tmp_path / "elsewhere" / "b.txt", TEXTS[1])
+    write(tmp_path / "corpus" / "a.txt", TEXTS[0]).with_name("link").symlink_to(tmp_path / "elsewhere")
+    assert fingerprint(tmp_path / "corpus") == fingerprint(TEXTS)
 
 
 def test_a_mistyped_path_is_not_taken_for_text(tmp_path):
@@ -84,6 +92,8 @@ def test_an_unknown_encoding(tmp_path):
         ("a.csv", "id,body\n1,a", "only id,body; name one with --text-field"),
         ("a.csv", "id,text\n1,a\n2,b, c", "line 3, has 3 cells"),
         ("a.csv", 'id,text\n1,"a\n2,b', "line 2, has a stray quote"),
+        ("a.csv", "id,kind\n1,image\n2,text\n3,image", "only id,kind"),
+        ("a.tsv", 'id\ttext\n1\t"a\n2\tb"', "line 2, has a stray quote"),
         ("a.xml", "<html></html>", "not a MediaWiki dump"),
         ("a.xml", "<mediawiki><page>", "cut short"),
     ],

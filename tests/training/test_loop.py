@@ -46,6 +46,18 @@ def test_a_resumed_run_equals_an_unbroken_one(interrupt, lines, model, stage):
     assert list(output.parent.iterdir()) == [output]
 
 
+@pytest.mark.parametrize("work", ["clustering", "counting senses"])
+def test_ctrl_c_between_stages_keeps_the_finished_one(interrupt, lines, model, work):
+    output, steps = interrupt(work), []
+    resumed = polyseme.train(
+        lines, output=output, resume=True, progress=lambda *step: steps.append(step), **OPTIONS
+    )
+    _, done, total = next(step for step in steps if step[0] != "reading")
+    assert done == total
+    assert np.array_equal(resumed.sense_table.vectors, model.sense_table.vectors)
+    assert [stage.name for stage in resumed.provenance.stages] == ["skipgram", "muse"]
+
+
 def test_a_checkpoint_is_neither_overwritten_nor_misapplied(interrupt, lines):
     output = interrupt("skipgram")
     with pytest.raises(polyseme.OptionError, match="--resume"):
@@ -60,7 +72,7 @@ def test_a_checkpoint_is_neither_overwritten_nor_misapplied(interrupt, lines):
 @pytest.mark.parametrize("line_length", [3, 1000, 60_000])
 def test_every_token_is_trained_each_epoch_with_all_workers_busy(line_length):
     corpus = encode(
-        Reader().blocks(["a b c " * (line_length // 3)] * (60_000 // line_length)), Tokenizer(), 1
+        Reader().blocks(iter(["a b c " * (line_length // 3)] * (60_000 // line_length))), Tokenizer(), 1
     )
     together, met, sizes = threading.Barrier(4, timeout=30), set(), []
 

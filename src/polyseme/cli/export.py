@@ -7,7 +7,6 @@ import click
 import polyseme
 from polyseme.cli.options import json_option, model_argument
 from polyseme.cli.output import print_json
-from polyseme.files import require_distinct
 
 
 @click.command()
@@ -26,7 +25,6 @@ from polyseme.files import require_distinct
 @json_option
 def export(model_path: str, out: str, as_json: bool, **options: Any) -> None:
     """Write the vectors for other tools, to OUT or - for standard output."""
-    require_distinct(out, [model_path])
     polyseme.load(model_path).export(out, **options)
     if as_json and out != "-":
         print_json({"output": out, "format": options["format"]})

@@ -1,6 +1,7 @@
 """polyseme train"""
 
 import time
+from pathlib import Path
 from typing import Any
 
 import click
@@ -47,13 +48,12 @@ def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -
 
     Reads plain text, JSON Lines, CSV and MediaWiki dumps, compressed or not.
     """
-    from polyseme.text.readers import files_under
     from polyseme.training.checkpoints import checkpoint_path
 
     if output == "-":
         raise click.UsageError("A model is a mapped file, so -o needs a file's name.")
     began = time.perf_counter()
-    files = [file for path in corpus for file in files_under(path)]
+    files = [path if path == "-" else Path(path) for path in corpus]
     given = {name: value for name, value in options.items() if value is not None}
     try:
         with shown_progress() as progress:

@@ -26,7 +26,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     window: Annotated[int, Meta(ge=1, le=1_000)] = 5
     negative: Negative = 5
     min_count: Annotated[int, Meta(ge=0)] = 5
-    sample: Annotated[float, Meta(ge=0, lt=1)] = 1e-4
+    sample: Annotated[float, Meta(ge=0, le=1e15)] = 1e-4
     alpha: Rate = 0.035
     epochs: Epochs | None = None
     workers: Annotated[int, Meta(ge=1, le=1_024)] = msgspec.field(default_factory=_usable_cores)

@@ -43,7 +43,7 @@ _RULES = {
     "boltzmann": reinforcement.BOLTZMANN,
 }
 _EPSILON = 0.05
-_SELECTOR = SelectorSettings(reach=64, decay=0.94, temperature=0.1)
+_SELECTOR = SelectorSettings(reach=64, decay=0.95, temperature=0.1)
 _WARM_ALPHA = 0.025
 _BATCH_TOKENS = 256
 _PRIOR_WEIGHT = 0.03
@@ -74,9 +74,7 @@ def train(trainer: Trainer, config: MuseConfig, start: StartVectors | None) -> L
 
     def prepare(arrays: Arrays) -> Step:
         sizes = np.diff(arrays["offsets"])
-        objective = new_objective(
-            config.window, config.negative, config.sample, vocabulary.frequencies, sizes
-        )
+        objective = new_objective(config.window, config.negative, config.sample, vocabulary.counts, sizes)
 
         def step(tokens: Tokens, seed: int, remaining: float) -> None:
             muse = assemble(arrays, _SELECTOR, config.learning, config.selector_alpha * remaining)

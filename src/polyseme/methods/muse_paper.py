@@ -35,7 +35,7 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None) -> 
     words = len(vocabulary)
     require_memory(words * (2 + 4 * senses), size)
     settings = SelectorSettings(reach=config.window, decay=0.0, temperature=1.0)
-    objective = new_objective(config.window, config.negative, config.sample, vocabulary.frequencies, senses)
+    objective = new_objective(config.window, config.negative, config.sample, vocabulary.counts, senses)
 
     def new_arrays() -> Arrays:
         limit = math.sqrt(3 / size)

@@ -9,14 +9,14 @@ import msgspec
 from threadpoolctl import threadpool_limits
 
 from polyseme.errors import OptionError
-from polyseme.files import PathLike, require_distinct, require_writable
+from polyseme.files import PathLike
 from polyseme.methods import muse, muse_paper, word2vec
 from polyseme.methods.config import Config, make_config
 from polyseme.methods.recipe import Recipe
 from polyseme.methods.start_vectors import match_vectors
 from polyseme.model.provenance import Provenance
 from polyseme.model.sense_model import SenseModel
-from polyseme.model.storage import ModelParts
+from polyseme.model.storage import ModelParts, require_model_path
 from polyseme.model.vector_files import read_vectors
 from polyseme.progress import Progress, silent
 from polyseme.text.corpus import encode
@@ -67,12 +67,10 @@ def train(
         config_type, options, method if preset == "default" else f"{method}'s {preset} preset"
     )
     if output is not None:
-        require_writable(output)
+        require_model_path(output)
     checkpoints = Checkpoints(output, resume)
     source = open_source(corpus)
     paths = source if isinstance(source, list) else []
-    if output is not None:
-        require_distinct(output, [*paths, *([init_vectors] if init_vectors else [])])
 
     tokenizer = Tokenizer(bool(keep_case), bool(pretokenized))
     folder = Path(output).resolve().parent if output else None
@@ -80,7 +78,7 @@ def train(
     start = None if init_vectors is None else match_vectors(itertools.chain([first_row], start_rows), encoded)
     settings = msgspec.structs.asdict(config) | {
         "preset": preset,
-        "init_vectors": init_vectors and Path(init_vectors).name,
+        "init_vectors": init_vectors and _file_name(init_vectors),
     }
     # A run may go on with another number of workers.
     checkpoints.bind(settings | {"method": method, "corpus": encoded.fingerprint, "workers": None})
@@ -91,7 +89,7 @@ def train(
     provenance = Provenance(
         method=method,
         config=settings | {"epochs": trainer.reports[-1].epochs},
-        sources=[Path(path).name.encode(errors="replace").decode() for path in paths[:_SOURCES_RECORDED]],
+        sources=[_file_name(path) for path in paths[:_SOURCES_RECORDED]],
         tokens=encoded.tokens_read,
         corpus_fingerprint=encoded.fingerprint,
         stages=trainer.reports,
@@ -103,6 +101,11 @@ def train(
         model.save(output)
         checkpoints.discard()
     return model
+
+
+def _file_name(path: PathLike) -> str:
+    """Without the bytes that a file system allows and JSON does not."""
+    return Path(path).name.encode(errors="replace").decode()
 
 
 def _look_up(method: str, preset: str) -> tuple[type[Config], Recipe]:

@@ -59,7 +59,7 @@ def _run(
         return {"inputs": inputs, "outputs": new_table(len(vocabulary), size)}
 
     def prepare(arrays: Arrays) -> Step:
-        objective = new_objective(config.window, config.negative, config.sample, vocabulary.frequencies)
+        objective = new_objective(config.window, config.negative, config.sample, vocabulary.counts)
         return functools.partial(step, config, Embeddings(**arrays), objective)
 
     return trainer.run_stage(name, config.epochs, new_arrays, prepare)

@@ -86,6 +86,12 @@ def read_archive(path: PathLike, kind: Kind, header_type: type[Header]) -> Archi
         raise damaged(path, error) from error
 
 
+def is_model_file(path: PathLike) -> bool:
+    """Judged by its start alone, so that a damaged model counts too."""
+    with Path(path).open("rb") as file:
+        return b'"format":"polyseme model"' in file.read(1 << 16)
+
+
 def damaged(path: PathLike, cause: object) -> ModelFileError:
     return ModelFileError(f"{path} is damaged ({cause}); restore it from a copy or train again")
 

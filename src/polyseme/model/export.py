@@ -9,9 +9,10 @@ from typing import BinaryIO, Literal, get_args
 
 import msgspec
 
-from polyseme.errors import OptionError
+from polyseme.errors import OptionError, OutputError
 from polyseme.files import STANDARD_STREAM, PathLike, replacing, writing
 from polyseme.kernels.tables import Floats
+from polyseme.model.archive import is_model_file
 from polyseme.model.storage import ModelParts
 
 ExportFormat = Literal["word2vec", "word2vec-binary", "projector"]
@@ -25,6 +26,8 @@ def export_vectors(parts: ModelParts, path: PathLike, format: ExportFormat, keys
         raise OptionError(
             f"the format is one of {get_args(ExportFormat)}, and the keys one of {get_args(ExportKeys)}"
         )
+    if Path(path).is_file() and is_model_file(path):
+        raise OutputError(f"{path} is a model and would be lost; export to another file")
     table = parts.senses
     words = table.vocabulary.words
     if keys == "words" or (keys is None and len(table) == len(words)):

@@ -122,9 +122,16 @@ class SenseModel:
         ]
 
     def disambiguate(
-        self, text: Document, word: str | None = None, span: tuple[int, int] | None = None
+        self,
+        text: Document,
+        word: str | None = None,
+        span: tuple[int, int] | None = None,
+        pos: str | None = None,
     ) -> "Tag":
-        """The tag of one word of `text`, named by its spelling or, if it occurs twice, by its span."""
+        """The tag of one word of `text`, named by its spelling or, if it occurs twice, by its span.
+
+        Induced senses have no part of speech, so `pos` rules none of them out.
+        """
         return self._tagger.disambiguate(text, word, span)
 
     def tag(self, text: Document) -> "list[Tag]":
@@ -172,7 +179,9 @@ class SenseModel:
         entry = self._find(key)
         if entry is not None:
             return entry
-        spelling = self.tokenizer.normalise(str(key))
+        if not isinstance(key, str):
+            raise OptionError(f"a key is a word or a sense id, not {type(key).__name__}")
+        spelling = self.tokenizer.normalise(key)
         stem = self.vocabulary.index.get(spelling.rpartition("#")[0])
         if stem is None:
             near = difflib.get_close_matches(

@@ -1,14 +1,16 @@
 """The model file: which tables it holds, and the checks that they pass before any kernel sees them."""
 
 import json
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from polyseme.files import PathLike
+from polyseme.errors import OutputError
+from polyseme.files import PathLike, require_writable
 from polyseme.kernels.tables import FLOATS_PER_LINE, Floats, round_up
-from polyseme.model.archive import Arrays, damaged, read_archive, write_archive
+from polyseme.model.archive import Arrays, damaged, is_model_file, read_archive, write_archive
 from polyseme.model.provenance import Provenance
 from polyseme.model.selector import Selector, SelectorSettings, keyed_rows
 from polyseme.model.senses import SenseTable
@@ -30,7 +32,18 @@ class _Header(msgspec.Struct):
     provenance: Provenance
 
 
+def require_model_path(path: PathLike) -> None:
+    """A slip such as `train -o *.txt` must not cost a corpus."""
+    require_writable(path)
+    file = Path(path)
+    if file.exists() and file.stat().st_size and file.suffix != ".polyseme" and not is_model_file(file):
+        raise OutputError(
+            f"{path} is not a model and would be lost; save to another file, or delete it first"
+        )
+
+
 def write_model(path: PathLike, parts: ModelParts) -> None:
+    require_model_path(path)
     senses, selector = parts.senses, parts.selector
     arrays: Arrays = {
         "words": np.frombuffer(json.dumps(senses.vocabulary.words).encode(), np.uint8),

@@ -60,9 +60,8 @@ class Reader:
                     texts = articles(stream, path)
             yield from self._checked(texts, path)
 
-    def blocks(self, source: Source) -> Iterator[Block]:
-        """Everything in `source`, in order, in pieces of bounded size."""
-        opened = open_source(source)
+    def blocks(self, opened: list[PathLike] | Iterator[Document]) -> Iterator[Block]:
+        """Everything that `open_source` found, in order, in pieces of bounded size."""
         if not isinstance(opened, list):
             yield from _batch(opened)
             return
@@ -97,9 +96,15 @@ def open_source(source: Any) -> list[PathLike] | Iterator[Document]:
     first = list(itertools.islice(items, 1))
     items = itertools.chain(first, items)
     is_listed = isinstance(source, list | tuple) and all(map(_looks_like_path, source))
-    if first and (is_listed or isinstance(first[0], os.PathLike)):
+    if first and (is_listed or _is_surely_a_path(first[0])):
         return [file for path in items for file in files_under(path)]
     return map(checked_document, items)
+
+
+def _is_surely_a_path(item: object) -> bool:
+    if isinstance(item, str):
+        return _exists(item) and (bool(Path(item).suffix) or len(Path(item).parts) > 1)
+    return isinstance(item, os.PathLike)
 
 
 def _looks_like_path(item: object) -> bool:
@@ -120,22 +125,28 @@ def files_under(path: PathLike) -> list[PathLike]:
         raise InputError(f"cannot read {os.fspath(path)[:200]}: no such file or folder")
     if not Path(path).is_dir():
         return [path]
-    files: list[PathLike] = [
-        file
-        for file in sorted(Path(path).rglob("*"))
-        if file.is_file() and _is_content(file.relative_to(path))
-    ]
+    files: list[PathLike] = list(_walk(Path(path), set()))
     if not files:
         raise InputError(f"the folder {path} has no files to read")
     return files
 
 
-def _is_content(file: Path) -> bool:
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    """Follows links, but enters no folder twice."""
+    visited.add(folder.resolve())
+    for entry in filter(_is_content, sorted(folder.iterdir())):
+        if entry.is_file():
+            yield entry
+        elif entry.is_dir() and entry.resolve() not in visited:
+            yield from _walk(entry, visited)
+
+
+def _is_content(entry: Path) -> bool:
     """Leaves out hidden files, the litter of file managers, and our own output."""
     return not (
-        any(part.startswith(".") or part == "__MACOSX" for part in file.parts)
-        or file.name.lower() in ("thumbs.db", "desktop.ini")
-        or file.suffix in (".polyseme", ".checkpoint")
+        entry.name.startswith(".")
+        or entry.name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+        or entry.suffix in (".polyseme", ".checkpoint")
     )
 
 
@@ -151,16 +162,21 @@ def checked_document(document: Any) -> Document:
 
 def batches(documents: Iterable[Document], size: int) -> Iterator[list[Any]]:
     """Runs of texts, or of token lists, of about `size` characters or tokens."""
-    for _, run in itertools.groupby(documents, lambda document: isinstance(document, str)):
-        batch, length = [], 0
-        for document in run:
-            batch.append(document)
-            length += len(document) + 1
-            if length >= size:
+    batch: list[Document] = []
+    length = 0
+    try:
+        for document in documents:
+            if batch and (length >= size or isinstance(document, str) != isinstance(batch[0], str)):
                 yield batch
                 batch, length = [], 0
+            batch.append(document)
+            length += len(document) + 1
+    except InputError:
         if batch:
-            yield batch
+            yield batch  # The documents before a bad one are still good.
+        raise
+    if batch:
+        yield batch
 
 
 def _batch(documents: Iterable[Document]) -> Iterator[Block]:

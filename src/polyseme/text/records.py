@@ -3,6 +3,7 @@
 import csv
 import itertools
 import json
+import re
 from collections.abc import Iterable, Iterator
 
 from polyseme.errors import InputError
@@ -12,6 +13,8 @@ _DELIMITERS = ",;\t|"
 # Spreadsheets put titles, notes or a "sep=" line above the header.
 _LINES_SEARCHED_FOR_HEADER = 20
 _LONGEST_CELL = 2**31 - 1
+# Most tab-separated files have no quoting, so a cell like '"Hello" he said' is plain text.
+_OPENS_WITH_QUOTATION = re.compile(r'(?<![^\t])"[^"\t\n]+"[^"\t\n][^\t\n]*')
 
 
 def _position(names: Iterable[str], field: str) -> int | None:
@@ -52,7 +55,8 @@ def table_rows(lines: Iterator[str], path: PathLike, field: str) -> Iterator[str
     csv.field_size_limit(_LONGEST_CELL)
     header_line, delimiter, header, column = _find_header(lines, path, field)
     for number, row in _rows(lines, delimiter, path, header_line):
-        if not any(cell.strip() for cell in row):
+        is_quoted_empty_text = row == [""] and len(header) == 1
+        if not any(cell.strip() for cell in row) and not is_quoted_empty_text:
             continue
         if len(header) == 1:
             yield delimiter.join(row).rstrip(delimiter)
@@ -66,26 +70,36 @@ def table_rows(lines: Iterator[str], path: PathLike, field: str) -> Iterator[str
 
 
 def _find_header(lines: Iterator[str], path: PathLike, field: str) -> tuple[int, str, list[str], int]:
-    """The first line that, under some delimiter, has a cell named `field`."""
-    first = ""
-    for number, line in enumerate(itertools.islice(lines, _LINES_SEARCHED_FOR_HEADER), 1):
-        first = first or line.strip()
+    """The first line with a cell named `field`, provided that the lines above it are too narrow to be one."""
+    above: list[str] = []
+    for line in itertools.islice(lines, _LINES_SEARCHED_FOR_HEADER):
         for delimiter in _DELIMITERS:
-            header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            *titles, header = (_cells(text, delimiter) for text in [*above, line])
             column = _position(header, field)
-            if column is not None and (len(header) > 1 or delimiter not in line.strip()):
-                return number, delimiter, header, column
-    raise _no_such_field(display_name(path), field, [first])
+            is_split = len(header) > 1 or delimiter not in line.strip()
+            narrowest = max(2, sum(map(bool, header)))
+            if column is not None and is_split and all(sum(map(bool, title)) < narrowest for title in titles):
+                return len(above) + 1, delimiter, header, column
+        above.append(line)
+    raise _no_such_field(display_name(path), field, [line.strip() for line in above if line.strip()][:1])
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 
 
 def _rows(
     lines: Iterator[str], delimiter: str, path: PathLike, offset: int
 ) -> Iterator[tuple[int, list[str]]]:
     """Rows with their line numbers. Strict, because a stray quote would swallow the rows after it."""
+    if delimiter == "\t":
+        lines = (_OPENS_WITH_QUOTATION.sub(_quoted, line) for line in lines)
     rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     number = offset + 1
     try:
         for row in rows:
+            if delimiter == "\t" and any("\t" in cell.partition("\n")[2] for cell in row):
+                raise csv.Error("it takes in the rows below")
             yield number, row
             number = offset + rows.line_num + 1
     except csv.Error as error:
@@ -93,3 +107,7 @@ def _rows(
             f"{display_name(path)}, line {number}, has a stray quote ({error}); "
             'put quotes around the whole cell and write each " inside it as ""'
         ) from error
+
+
+def _quoted(cell: re.Match[str]) -> str:
+    return '"' + cell[0].replace('"', '""') + '"'

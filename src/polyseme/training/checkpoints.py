@@ -10,6 +10,7 @@ from polyseme.errors import OptionError
 from polyseme.files import PathLike, discard_drafts
 from polyseme.kernels.tables import new_table
 from polyseme.model.archive import Arrays, read_archive, write_archive
+from polyseme.model.provenance import StageReport
 
 # Saving takes about a fiftieth of the run, however large the model or slow the disk.
 _WORK_PER_SAVE = 50
@@ -17,10 +18,18 @@ _SHORTEST_INTERVAL = 1.0
 _GUESSED_BYTES_PER_SECOND = 500e6
 
 
+class Position(msgspec.Struct):
+    """How far a run has come."""
+
+    stage: str
+    finished_stages: list[StageReport]
+    steps_done: int = 0
+    seconds: float = 0.0
+
+
 class _Header(msgspec.Struct):
     settings: dict[str, Any]
-    stage: str
-    steps_done: int
+    position: Position
 
 
 def checkpoint_path(output: PathLike) -> Path:
@@ -58,26 +67,26 @@ class Checkpoints:
             was = ", ".join(f"{name} was {saved.get(name)}" for name in changed)
             raise OptionError(f"{self._path} is from another run ({was}); repeat that run, or delete it")
 
-    def restore(self, stage: str) -> tuple[Arrays, int] | None:
-        """Writable copies of the arrays, and the steps done, if the run was stopped in `stage`."""
-        if self._found is None or self._found.header.stage != stage:
+    def restore(self, stage: str) -> tuple[Arrays, Position] | None:
+        """Writable copies of the arrays, and the position, if the run was stopped in `stage`."""
+        if self._found is None or self._found.header.position.stage != stage:
             return None
         found, self._found = self._found, None
         arrays = {}
         for name, array in found.arrays.items():
             arrays[name] = new_table(*array.shape) if array.ndim == 2 else array.copy()
             arrays[name][:] = array
-        return arrays, found.header.steps_done
+        return arrays, found.header.position
 
     def is_due(self, arrays: Arrays) -> bool:
         guess = sum(array.nbytes for array in arrays.values()) / _GUESSED_BYTES_PER_SECOND
         interval = max(_SHORTEST_INTERVAL, _WORK_PER_SAVE * max(guess, self._save_seconds))
         return self._path is not None and time.monotonic() - self._saved_at > interval
 
-    def save(self, stage: str, arrays: Arrays, steps_done: int) -> None:
+    def save(self, arrays: Arrays, position: Position) -> None:
         if self._path is not None:
             start = time.monotonic()
-            write_archive(self._path, "checkpoint", _Header(self._settings, stage, steps_done), arrays)
+            write_archive(self._path, "checkpoint", _Header(self._settings, position), arrays)
             self._saved_at = time.monotonic()
             self._save_seconds = self._saved_at - start
 

@@ -3,8 +3,11 @@
 import itertools
 import math
 import time
-from collections.abc import Callable
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import xxhash
@@ -16,7 +19,7 @@ from polyseme.model.provenance import StageReport
 from polyseme.progress import Progress
 from polyseme.text.corpus import Corpus
 from polyseme.text.marks import STARTS_DOCUMENT
-from polyseme.training.checkpoints import Checkpoints
+from polyseme.training.checkpoints import Checkpoints, Position
 from polyseme.training.workers import Jobs
 
 # Called with a chunk of the corpus, a seed, and the part of the stage that is still to come, from 1 to 0.
@@ -41,6 +44,8 @@ class Trainer:
 
     def __post_init__(self) -> None:
         self.chunks = _cut_into_chunks(self.corpus.tokens)
+        # The last stage's arrays, their number and its position. Held weakly, so that a recipe can free them.
+        self._latest: tuple[Mapping[str, Any], int, Position] | None = None
 
     def seed_for(self, *purpose: object) -> int:
         """A seed that depends only on the run's seed and what it is for, not on threads or resuming."""
@@ -54,7 +59,8 @@ class Trainer:
         `start` may run earlier stages. A run that resumes in this stage skips them with it.
         """
         epochs = epochs or _epochs_for(self.corpus.tokens_read)
-        arrays, steps_done = self.checkpoints.restore(name) or (start(), 0)
+        arrays, position = self.checkpoints.restore(name) or (start(), Position(name, self.reports))
+        self._latest = weakref.WeakValueDictionary(arrays), len(arrays), position
         step = prepare(arrays)
         step(self.corpus.tokens[:0], 0, 1.0)  # Compiles before the clock starts.
         random = np.random.default_rng(self.seed_for(name, "order"))
@@ -63,38 +69,51 @@ class Trainer:
         def job(number: int) -> None:
             step(self.chunks[order[number]], self.seed_for(name, number), 1 - number / len(order))
 
-        jobs = Jobs(job, len(order), self.workers, steps_done)
-        began = time.perf_counter()
-        self._supervise(name, jobs, arrays, epochs * self.corpus.tokens_read)
-        passes = (jobs.total - steps_done) / len(self.chunks)
-        seconds = time.perf_counter() - began
-        self.reports.append(StageReport(name, epochs, seconds, passes * self.corpus.tokens_read / seconds))
+        tokens = epochs * self.corpus.tokens_read
+        with self._saving_on_interrupt():
+            self._supervise(
+                Jobs(job, len(order), self.workers, position.steps_done), arrays, position, tokens
+            )
+        report = StageReport(name, epochs, position.seconds, tokens / position.seconds)
+        self.reports = [*position.finished_stages, report]
         return arrays
 
-    def _supervise(self, name: str, jobs: Jobs, arrays: Arrays, tokens: int) -> None:
+    def _supervise(self, jobs: Jobs, arrays: Arrays, position: Position, tokens: int) -> None:
         def should_pause() -> bool:
-            self.progress(name, tokens * jobs.started // jobs.total, tokens)
+            self.progress(position.stage, tokens * jobs.started // jobs.total, tokens)
             # The most frequent words come first, and blow up first.
             _require_healthy({key: array[:_ROWS_WATCHED] for key, array in arrays.items()})
             return self.checkpoints.is_due(arrays)
 
-        try:
-            while jobs.started < jobs.total:
+        began = time.perf_counter() - position.seconds
+        while jobs.started < jobs.total:
+            try:
                 jobs.run(should_pause)
-                _require_healthy(arrays)
-                if self.checkpoints.is_due(arrays):
-                    self.checkpoints.save(name, arrays, jobs.started)
-        except KeyboardInterrupt:
+            finally:
+                position.steps_done, position.seconds = jobs.started, time.perf_counter() - began
             _require_healthy(arrays)
-            self.checkpoints.save(name, arrays, jobs.started)
-            raise
-        self.progress(name, tokens, tokens)
+            if self.checkpoints.is_due(arrays):
+                self.checkpoints.save(arrays, position)
+        self.progress(position.stage, tokens, tokens)
 
     def run_jobs(self, name: str, job: Callable[[int], None], total: int) -> None:
-        """Spreads work that needs no checkpoint over the workers."""
+        """Spreads work over the workers. It must leave the last stage's arrays as they are."""
         jobs = Jobs(job, total, self.workers)
-        jobs.run(lambda: self.progress(name, 100 * jobs.started // max(total, 1), 100))
-        self.progress(name, 100, 100)
+        with self._saving_on_interrupt():
+            jobs.run(lambda: self.progress(name, 100 * jobs.started // max(total, 1), 100))
+            self.progress(name, 100, 100)
+
+    @contextmanager
+    def _saving_on_interrupt(self) -> Iterator[None]:
+        try:
+            yield
+        except KeyboardInterrupt:
+            if self._latest is not None:
+                alive, needed, position = self._latest
+                if len(arrays := dict(alive)) == needed:
+                    _require_healthy(arrays)
+                    self.checkpoints.save(arrays, position)
+            raise
 
 
 def _epochs_for(tokens: int) -> int:

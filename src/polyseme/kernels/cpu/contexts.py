@@ -60,6 +60,23 @@ def _pass_word(running: Floats, channel: Channel, token: np.uint32, next_bounds:
 
 
 @helper
+def split_context(tokens: Tokens, at: int, channel: Channel, context: Floats, halves: Floats) -> None:
+    """Adds one place's decayed context to zeroed rows: whole, and with its words dealt into two halves."""
+    dealt = 0
+    for direction in (-1, 1):
+        other, weight = at + direction, channel.decay
+        while 0 <= other < len(tokens) and abs(other - at) <= channel.reach:
+            if tokens[max(other, other - direction)] & STARTS_DOCUMENT:
+                break
+            add_row(halves[dealt % 2], weight, channel.features[tokens[other] & WORD])
+            other, weight, dealt = other + direction, weight * channel.decay, dealt + 1
+    for half in halves:
+        add_row(context, 1, half)
+        normalise_row(half)
+    normalise_row(context)
+
+
+@helper
 def window_context(tokens: Tokens, at: int, radius: int, channel: Channel, context: Floats) -> None:
     start, end = window_around(tokens, at, radius)
     clear_row(context)

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from polyseme.jit import helper, inlined, kernel
 from polyseme.kernels.cpu.sampling import Random, Sampler, new_sampler, noise_row, subsample, window_around
@@ -30,9 +29,11 @@ class Objective(NamedTuple):
 
 
 def new_objective(
-    window: int, negative: int, sample: float, frequencies: NDArray[np.float64], senses: Indices | int = 1
+    window: int, negative: int, sample: float, counts: Indices, senses: Indices | int = 1
 ) -> Objective:
-    sampler = new_sampler(frequencies, sample, senses)
+    frequencies = counts / counts.sum()
+    # As in gensim, a threshold of 1 or more is a count.
+    sampler = new_sampler(frequencies, sample if sample < 1 else sample / counts.sum(), senses)
     kept = frequencies * sampler.keep
     repeat_chance = float(kept @ kept / kept.sum() ** 2)
     return Objective(window, negative, sampler, min(_MOST_ERROR, _MOST_ERROR_ON_ONE_WORD / repeat_chance))
