@@ -56,7 +56,9 @@ def measure(
         run = harness.run(sys.executable, peer, folder / "tokens.txt", folder / "peer.kv", settings)
         seconds, vectors = run.report["seconds"], KeyedVectors.load(str(folder / "peer.kv"))
     else:
-        run = harness.train(corpus, folder / "m.polyseme", method=system, **options)
+        # MUSE's rate is that of its own stage, so a long warm start would only prolong the benchmark.
+        warm_start = {"warm_epochs": 1} if system == "muse" else {}
+        run = harness.train(corpus, folder / "m.polyseme", method=system, **options | warm_start)
         seconds, model = run.seconds, polyseme.load(folder / "m.polyseme")
         vectors = KeyedVectors(model.word_vectors.shape[1])
         vectors.add_vectors(list(model), model.word_vectors)

@@ -50,6 +50,7 @@ def test_a_result_cannot_change_the_model(small):
 def test_a_repeated_word_is_tagged_by_its_own_context(model):
     first, second = (tag for tag in model.tag(TWICE) if tag.text.lower() == "bank")
     assert (first.sense, second.sense) == ("bank#1", "bank#2")
+    assert first != second and (first != model.disambiguate(TWICE, span=(first.start, first.end))) is False
     assert np.array_equal(second.vector, model["bank#2"])
     assert second.probability == max(second.probabilities.values())
     assert sum(second.probabilities.values()) == pytest.approx(1)

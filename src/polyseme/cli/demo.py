@@ -1,6 +1,7 @@
 """polyseme demo"""
 
 import importlib.util
+import json
 from pathlib import Path
 
 import click
@@ -10,7 +11,7 @@ from polyseme.cli.options import json_option
 from polyseme.cli.output import print_json, print_table
 from polyseme.cli.progress import shown_progress
 from polyseme.cli.senses import describe_senses, print_senses
-from polyseme.cli.tag import tag_record
+from polyseme.cli.tag import tag_json
 from polyseme.errors import MissingExtraError
 
 _WORDS = ("apollo", "number")
@@ -32,7 +33,7 @@ def demo(output: str | None, as_json: bool) -> None:
     senses = [sense for word in _WORDS for sense in describe_senses(model, word, topn=6)]
     tags = {sentence: model.disambiguate(sentence, word=_WORDS[0]) for sentence in _SENTENCES}
     if as_json:
-        tagged = [{"text": sentence, "tags": [tag_record(tag)]} for sentence, tag in tags.items()]
+        tagged = [{"text": sentence, "tags": [json.loads(tag_json(tag))]} for sentence, tag in tags.items()]
         print_json({"tokens": model.provenance.tokens, "senses": senses, "sentences": tagged})
         return
     click.echo(f"\nLearned from {model.provenance.tokens:,} tokens:\n")

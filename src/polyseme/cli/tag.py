@@ -1,5 +1,6 @@
 """polyseme tag"""
 
+import functools
 import json
 import sys
 from typing import Any
@@ -8,6 +9,8 @@ import click
 
 import polyseme
 from polyseme.cli.options import model_argument, reading_options
+
+_quoted = functools.lru_cache(1 << 17)(json.dumps)
 
 
 @click.command()
@@ -25,11 +28,14 @@ def tag(model_path: str, file: str, **reading: Any) -> None:
         # Someone at the keyboard should not have to wait for a batch to fill.
         is_typed = path == "-" and sys.stdin.isatty()
         for tags in map(model.tag, documents) if is_typed else model.tag_many(documents):
-            print(json.dumps({"tags": list(map(tag_record, tags))}))
+            print(f'{{"tags": [{", ".join(map(tag_json, tags))}]}}')
 
 
-def tag_record(tag: "polyseme.Tag") -> dict[str, Any]:
-    record = {"start": tag.start, "end": tag.end, "text": tag.text, "sense": tag.sense}
+def tag_json(tag: "polyseme.Tag") -> str:
+    """Several times faster than json.dumps on a dict."""
+    shared = (
+        f'"start": {tag.start}, "end": {tag.end}, "text": {_quoted(tag.text)}, "sense": {_quoted(tag.sense)}'
+    )
     if tag.probability is None:
-        return record | {"probability": None, "reason": tag.reason}
-    return record | {"probability": round(tag.probability, 6)}
+        return f'{{{shared}, "probability": null, "reason": {_quoted(tag.reason)}}}'
+    return f'{{{shared}, "probability": {tag.probability:.6f}}}'
