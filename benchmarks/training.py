@@ -12,11 +12,14 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 import polyseme
+from polyseme.evaluation.analogies import score_vectors
 from polyseme.evaluation.pairs import read_pairs
 from polyseme.text.corpus import encode
 from polyseme.text.marks import STARTS_DOCUMENT, WORD
-from polyseme.text.readers import Reader, open_source
+from polyseme.text.readers import Reader
+from polyseme.text.sources import open_source
 from polyseme.text.tokenizer import Tokenizer
+from polyseme.text.vocabulary import Vocabulary
 
 
 def tokenize_for_gensim(corpus: list[Path], path: Path) -> None:
@@ -36,15 +39,16 @@ def encoding_rate(corpus: list[Path], min_count: int) -> float:
 
 
 def quality(vectors: KeyedVectors, sets: Path, folder: Path) -> dict[str, float]:
-    """Both libraries' vectors go through gensim's scorers."""
+    """Both libraries' vectors go through the same scorers. For analogies gensim's agrees, but takes minutes."""
     scores, pairs = {}, folder / "pairs.tsv"
     for name, source in (("WS-353", "wordsim353"), ("SimLex", "simlex999")):
         pairs.write_text(
             "".join(f"{one}\t{other}\t{rating}\n" for one, other, rating in read_pairs(sets / source))
         )
         scores[name] = 100 * vectors.evaluate_word_pairs(pairs)[1].statistic
-    questions = sets / "google_analogies/questions-words.txt"
-    return scores | {"analogies": 100 * vectors.evaluate_word_analogies(questions)[0]}
+    vocabulary = Vocabulary(vectors.index_to_key, np.ones(len(vectors), np.int64))
+    analogies = score_vectors(vocabulary, vectors.vectors, Tokenizer(), sets / "google_analogies")
+    return scores | {"analogies": analogies["accuracy"]}
 
 
 def measure(

@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 from polyseme import InputError
 from polyseme.text import corpus, readers, vocabulary
 from polyseme.text.marks import BOUNDS, WORD
+from polyseme.text.sources import open_source
 from polyseme.text.tokenizer import Tokenizer
 
 
 def encode(source, min_count=1):
-    return corpus.encode(readers.Reader().blocks(readers.open_source(source)), Tokenizer(), min_count)
+    return corpus.encode(readers.Reader().blocks(open_source(source)), Tokenizer(), min_count)
 
 
 def words(encoded):

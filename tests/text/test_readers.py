@@ -5,7 +5,8 @@ import xopen
 
 from polyseme import InputError, OptionError
 from polyseme.text.corpus import encode
-from polyseme.text.readers import Reader, open_source
+from polyseme.text.readers import Reader
+from polyseme.text.sources import open_source
 from polyseme.text.tokenizer import Tokenizer
 
 TEXTS = ["Un été, à la banque; oui", 'the "river" bank']
@@ -51,6 +52,11 @@ def test_folders_and_lists_of_paths(tmp_path):
     write(tmp_path / "old.polyseme", b"\0")
     sources = [tmp_path, str(tmp_path), files, list(map(str, files)), iter(files), map(str, files)]
     assert {fingerprint(source) for source in sources} == {fingerprint(TEXTS)}
+
+
+@pytest.mark.parametrize("content", ["text\n 1, 2\n", 'id,text\n7," 1, 2"\n', "id;text\n7; 1, 2\n"])
+def test_a_cell_is_read_exactly_so_that_offsets_hold(tmp_path, content):
+    assert list(Reader().documents(write(tmp_path / "a.csv", content))) == [" 1, 2"]
 
 
 def test_linked_folders_are_read(tmp_path):

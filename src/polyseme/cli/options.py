@@ -1,9 +1,11 @@
 """Arguments and options that several commands take."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
+
+from polyseme.text.formats import InputFormat
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -15,7 +17,7 @@ def reading_options(command: Command) -> Command:
     """The fields of a Reader."""
     command = click.option(
         "--input-format",
-        type=click.Choice(["text", "jsonl", "csv", "mediawiki"]),
+        type=click.Choice(get_args(InputFormat)),
         help="How to read the input.  [default: by each file's name]",
     )(command)
     command = click.option(

@@ -20,7 +20,8 @@ _quoted = functools.lru_cache(1 << 17)(json.dumps)
 @click.option("--json", is_flag=True, expose_value=False, help="Print JSON Lines, as it always does.")
 def tag(model_path: str, file: str, **reading: Any) -> None:
     """Tag every word of FILE or standard input, as one line of JSON for each line or record."""
-    from polyseme.text.readers import Reader, files_under
+    from polyseme.text.readers import Reader
+    from polyseme.text.sources import files_under
 
     model, reader = polyseme.load(model_path), Reader(**reading)
     for path in files_under(file):

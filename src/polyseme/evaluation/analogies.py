@@ -7,6 +7,8 @@ from polyseme.evaluation.scores import Report, coverage, numbered_lines
 from polyseme.files import PathLike
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.model.sense_model import SenseModel
+from polyseme.text.tokenizer import Tokenizer
+from polyseme.text.vocabulary import Vocabulary
 
 # As in gensim, only the commonest words are asked about or offered as answers.
 _CANDIDATES = 300_000
@@ -27,12 +29,18 @@ def read_questions(path: PathLike) -> dict[str, list[list[str]]]:
 
 
 def score(model: SenseModel, path: PathLike) -> Report:
+    return score_vectors(model.vocabulary, model.word_vectors, model.tokenizer, path)
+
+
+def score_vectors(
+    vocabulary: Vocabulary, word_vectors: Floats, tokenizer: Tokenizer, path: PathLike
+) -> Report:
     sections = read_questions(path)
-    vectors = unit(model.word_vectors[:_CANDIDATES])
+    vectors = unit(word_vectors[:_CANDIDATES])
     outcomes = {}
     for name, questions in sections.items():
-        spellings = (model.tokenizer.normalise(word) for question in questions for word in question)
-        words = model.vocabulary.find(spellings).reshape(-1, 4)
+        spellings = (tokenizer.normalise(word) for question in questions for word in question)
+        words = vocabulary.find(spellings).reshape(-1, 4)
         outcomes[name] = _answer(words[((words >= 0) & (words < _CANDIDATES)).all(axis=1)], vectors)
     everything = [right for section in outcomes.values() for right in section]
     return coverage(len(everything), sum(map(len, sections.values())), path) | {

@@ -14,8 +14,8 @@ from polyseme.model.selector import Selector, ambiguous_places
 from polyseme.model.senses import SenseTable
 from polyseme.text.characters import code_points
 from polyseme.text.forms import keep_known
-from polyseme.text.readers import batches, checked_document
 from polyseme.text.scanner import Scanner, spans_of_tokens
+from polyseme.text.sources import batches, checked_document
 from polyseme.text.tokenizer import Document, Tokenizer, as_line
 
 UNKNOWN_WORD = "not in the vocabulary"

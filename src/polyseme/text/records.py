@@ -5,6 +5,7 @@ import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from polyseme.errors import InputError
 from polyseme.files import PathLike, display_name
@@ -15,6 +16,14 @@ _LINES_SEARCHED_FOR_HEADER = 20
 _LONGEST_CELL = 2**31 - 1
 # Most tab-separated files have no quoting, so a cell like '"Hello" he said' is plain text.
 _OPENS_WITH_QUOTATION = re.compile(r'(?<![^\t])"[^"\t\n]+"[^"\t\n][^\t\n]*')
+
+
+class _Header(NamedTuple):
+    line: int
+    delimiter: str
+    has_space_after_delimiter: bool
+    width: int
+    column: int
 
 
 def _position(names: Iterable[str], field: str) -> int | None:
@@ -53,23 +62,23 @@ def json_lines(lines: Iterable[str], path: PathLike, field: str) -> Iterator[str
 
 def table_rows(lines: Iterator[str], path: PathLike, field: str) -> Iterator[str]:
     csv.field_size_limit(_LONGEST_CELL)
-    header_line, delimiter, header, column = _find_header(lines, path, field)
-    for number, row in _rows(lines, delimiter, path, header_line):
-        is_quoted_empty_text = row == [""] and len(header) == 1
+    header = _find_header(lines, path, field)
+    for number, row in _rows(lines, header, path):
+        is_quoted_empty_text = row == [""] and header.width == 1
         if not any(cell.strip() for cell in row) and not is_quoted_empty_text:
             continue
-        if len(header) == 1:
-            yield delimiter.join(row).rstrip(delimiter)
-        elif any(cell.strip() for cell in row[len(header) :]):
+        if header.width == 1:
+            yield header.delimiter.join(row)
+        elif any(cell.strip() for cell in row[header.width :]):
             raise InputError(
-                f"{display_name(path)}, line {number}, has {len(row)} cells under a header of {len(header)}; "
-                f"put quotes around text that contains {delimiter!r}"
+                f"{display_name(path)}, line {number}, has {len(row)} cells and the header {header.width}; "
+                f"put quotes around text that contains {header.delimiter!r}"
             )
         else:
-            yield row[column] if column < len(row) else ""
+            yield row[header.column] if header.column < len(row) else ""
 
 
-def _find_header(lines: Iterator[str], path: PathLike, field: str) -> tuple[int, str, list[str], int]:
+def _find_header(lines: Iterator[str], path: PathLike, field: str) -> _Header:
     """The first line with a cell named `field`, provided that the lines above it are too narrow to be one."""
     above: list[str] = []
     for line in itertools.islice(lines, _LINES_SEARCHED_FOR_HEADER):
@@ -79,7 +88,7 @@ def _find_header(lines: Iterator[str], path: PathLike, field: str) -> tuple[int,
             is_split = len(header) > 1 or delimiter not in line.strip()
             narrowest = max(2, sum(map(bool, header)))
             if column is not None and is_split and all(sum(map(bool, title)) < narrowest for title in titles):
-                return len(above) + 1, delimiter, header, column
+                return _Header(len(above) + 1, delimiter, f"{delimiter} " in line, len(header), column)
         above.append(line)
     raise _no_such_field(display_name(path), field, [line.strip() for line in above if line.strip()][:1])
 
@@ -88,13 +97,14 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 
 
-def _rows(
-    lines: Iterator[str], delimiter: str, path: PathLike, offset: int
-) -> Iterator[tuple[int, list[str]]]:
+def _rows(lines: Iterator[str], header: _Header, path: PathLike) -> Iterator[tuple[int, list[str]]]:
     """Rows with their line numbers. Strict, because a stray quote would swallow the rows after it."""
+    offset, delimiter = header.line, header.delimiter
     if delimiter == "\t":
         lines = (_OPENS_WITH_QUOTATION.sub(_quoted, line) for line in lines)
-    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows = csv.reader(
+        lines, delimiter=delimiter, skipinitialspace=header.has_space_after_delimiter, strict=True
+    )
     number = offset + 1
     try:
         for row in rows:

@@ -16,6 +16,8 @@ from polyseme.text.marks import BOUNDS, WORD
 
 # A reward costs a third of the step, and the selector has far fewer weights to fit than the senses.
 _SHARE_REWARDED = 0.25
+# How early rows are fetched.
+_SLOTS_AHEAD, _TOKENS_AHEAD = 2, 8
 
 
 class Muse(NamedTuple):
@@ -61,10 +63,13 @@ def train_muse(
         fill_contexts(words, places, muse.channel, batch.contexts)
         choose_senses(words, places, muse, batch, scratch.random)
         # Rewards come first, or each choice would be flattered by the step that it caused.
-        for slot in range(len(places) if uniform(scratch.random) < _SHARE_REWARDED else 0):
-            _prefetch_senses(muse.senses.inputs, words[places[min(slot + 2, len(places) - 1)]], muse.selector)
-            prefetch_row(muse.senses.outputs[senses[min(places[slot] + 8, len(senses) - 1)] & WORD])
-            _reward(words, senses, slot, muse, objective.window, batch)
+        if uniform(scratch.random) < _SHARE_REWARDED:
+            for slot in range(len(places)):
+                _prefetch_senses(muse.senses.inputs, words, places, slot, muse.selector)
+                prefetch_row(
+                    muse.senses.outputs[senses[min(places[slot] + _TOKENS_AHEAD, len(senses) - 1)] & WORD]
+                )
+                _reward(words, senses, slot, muse, objective.window, batch)
         train_windows(senses, muse.senses, objective, scratch, rate)
 
 
@@ -83,7 +88,7 @@ def find_ambiguous(words: Tokens, selector: Keys, batch: Batch) -> int:
 @helper
 def choose_senses(words: Tokens, places: Indices, muse: Muse, batch: Batch, random: Random) -> None:
     for slot in range(len(places)):
-        _prefetch_senses(muse.selector.keys, words[places[min(slot + 2, len(places) - 1)]], muse.selector)
+        _prefetch_senses(muse.selector.keys, words, places, slot, muse.selector)
         first, count = senses_of(words[places[slot]], muse.selector)
         scores = batch.scores[slot, :count]
         score_senses(muse.selector, first, batch.contexts[slot], scores)
@@ -92,8 +97,8 @@ def choose_senses(words: Tokens, places: Indices, muse: Muse, batch: Batch, rand
 
 
 @helper
-def _prefetch_senses(table: Floats, token: np.uint32, selector: Keys) -> None:
-    first, count = senses_of(token, selector)
+def _prefetch_senses(table: Floats, words: Tokens, places: Indices, slot: int, selector: Keys) -> None:
+    first, count = senses_of(words[places[min(slot + _SLOTS_AHEAD, len(places) - 1)]], selector)
     for sense in range(first, first + count):
         prefetch_row(table[sense])
 

@@ -84,6 +84,7 @@ def train_windows(
 
 @helper
 def _lay_out(tile: Tile, tokens: Tokens, first: int, objective: Objective, random: Random) -> None:
+    """The outputs are the tokens from a window before `first` to a window past the tile, and then noise."""
     window = objective.window
     neighbours = TOKENS_PER_TILE + 2 * window
     fill_rows(tile.input_rows, tokens, first)
@@ -97,9 +98,8 @@ def _lay_out(tile: Tile, tokens: Tokens, first: int, objective: Objective, rando
         if 0 <= other < len(tokens):
             if other >= end:
                 start, end = window_around(tokens, other, neighbours)
-            for at in range(
-                max(start, first, other - window), min(end, first + TOKENS_PER_TILE, other + window + 1)
-            ):
+            lowest = max(start, first, other - window)
+            for at in range(lowest, min(end, first + TOKENS_PER_TILE, other + window + 1)):
                 weights[np.uint64(at - first)] = closeness(at, other, window)
     for column in range(neighbours):
         positive = load(tile.positive[column], 0, TOKENS_PER_TILE)

@@ -1,0 +1,109 @@
+"""What a caller means by a corpus: files and folders, or documents in Python."""
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from polyseme.errors import InputError
+from polyseme.files import STANDARD_STREAM, PathLike
+from polyseme.text.formats import format_by_name
+from polyseme.text.tokenizer import Document
+
+Source = PathLike | Iterable[PathLike] | Iterable[Document]
+
+
+def open_source(source: Any) -> list[PathLike] | Iterator[Document]:
+    """The files that `source` names, with folders opened up, or else its documents."""
+    if isinstance(source, str | os.PathLike):
+        return files_under(source)
+    if not isinstance(source, Iterable):
+        raise InputError(
+            f"a corpus is a path, a list of paths or an iterable of documents, not {source!r:.60}"
+        )
+    items = iter(source)
+    first = list(itertools.islice(items, 1))
+    items = itertools.chain(first, items)
+    is_listed = isinstance(source, list | tuple) and all(map(_looks_like_path, source))
+    if first and (is_listed or _is_surely_a_path(first[0])):
+        return [file for path in items for file in files_under(path)]
+    return map(checked_document, items)
+
+
+def _is_surely_a_path(item: object) -> bool:
+    if isinstance(item, str):
+        return _exists(item) and (bool(Path(item).suffix) or len(Path(item).parts) > 1)
+    return isinstance(item, os.PathLike)
+
+
+def _looks_like_path(item: object) -> bool:
+    """A name that is merely mistyped should be an error, and not a document of one word."""
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    return item == STANDARD_STREAM or format_by_name(item) is not None or _exists(item)
+
+
+def _exists(name: str) -> bool:
+    return os.path.exists(name)  # noqa: PTH110 - Path.exists() raises on text too long to be a name.
+
+
+def files_under(path: PathLike) -> list[PathLike]:
+    if path == STANDARD_STREAM:
+        return [path]
+    if not _exists(os.fspath(path)):
+        raise InputError(f"cannot read {os.fspath(path)[:200]}: no such file or folder")
+    if not Path(path).is_dir():
+        return [path]
+    files: list[PathLike] = list(_walk(Path(path), set()))
+    if not files:
+        raise InputError(f"the folder {path} has no files to read")
+    return files
+
+
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    """Follows links, but enters no folder twice."""
+    visited.add(folder.resolve())
+    for entry in filter(_is_content, sorted(folder.iterdir())):
+        if entry.is_file():
+            yield entry
+        elif entry.is_dir() and entry.resolve() not in visited:
+            yield from _walk(entry, visited)
+
+
+def _is_content(entry: Path) -> bool:
+    """Leaves out hidden files, the litter of file managers, and our own output."""
+    return not (
+        entry.name.startswith(".")
+        or entry.name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+        or entry.suffix in (".polyseme", ".checkpoint")
+    )
+
+
+def checked_document(document: Any) -> Document:
+    if isinstance(document, str):
+        return document
+    if isinstance(document, Iterable) and not isinstance(document, bytes | dict):
+        tokens = list(document)
+        if all(issubclass(kind, str) for kind in set(map(type, tokens))):
+            return tokens
+    raise InputError(f"a document is a string or a list of strings, not {document!r:.60}")
+
+
+def batches(documents: Iterable[Document], size: int) -> Iterator[list[Any]]:
+    """Runs of texts, or of token lists, of about `size` characters or tokens."""
+    batch: list[Document] = []
+    length = 0
+    try:
+        for document in documents:
+            if batch and (length >= size or isinstance(document, str) != isinstance(batch[0], str)):
+                yield batch
+                batch, length = [], 0
+            batch.append(document)
+            length += len(document) + 1
+    except InputError:
+        if batch:
+            yield batch  # The documents before a bad one are still good.
+        raise
+    if batch:
+        yield batch
