@@ -39,7 +39,7 @@ def encoding_rate(corpus: list[Path], min_count: int) -> float:
 
 
 def quality(vectors: KeyedVectors, sets: Path, folder: Path) -> dict[str, float]:
-    """Both libraries' vectors go through the same scorers. For analogies gensim's agrees, but takes minutes."""
+    """Both libraries' vectors go through the same scorers. gensim's for analogies agrees, but is slow."""
     scores, pairs = {}, folder / "pairs.tsv"
     for name, source in (("WS-353", "wordsim353"), ("SimLex", "simlex999")):
         pairs.write_text(
