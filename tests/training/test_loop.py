@@ -34,13 +34,19 @@ def interrupt(lines, tmp_path, monkeypatch):
     return run
 
 
-@pytest.mark.parametrize("stage", ["skipgram", "muse"])
-def test_a_resumed_run_equals_an_unbroken_one(interrupt, lines, model, stage):
-    output, steps = interrupt(stage), []
+def resume(lines, output):
+    """The finished model, and the first report of progress after reading."""
+    steps = []
     resumed = polyseme.train(
         lines, output=output, resume=True, progress=lambda *step: steps.append(step), **OPTIONS
     )
-    name, done, total = next(step for step in steps if step[0] != "reading")
+    return resumed, next(step for step in steps if step[0] != "reading")
+
+
+@pytest.mark.parametrize("stage", ["skipgram", "muse"])
+def test_a_resumed_run_equals_an_unbroken_one(interrupt, lines, model, stage):
+    output = interrupt(stage)
+    resumed, (name, done, total) = resume(lines, output)
     assert name == stage and done > 0.3 * total
     assert np.array_equal(resumed.sense_table.vectors, model.sense_table.vectors)
     assert list(output.parent.iterdir()) == [output]
@@ -48,11 +54,7 @@ def test_a_resumed_run_equals_an_unbroken_one(interrupt, lines, model, stage):
 
 @pytest.mark.parametrize("work", ["clustering", "counting senses"])
 def test_ctrl_c_between_stages_keeps_the_finished_one(interrupt, lines, model, work):
-    output, steps = interrupt(work), []
-    resumed = polyseme.train(
-        lines, output=output, resume=True, progress=lambda *step: steps.append(step), **OPTIONS
-    )
-    _, done, total = next(step for step in steps if step[0] != "reading")
+    resumed, (_, done, total) = resume(lines, interrupt(work))
     assert done == total
     assert np.array_equal(resumed.sense_table.vectors, model.sense_table.vectors)
     assert [stage.name for stage in resumed.provenance.stages] == ["skipgram", "muse"]

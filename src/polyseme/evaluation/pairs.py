@@ -1,6 +1,5 @@
 """Word pairs rated for similarity, such as WordSim-353 and SimLex-999."""
 
-import csv
 import re
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from polyseme.errors import InputError
 from polyseme.evaluation.scores import Report, coverage, numbered_lines, sense_cosines, spearman
 from polyseme.files import PathLike
 from polyseme.model.sense_model import SenseModel
+from polyseme.text.records import split_cells
 
 _RATING = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 
@@ -38,7 +38,7 @@ def read_pairs(path: PathLike) -> list[Pair]:
 
 def _cells(line: str) -> list[str]:
     delimiter = next((sign for sign in "\t;|," if line.count(sign) > 1), " ")
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    return [cell.strip() for cell in split_cells(line, delimiter)]
 
 
 def score(model: SenseModel, path: PathLike) -> Report:

@@ -14,15 +14,13 @@ Epochs = Annotated[int, Meta(ge=1, le=10_000)]
 Negative = Annotated[int, Meta(ge=1, le=1_000)]
 Rate = Annotated[float, Meta(gt=0, le=1_000)]
 
-DEFAULT_VECTOR_SIZE = 300
-
 
 def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Config(msgspec.Struct, frozen=True, kw_only=True):
-    vector_size: Annotated[int, Meta(ge=1, le=10_000)] = DEFAULT_VECTOR_SIZE
+    vector_size: Annotated[int, Meta(ge=1, le=10_000)] = 300
     window: Annotated[int, Meta(ge=1, le=1_000)] = 5
     negative: Negative = 5
     min_count: Annotated[int, Meta(ge=0)] = 5

@@ -83,7 +83,7 @@ def _find_header(lines: Iterator[str], path: PathLike, field: str) -> _Header:
     above: list[str] = []
     for line in itertools.islice(lines, _LINES_SEARCHED_FOR_HEADER):
         for delimiter in _DELIMITERS:
-            *titles, header = (_cells(text, delimiter) for text in [*above, line])
+            *titles, header = (split_cells(text, delimiter) for text in [*above, line])
             column = _position(header, field)
             is_split = len(header) > 1 or delimiter not in line.strip()
             narrowest = max(2, sum(map(bool, header)))
@@ -93,7 +93,7 @@ def _find_header(lines: Iterator[str], path: PathLike, field: str) -> _Header:
     raise _no_such_field(display_name(path), field, [line.strip() for line in above if line.strip()][:1])
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
+def split_cells(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 
 
