@@ -43,7 +43,11 @@ def run(*command: object) -> Run:
 
 
 def train(corpus: list[Path], model: Path, **options: object) -> Run:
-    flags = [f"--{name.replace('_', '-')}={value}" for name, value in (SETTINGS | options).items()]
+    flags = [
+        f"--{name.replace('_', '-')}={value}"
+        for name, value in (SETTINGS | options).items()
+        if value is not None
+    ]
     return run(*POLYSEME, "train", *corpus, "-o", model, *flags, "--json")
 
 
@@ -51,15 +55,17 @@ def compile_kernels(folder: Path) -> None:
     """Compiling happens once after installing, so it is kept out of the timings."""
     text = folder / "tiny.txt"
     text.write_text("a b c d\ne f g a\n" * 200)
-    for method in ("cbow", "muse"):
+    for method in ("cbow", "muse", "mssg"):
         train([text], folder / "tiny.polyseme", method=method, epochs=1)
+    (folder / "tiny.tsv").write_text("a\t1\tb\na\t2\te\nb c\t3\td\n")
+    train([text], folder / "tiny.polyseme", inventory=folder / "tiny.tsv", composer="average", epochs=1)
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("corpus", type=Path, nargs="+", help="plain text files")
     parser.add_argument("--min-count", type=int, default=5)
-    parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--inventory", type=Path, help="WordNet 3.0's folder, for cnn-vmssg")
     parser.add_argument("--sets", type=Path, required=True, help="the folder of evaluation sets")
     return parser
 

@@ -1,4 +1,4 @@
-"""MUSE from end to end: the whole command's cost, the senses' quality, and the speed of queries."""
+"""A sense method from end to end: the whole command's cost, the senses' quality, and the speed of queries."""
 
 import itertools
 import tempfile
@@ -7,28 +7,18 @@ from pathlib import Path
 from statistics import median
 
 import harness
+import quality
 
 import polyseme
 
 _LINES_TAGGED = 20_000
 
 
-def scores(model: polyseme.SenseModel, sets: Path) -> dict[str, dict[str, float]]:
-    scws = polyseme.evaluate(model, "scws", sets / "scws")
-    different = scws.pop("different_words")
-    coarse = polyseme.evaluate(model, "coarsewsd", sets / "coarsewsd20")
-    return {
-        "SCWS": {measure: scws[measure] for measure in different},
-        "SCWS, different words": different,
-        "CoarseWSD": {key: coarse[key] for key in ("covered", "ARI", "senses_used")},
-    }
-
-
 def query_costs(path: Path, text: Path) -> dict[str, dict[str, float]]:
     commands = {
         "--help": ["--help"],
         "senses": ["senses", path, "bank"],
-        "similar": ["similar", path, "bank#1"],
+        "similar": ["similar", path, polyseme.load(path).senses("bank")[0].id],
         "info": ["info", path],
     }
     costs = {
@@ -55,22 +45,27 @@ def query_costs(path: Path, text: Path) -> dict[str, dict[str, float]]:
 def main() -> None:
     parser = harness.argument_parser(__doc__)
     parser.add_argument("--preset", default="default")
-    parser.add_argument("--learning", default="boltzmann")
+    parser.add_argument("--method", default="muse")
+    parser.add_argument("--learning")
+    parser.add_argument("--epochs", type=int)
     arguments = parser.parse_args()
-    options = {name: getattr(arguments, name) for name in ("min_count", "epochs", "preset", "learning")}
+    options = {
+        name: getattr(arguments, name)
+        for name in ("method", "inventory", "min_count", "epochs", "preset", "learning")
+    }
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "m.polyseme")
         harness.compile_kernels(Path(folder))
-        run = harness.train(arguments.corpus, path, method="muse", **options)
+        run = harness.train(arguments.corpus, path, **options)
         model = polyseme.load(path)
-        print(model, end="\n\n")
+        print(model, model.provenance.stages, sep="\n", end="\n\n")
         stages = {
             stage.name: {"seconds": stage.seconds, "M tokens/s": stage.tokens_per_second / 1e6}
             for stage in model.provenance.stages
         }
         whole = {"seconds": run.seconds, "GB": run.gigabytes, "file GB": path.stat().st_size / 1e9}
         harness.print_table(stages | {"whole command": whole})
-        harness.print_table(scores(model, arguments.sets))
+        harness.print_table({"": quality.sense_scores(model, arguments.sets)})
         harness.print_table(query_costs(path, arguments.corpus[0]))
 
 

@@ -52,7 +52,7 @@ def quality(vectors: KeyedVectors, sets: Path, folder: Path) -> dict[str, float]
 
 
 def measure(
-    system: str, corpus: list[Path], folder: Path, options: dict[str, int]
+    system: str, corpus: list[Path], folder: Path, options: dict[str, int], inventory: Path | None
 ) -> tuple[dict[str, float], KeyedVectors]:
     if system.startswith("gensim"):
         settings = json.dumps(harness.SETTINGS | options | {"sg": int(system.endswith("skipgram"))})
@@ -60,9 +60,11 @@ def measure(
         run = harness.run(sys.executable, peer, folder / "tokens.txt", folder / "peer.kv", settings)
         seconds, vectors = run.report["seconds"], KeyedVectors.load(str(folder / "peer.kv"))
     else:
-        # MUSE's rate is that of its own stage, so a long warm start would only prolong the benchmark.
-        warm_start = {"warm_epochs": 1} if system == "muse" else {}
-        run = harness.train(corpus, folder / "m.polyseme", method=system, **options | warm_start)
+        # A sense method's rate is that of its own stage, so a long start would only prolong the benchmark.
+        start: dict[str, object] = {} if system in ("skipgram", "cbow") else {"warm_epochs": 1}
+        if system == "cnn-vmssg":
+            start |= {"inventory": inventory, "gloss_epochs": 1}
+        run = harness.train(corpus, folder / "m.polyseme", method=system, **options | start)
         seconds, model = run.seconds, polyseme.load(folder / "m.polyseme")
         vectors = KeyedVectors(model.word_vectors.shape[1])
         vectors.add_vectors(list(model), model.word_vectors)
@@ -75,6 +77,7 @@ def measure(
 
 def main() -> None:
     parser = harness.argument_parser(__doc__)
+    parser.add_argument("--epochs", type=int, default=3)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--systems", nargs="+", default=["skipgram", "gensim-cbow", "cbow", "muse"])
     arguments = parser.parse_args()
@@ -89,7 +92,7 @@ def main() -> None:
         for seed in range(1, arguments.seeds + 1):
             options = {"min_count": arguments.min_count, "epochs": arguments.epochs, "seed": seed}
             for system, runs in results.items():
-                cost, vectors = measure(system, arguments.corpus, folder, options)
+                cost, vectors = measure(system, arguments.corpus, folder, options, arguments.inventory)
                 runs.append(cost | quality(vectors, arguments.sets, folder))
                 print(system, runs[-1], file=sys.stderr)
     means = {

@@ -1,6 +1,7 @@
 import numpy as np
 import planted
 import pytest
+import tiny_wordnet
 from hypothesis import settings
 
 import polyseme
@@ -37,6 +38,16 @@ def model_file(model, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "model.polyseme"
     model.save(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def wordnet(tmp_path_factory):
+    return tiny_wordnet.write(tmp_path_factory.mktemp("wordnet"))
+
+
+@pytest.fixture(scope="session")
+def linked(lines, wordnet):
+    return polyseme.train(lines, inventory=wordnet, warm_epochs=3, **planted.QUICK)
 
 
 @pytest.fixture

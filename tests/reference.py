@@ -38,7 +38,7 @@ def pair_weights(tokens, window):
     )
 
 
-def context(tokens, at, features, reach, decay):
+def context(tokens, at, features, reach, decay, padded=True):
     distances = abs(np.arange(len(tokens)) - at)
     if decay:
         documents = groups(tokens, STARTS_DOCUMENT)
@@ -46,6 +46,9 @@ def context(tokens, at, features, reach, decay):
         return total / (np.linalg.norm(total) or 1)
     sentences = groups(tokens, STARTS_SENTENCE)
     near = (distances <= reach) & (sentences == sentences[at])
+    if not padded:
+        total = features[tokens[near & (distances > 0)] & WORD].sum(axis=0)
+        return total / (np.linalg.norm(total) or 1)
     return features[tokens[near] & WORD].sum(axis=0) + (2 * reach + 1 - near.sum()) * features[-1]
 
 

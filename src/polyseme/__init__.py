@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from polyseme.methods.train import train
     from polyseme.model.sense_model import SenseModel, load
     from polyseme.model.senses import Sense
-    from polyseme.model.tagging import Tag
+    from polyseme.model.tags import Tag
 
 __all__ = [
     "DivergenceError",
@@ -44,7 +44,7 @@ __all__ = [
 _HOMES = {
     "Sense": "model.senses",
     "SenseModel": "model.sense_model",
-    "Tag": "model.tagging",
+    "Tag": "model.tags",
     "evaluate": "evaluation.tasks",
     "load": "model.sense_model",
     "train": "methods.train",

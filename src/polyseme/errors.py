@@ -35,7 +35,7 @@ class UnknownKeyError(PolysemeError, KeyError):
 class MissingExtraError(PolysemeError, ImportError):
     """A feature needs an optional dependency."""
 
-    def __init__(self, extra: str) -> None:
+    def __init__(self, extra: str, alternative: str = "") -> None:
         super().__init__(
-            f"this needs the '{extra}' extra: in polyseme's folder, run pip install '.[{extra}]'"
+            f"this needs the '{extra}' extra: in polyseme's folder, run pip install '.[{extra}]'{alternative}"
         )

@@ -62,7 +62,7 @@ def _reading_errors() -> tuple[type[Exception], ...]:
 
 
 @contextmanager
-def open_text(path: PathLike, encoding: str = "utf-8") -> Iterator[TextIO]:
+def open_text(path: PathLike, encoding: str = "utf-8", option: str = "--encoding") -> Iterator[TextIO]:
     """Opens a file or `-` as text, with any line ending and without a byte-order mark."""
     with open_bytes(path) as stream:
         try:
@@ -73,13 +73,13 @@ def open_text(path: PathLike, encoding: str = "utf-8") -> Iterator[TextIO]:
         try:
             yield text
         except UnicodeError as error:
-            raise not_text(path, encoding) from error
+            raise not_text(path, encoding, option=option) from error
 
 
-def not_text(path: PathLike, encoding: str, sign: str = "") -> InputError:
+def not_text(path: PathLike, encoding: str, sign: str = "", option: str = "--encoding") -> InputError:
     return InputError(
         f"{display_name(path)} is not {encoding} text{sign}: if it is text, "
-        "name its encoding with --encoding (such as cp1252, latin-1 or utf-16)"
+        f"name its encoding with {option} (such as cp1252, latin-1 or utf-16)"
     )
 
 

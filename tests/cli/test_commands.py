@@ -32,6 +32,17 @@ def test_train_reports_and_info_remembers(corpus_file, tmp_path, lines):
     assert "cbow" in run("info", tmp_path / "m").stdout
 
 
+def test_an_inventory_gives_keys_and_glosses(corpus_file, tmp_path):
+    (tmp_path / "d.csv").write_text("lemma;id;gloss\nbank;Ufer;river1 [b]é\x1b\nbank;Geld;money1\n", "cp1252")
+    inventory = "--inventory", tmp_path / "d.csv", "--inventory-encoding", "cp1252"
+    summary = run_json(
+        "train", corpus_file, "-o", tmp_path / "m", *inventory, "--epochs", 1, "--warm-epochs", 3, *QUICK
+    )
+    assert (summary["method"], summary["config"]["inventory"]) == ("cnn-vmssg", "d.csv")
+    assert [sense["id"] for sense in run_json("senses", tmp_path / "m", "bank")] == ["Geld", "Ufer"]
+    assert "river1 [b]é\\x1b" in run("senses", tmp_path / "m", "bank").stdout
+
+
 def test_queries(model, model_file, tmp_path):
     assert [sense["id"] for sense in run_json("senses", model_file, "Bank")] == ["bank#1", "bank#2"]
     assert "river" in run("senses", model_file, "bank").stdout.splitlines()[2]

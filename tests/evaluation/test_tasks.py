@@ -66,7 +66,14 @@ def test_the_four_scws_measures_on_a_worked_example(model_of):
         model, model.disambiguate("bank loan", "bank"), model.disambiguate("cash", "cash")
     )
     assert scores == pytest.approx(
-        {"globalSim": 1.4 / 2**0.5, "avgSim": 0.7, "AvgSimC": 0.75, "MaxSimC": 0.8}
+        {
+            "globalSim": 1.4 / 2**0.5,
+            "avgSim": 0.7,
+            "weightedSim": 0.7,
+            "maxSim": 0.8,
+            "AvgSimC": 0.75,
+            "MaxSimC": 0.8,
+        }
     )
 
 

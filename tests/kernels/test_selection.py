@@ -13,8 +13,10 @@ from polyseme.kernels.cpu.sampling import new_sampler
 from polyseme.kernels.cpu.selection import Keys
 from polyseme.kernels.cpu.skipgram import Embeddings, Objective, new_scratch
 from polyseme.kernels.tables import new_table, random_table
-from polyseme.model.selector import Selector, SelectorSettings, ambiguous_places
+from polyseme.model.matcher import Matcher
+from polyseme.model.selector import Selector, SelectorSettings
 from polyseme.text.marks import WORD
+from polyseme.text.vocabulary import Vocabulary
 
 explore = numba.njit(lambda *arguments: reinforcement.explore(*arguments))
 to_ascent = numba.njit(lambda *arguments: reinforcement.scores_to_ascent(*arguments))
@@ -22,32 +24,30 @@ SCORES = np.array([0.2, 0.5, -0.1], np.float32)
 
 
 @given(
-    st.sampled_from([(3, 0.0), (40, 0.7)]),
+    st.sampled_from([(3, 0.0, True), (3, 0.0, False), (40, 0.7, True)]),
     st.integers(1, 700),
     st.sampled_from([0, 0.15]),
     st.integers(0, 99),
 )
 def test_selection_matches_numpy(channel, count, bound_chance, seed):
+    reach, decay, padded = channel
     tokens = reference.random_tokens(np.random.default_rng(seed), count, 5, bound_chance)
-    offsets = np.array([0, 3, 4, 6, 7, 8])
-    features, keys, biases = (
-        random_table(6, 20, 1, 1),
-        random_table(6, 20, 0.3, 2),
-        np.arange(6, dtype="f4") / 9,
-    )
-    places = ambiguous_places(tokens, offsets)[:: 1 + count // 50].copy()
-    selection = Selector(SelectorSettings(*channel, 0.5), features, keys, biases).select(
-        tokens, places, offsets
-    )
+    matcher = Matcher.plain(Vocabulary(list("abcde"), np.ones(5)), np.array([0, 3, 4, 6, 7, 8]))
+    matcher.senses[:6] = [5, 0, 2, 3, 2, 1]  # Words may share senses.
+    features, keys = random_table(6, 20, 1, 1), random_table(6, 20, 0.1, 2)
+    biases = np.arange(6, dtype="f4") / 20
+    settings = SelectorSettings(reach, decay, 0.5, padded, "softmax" if padded else "inverse-distance")
+    places = np.flatnonzero(matcher.sizes(tokens) > 1)[:: 1 + count // 50].copy()
+    selection = Selector(settings, features, keys, biases).select(tokens, places, matcher)
     for slot, at in enumerate(places):
-        rows = np.arange(*offsets[tokens[at] & WORD :][:2])
-        expected = reference.softmax(
-            (keys[rows] @ reference.context(tokens, at, features, *channel) + biases[rows]) / 0.5
-        )
+        candidates = np.arange(*matcher.offsets[tokens[at] & WORD :][:2])
+        context = reference.context(tokens, at, features, *channel)
+        scores = keys[matcher.senses[candidates]] @ context + biases[candidates]
+        expected = reference.softmax(scores / 0.5 if padded else -np.log(1 - scores))
         np.testing.assert_allclose(
             selection.probabilities[slice(*selection.starts[slot:][:2])], expected, atol=1e-4
         )
-        assert selection.senses[slot] == rows[expected.argmax()]
+        assert selection.ranks[slot] == expected.argmax()
 
 
 split = numba.njit(lambda *arguments: split_context(*arguments))
@@ -113,7 +113,7 @@ def test_the_published_step_matches_numpy():
     muse = Muse(
         Embeddings(*tables[:2]),
         Channel(tables[2], 1, 0.0),
-        Keys(np.arange(0, 7, 2), tables[3], np.zeros(6, np.float32), 1.0),
+        Keys(np.arange(0, 7, 2), np.arange(6), tables[3], np.zeros(6, np.float32), 1.0),
         reinforcement.Learner(reinforcement.GREEDY, 0.0, 0.3),
     )
     train_muse_as_published(

@@ -34,6 +34,26 @@ def test_format_1_still_opens():
     assert model.most_similar("bank#1", topn=1)[0][0] in ("loan#1", "money#1")
 
 
+def test_format_2_still_opens():
+    model = polyseme.load(FIXTURE.with_name("format-2.polyseme"))
+    assert [(sense.id, sense.gloss) for sense in model.senses("bank")] == [
+        ("lender", "money loan"),
+        ("slope", "river"),
+    ]
+    assert [tag.sense for tag in model.tag("river banks, money box")] == ["river#1", "slope", "box"]
+
+
+@pytest.mark.parametrize("table", ["labels", "other_words", *storage._FORM_TABLES, "biases"])
+@pytest.mark.parametrize("damage", [lambda table: table[:-1], lambda table: table.astype(np.int64) + 10**6])
+def test_an_inventorys_tables_are_checked_too(tmp_path, table, damage):
+    found = archive.read_archive(FIXTURE.with_name("format-2.polyseme"), "model", storage._Header)
+    archive.write_archive(
+        tmp_path / "m", "model", found.header, found.arrays | {table: damage(found.arrays[table])}
+    )
+    with pytest.raises(ModelFileError, match="damaged"):
+        polyseme.load(tmp_path / "m")
+
+
 @given(st.data())
 def test_any_flipped_bit_or_cut_is_noticed(tmp_path_factory, data):
     content = bytearray(FIXTURE.read_bytes())

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from polyseme import InputError
 from polyseme.text import corpus, readers, vocabulary
-from polyseme.text.marks import BOUNDS, WORD
+from polyseme.text.marks import NEW_DOCUMENT, WORD
 from polyseme.text.sources import open_source
 from polyseme.text.tokenizer import Tokenizer
 
@@ -44,7 +44,7 @@ def test_other_things_are_refused(source):
 
 def test_a_rare_word_hands_on_its_bounds():
     encoded = encode(["a b a", "rare b"], min_count=2)
-    assert encoded.tokens.tolist() == [BOUNDS, 1, 0, 1 | BOUNDS]
+    assert encoded.tokens.tolist() == [NEW_DOCUMENT, 1, 0, 1 | NEW_DOCUMENT]
     assert (encoded.tokens_read, encoded.vocabulary.counts.tolist()) == (5, [2, 2])
 
 

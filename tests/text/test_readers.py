@@ -35,7 +35,7 @@ def write(path, content):
         ("a.JSONL.gz", "\ufeff" + "\r\n\r\n".join(json.dumps({"id": 1, "Text": text}) for text in TEXTS)),
         ("a.csv", 'id,text\n1,"Un été, à la banque; oui"\n,\n2,"the ""river"" bank"\n'),
         ("semi.CSV", '\ufeffsep=;\r\nid; TEXT ;\r\n1;"Un été, à la banque; oui";\r\n\r\n2;the "river" bank;'),
-        ("titled.csv", 'My notes\n\n"id","text"\n1,"Un été, à la banque; oui"\n2,the river bank\n'),
+        ("titled.csv", 'My notes\n\n"id","text"\n1,"Un été, à la banque; oui"\n2,the "river" bank\n'),
         ("bare.tsv", 'id\ttext\n1\t"Un été", à la banque; oui\n2\tthe "river" bank\n'),
         ("one-column.csv", "text\n" + PLAIN),
         ("a.tsv", "text\tid\n" + PLAIN.replace("\n", "\t7\n")),

@@ -5,16 +5,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyseme.text.characters import code_points
-from polyseme.text.marks import BOUNDS, STARTS_SENTENCE
+from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, NEW_DOCUMENT, NEW_SENTENCE
 from polyseme.text.scanner import Scanner
 from polyseme.text.tokenizer import Tokenizer
 
 
 def marked(text, pretokenized=False):
     """The tokens, with ¶ before a document and | before any other sentence."""
-    signs = {BOUNDS: "¶", STARTS_SENTENCE: "|", 0: ""}
+    signs = {NEW_DOCUMENT: "¶", NEW_SENTENCE: "|"}
     spans = Scanner(pretokenized).scan(code_points(text))
-    return " ".join(signs[bounds] + text[start:end] for start, end, bounds in zip(*spans, strict=True))
+    return " ".join(
+        signs.get(bounds, "") + text[start:end] for start, end, bounds in zip(*spans, strict=True)
+    )
 
 
 @pytest.mark.parametrize(
@@ -67,3 +69,8 @@ def test_decomposed_text_gives_the_same_words(text):
 def test_spans_are_ordered_and_inside_the_text(text, pretokenized):
     starts, ends, _ = Scanner(pretokenized).scan(code_points(text))
     assert all(starts < ends) and all(ends[:-1] < starts[1:]) and all(ends <= len(text))
+
+
+def test_gaps_tell_spaces_from_hyphens_and_punctuation():
+    bounds = Scanner(False).scan(code_points("a b-c, d - e -f (g  h")).bounds[1:].tolist()
+    assert bounds == [0, AFTER_HYPHEN, AFTER_BREAK, AFTER_BREAK, AFTER_BREAK, AFTER_BREAK, 0]

@@ -21,24 +21,24 @@ def interrupt(lines, tmp_path, monkeypatch):
     """Presses Ctrl-C part of the way through a stage, and returns the output's path."""
     monkeypatch.setattr(workers, "_POLL_SECONDS", 0.001)
 
-    def run(stage):
+    def run(stage, share=0.3, **options):
         def progress(name, done, total):
-            if name == stage and done > 0.3 * total:
+            if name == stage and done > share * total:
                 raise KeyboardInterrupt
 
         with pytest.raises(KeyboardInterrupt):
-            polyseme.train(lines, output=tmp_path / "m", progress=progress, **OPTIONS)
+            polyseme.train(lines, output=tmp_path / "m", progress=progress, **OPTIONS | options)
         assert [path.name for path in tmp_path.iterdir()] == ["m.checkpoint"]
         return tmp_path / "m"
 
     return run
 
 
-def resume(lines, output):
+def resume(lines, output, **options):
     """The finished model, and the first report of progress after reading."""
     steps = []
     resumed = polyseme.train(
-        lines, output=output, resume=True, progress=lambda *step: steps.append(step), **OPTIONS
+        lines, output=output, resume=True, progress=lambda *step: steps.append(step), **OPTIONS | options
     )
     return resumed, next(step for step in steps if step[0] != "reading")
 
@@ -87,3 +87,15 @@ def test_every_token_is_trained_each_epoch_with_all_workers_busy(line_length):
     Trainer(corpus, 4, 1, Checkpoints(None, False), silent).run_stage("test", 2, dict, lambda arrays: step)
     assert sum(sizes) == 2 * len(corpus.tokens)
     assert max(sizes) <= 2000
+
+
+@pytest.mark.parametrize("stage", ["gloss cnn", "vmssg"])
+def test_cnn_vmssg_resumes_too(interrupt, lines, wordnet, linked, stage):
+    output = interrupt(stage, 0 if stage == "gloss cnn" else 0.3, inventory=wordnet)
+    (output.parent / "other.tsv").write_text("bank\t1\tmoney1\n")
+    with pytest.raises(polyseme.OptionError, match="inventory was WordNet"):
+        resume(lines, output, inventory=output.parent / "other.tsv")
+    resumed, (name, done, total) = resume(lines, output, inventory=wordnet)
+    assert done > 0.3 * total and name == ("vmssg" if stage == "vmssg" else "skipgram")
+    assert np.array_equal(resumed.sense_table.vectors, linked.sense_table.vectors)
+    assert [stage.name for stage in resumed.provenance.stages] == ["skipgram", "gloss cnn", "vmssg"]

@@ -16,6 +16,6 @@ from polyseme.cli.output import print_report
 def evaluate(model_path: str, task: str, path: str, split: str | None, as_json: bool) -> None:
     """Score a model on a benchmark.
 
-    TASK is scws, pairs, analogies or coarsewsd, and PATH is its file or folder.
+    TASK is scws, pairs, analogies, coarsewsd or wsd, and PATH is its file or folder.
     """
     print_report(polyseme.evaluate(polyseme.load(model_path), task, path, split), as_json)

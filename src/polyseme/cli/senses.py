@@ -17,7 +17,7 @@ from polyseme.cli.output import print_json, print_table
 )
 @json_option
 def senses(model_path: str, word: str, topn: int, as_json: bool) -> None:
-    """Show a word's senses, with their shares and telling neighbours."""
+    """Show a word's senses, with their shares, telling neighbours and any glosses."""
     described = describe_senses(polyseme.load(model_path), word, topn)
     if as_json:
         print_json(described)
@@ -32,6 +32,9 @@ def describe_senses(model: "polyseme.SenseModel", word: str, topn: int) -> list[
             "word": sense.word,
             "count": sense.count,
             "share": sense.share,
+            "pos": sense.pos,
+            "gloss": sense.gloss,
+            "synset": sense.synset,
             "neighbours": [near for near, _ in model.telling_neighbours(sense.id, topn)],
         }
         for sense in model.senses(word)
@@ -39,7 +42,11 @@ def describe_senses(model: "polyseme.SenseModel", word: str, topn: int) -> list[
 
 
 def print_senses(described: list[dict[str, Any]]) -> None:
-    rows = [
-        (sense["id"], sense["count"], f"{sense['share']:.0%}", sense["neighbours"]) for sense in described
+    columns = [
+        "count",
+        "share",
+        "neighbours",
+        *(["gloss"] if any(sense["gloss"] for sense in described) else []),
     ]
-    print_table(("sense", "count", "share", "neighbours"), rows)
+    shown = [sense | {"share": f"{sense['share']:.0%}"} for sense in described]
+    print_table(("sense", *columns), [[sense[column] for column in ("id", *columns)] for sense in shown])

@@ -16,28 +16,52 @@ from polyseme.cli.progress import shown_progress
 @click.command()
 @click.argument("corpus", nargs=-1, required=True)
 @click.option("-o", "--output", required=True, metavar="MODEL", help="Where to save the model.")
-@click.option("--method", metavar="NAME", help="muse, skipgram or cbow.  [default: muse]")
+@click.option(
+    "--method",
+    metavar="NAME",
+    help="muse, cnn-vmssg, mssg, np-mssg, skipgram or cbow.  [default: muse; cnn-vmssg with --inventory]",
+)
 @click.option("--preset", metavar="NAME", help="'paper' follows the method's paper, weaknesses included.")
+@click.option(
+    "--inventory",
+    metavar="PATH",
+    help="Senses to tie to: 'wordnet', a WordNet folder or zip, or a TSV, CSV or WN-LMF dictionary.",
+)
+@click.option(
+    "--inventory-encoding", metavar="NAME", help="That of a TSV or CSV dictionary.  [default: utf-8]"
+)
 @click.option("--init-vectors", metavar="FILE", help="Start from word2vec or GloVe vectors.")
 @click.option("--vector-size", type=int, help="Dimensions.  [default: 300]")
 @click.option("--window", type=int, help="Neighbours on each side.  [default: 5]")
-@click.option("--negative", type=int, help="Noise words for each pair.  [default: 5; muse: 25]")
+@click.option("--negative", type=int, help="Noise words for each pair.  [default: by method]")
 @click.option("--min-count", type=int, help="Ignore rarer words.  [default: 5]")
 @click.option(
     "--sample", type=float, help="Thin out words above this frequency; 0 for none.  [default: 1e-4]"
 )
 @click.option("--alpha", type=float, help="The first learning rate.  [default: by method]")
-@click.option("--epochs", type=int, help="Passes over the text.  [default: 3; up to 30 for little text]")
+@click.option("--epochs", type=int, help="Passes over the text.  [default: 1 to 30, by method and text]")
 @click.option("--workers", type=int, help="Threads; only 1 repeats exactly.  [default: all cores]")
 @click.option("--seed", type=int, help="[default: 1]")
-@click.option("--max-senses", type=int, help="muse: senses for a word, at most.  [default: 4]")
+@click.option(
+    "--max-senses", type=int, help="muse, mssg, np-mssg: senses for a word, at most.  [default: 4, 3, 5]"
+)
 @click.option(
     "--learning", metavar="RULE", help="muse: policy, greedy, epsilon-greedy or boltzmann (default)."
 )
 @click.option("--selector-alpha", type=float, help="muse: the selector's first learning rate.")
 @click.option("--selector-start", metavar="HOW", help="muse: clusters (default) or zero.")
-@click.option("--split-count", type=int, help="muse: rarer words get one sense.  [default: 100]")
-@click.option("--warm-epochs", type=int, help="muse: skip-gram passes first.  [default: as for --epochs]")
+@click.option(
+    "--split-count", type=int, help="muse, mssg, np-mssg: rarer words get one sense.  [default: 100]"
+)
+@click.option("--warm-epochs", type=int, help="Passes of word vectors before senses.  [default: 3 to 30]")
+@click.option("--new-sense-below", type=float, help="np-mssg: a context under this cosine opens a sense.")
+@click.option("--composer", metavar="NAME", help="cnn-vmssg: cnn (default), average or random.")
+@click.option("--gloss-epochs", type=int, help="cnn-vmssg: the CNN's passes, at most.  [default: 8]")
+@click.option("--prior-weight", type=float, help="cnn-vmssg: 0 ignores how common senses are.  [default: 1]")
+@click.option(
+    "--unseen-weight", type=float, help="cnn-vmssg: scales the prior of senses never met.  [default: 0.5]"
+)
+@click.option("--merge-above", type=float, help="cnn-vmssg: merge a lemma's senses above this cosine.")
 @click.option("--keep-case", is_flag=True, help="Keep Apple apart from apple.")
 @click.option("--pretokenized", is_flag=True, help="Split at spaces and tabs only, and keep punctuation.")
 @reading_options

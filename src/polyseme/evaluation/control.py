@@ -7,6 +7,7 @@ import numpy as np
 
 from polyseme.kernels.tables import Floats, unit
 from polyseme.model.sense_model import SenseModel
+from polyseme.text.words import split_words
 
 _CONTEXT_SHARE = 0.3
 _HALF_WEIGHT_FREQUENCY = 3e-4
@@ -22,10 +23,14 @@ class NoSensesControl:
     def vector(self, text: str, span: tuple[int, int]) -> Floats:
         """A unit vector for the known word at `span`."""
         model = self._model
-        known = [tag for tag in model.tag(text) if tag.sense]
-        target = [(tag.start, tag.end) for tag in known].index(span)
-        words = model.vocabulary.find(model.tokenizer.normalise(tag.text) for tag in known)
-        vectors = unit(model.word_vectors[words] - self._mean)
-        distances = abs(np.arange(len(words)) - target)
-        weights = (distances > 0) * self._weights[words] / (1 + distances / _HALF_WEIGHT_DISTANCE)
-        return unit(vectors[target] + _CONTEXT_SHARE * unit(weights.astype(np.float32) @ vectors))
+        split = split_words([text], model.tokenizer.pretokenized)
+        words = model.vocabulary.find(map(model.tokenizer.normalise, split.texts))
+        left, right = (
+            words[(split.ends <= span[0]) & (words >= 0)],
+            words[(split.starts >= span[1]) & (words >= 0)],
+        )
+        words = np.concatenate([left[::-1], right])
+        distances = 1 + np.concatenate([np.arange(len(left)), np.arange(len(right))])
+        weights = (self._weights[words] / (1 + distances / _HALF_WEIGHT_DISTANCE)).astype(np.float32)
+        context = unit(weights @ unit(model.word_vectors[words] - self._mean))
+        return unit(unit(model[text[span[0] : span[1]]] - self._mean) + _CONTEXT_SHARE * context)

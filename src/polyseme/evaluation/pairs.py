@@ -4,11 +4,18 @@ import re
 from typing import NamedTuple
 
 from polyseme.errors import InputError
-from polyseme.evaluation.scores import Report, coverage, numbered_lines, sense_cosines, spearman
+from polyseme.evaluation.scores import (
+    Report,
+    coverage,
+    numbered_lines,
+    similarities_without_context,
+    spearman,
+)
 from polyseme.files import PathLike
 from polyseme.model.sense_model import SenseModel
 from polyseme.text.records import split_cells
 
+_MEASURES = ("globalSim", "avgSim", "weightedSim", "maxSim")
 _RATING = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
@@ -45,9 +52,7 @@ def score(model: SenseModel, path: PathLike) -> Report:
     pairs = read_pairs(path)
     known = [pair for pair in pairs if pair.one in model and pair.other in model]
     ratings = [pair.rating for pair in known]
-    cosines = [sense_cosines(model, pair.one, pair.other) for pair in known]
+    rows = [similarities_without_context(model, pair.one, pair.other) for pair in known]
     return coverage(len(known), len(pairs), path) | {
-        "globalSim": spearman(ratings, [model.similarity(pair.one, pair.other) for pair in known]),
-        "avgSim": spearman(ratings, [float(table.mean()) for table in cosines]),
-        "maxSim": spearman(ratings, [float(table.max()) for table in cosines]),
+        measure: spearman(ratings, [row[measure] for row in rows]) for measure in _MEASURES
     }

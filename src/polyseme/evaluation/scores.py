@@ -40,7 +40,19 @@ def spearman(ratings: Sequence[float], scores: Sequence[float]) -> float | None:
     return 100 * float(spearmanr(ratings, rounded).statistic)
 
 
-def sense_cosines(model: SenseModel, one: str, other: str) -> Floats:
+def sense_cosines(one: Sequence[Floats], other: Sequence[Floats]) -> Floats:
     """Every sense of one word against every sense of the other."""
-    left, right = (unit(np.stack([sense.vector for sense in model.senses(word)])) for word in (one, other))
-    return left @ right.T
+    return unit(np.stack(one)) @ unit(np.stack(other)).T
+
+
+def similarities_without_context(model: SenseModel, one: str, other: str) -> dict[str, float]:
+    left, right = model.senses(one), model.senses(other)
+    cosines = sense_cosines([sense.vector for sense in left], [sense.vector for sense in right])
+    # One more use of each, so that a word whose senses were all unseen has weights too.
+    weights = np.outer([sense.count + 1 for sense in left], [sense.count + 1 for sense in right])
+    return {
+        "globalSim": model.similarity(one, other),
+        "avgSim": float(cosines.mean()),
+        "weightedSim": float(np.average(cosines, weights=weights)),
+        "maxSim": float(cosines.max()),
+    }

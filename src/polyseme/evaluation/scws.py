@@ -7,12 +7,19 @@ import numpy as np
 
 from polyseme.errors import InputError
 from polyseme.evaluation.control import NoSensesControl
-from polyseme.evaluation.scores import Report, coverage, numbered_lines, sense_cosines, spearman
+from polyseme.evaluation.scores import (
+    Report,
+    coverage,
+    numbered_lines,
+    sense_cosines,
+    similarities_without_context,
+    spearman,
+)
 from polyseme.files import PathLike
 from polyseme.model.sense_model import SenseModel
-from polyseme.model.tagging import Tag
+from polyseme.model.tags import Tag
 
-_MEASURES = ("globalSim", "avgSim", "AvgSimC", "MaxSimC", "control")
+_MEASURES = ("globalSim", "avgSim", "weightedSim", "AvgSimC", "MaxSimC", "control")
 _MARKED_TARGET = re.compile(r"(.*?)<b>\s*(.*?)\s*</b>(.*)")
 
 
@@ -66,11 +73,9 @@ def score(model: SenseModel, path: PathLike) -> Report:
 
 
 def similarities(model: SenseModel, one: Tag, other: Tag) -> dict[str, float]:
-    cosines = sense_cosines(model, one.text, other.text)
+    cosines = sense_cosines(*([model[sense] for sense in tag.probabilities] for tag in (one, other)))
     left, right = (np.array(list(tag.probabilities.values())) for tag in (one, other))
-    return {
-        "globalSim": model.similarity(one.text, other.text),
-        "avgSim": float(cosines.mean()),
+    return similarities_without_context(model, one.text, other.text) | {
         "AvgSimC": float(left @ cosines @ right),
         "MaxSimC": float(cosines[left.argmax(), right.argmax()]),
     }

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from polyseme.errors import OptionError
-from polyseme.evaluation import analogies, coarsewsd, pairs, scws
+from polyseme.evaluation import analogies, coarsewsd, pairs, scws, wsd
 from polyseme.evaluation.scores import Report
 from polyseme.files import PathLike
 from polyseme.model.sense_model import SenseModel
@@ -13,6 +13,7 @@ _TASKS: dict[str, Callable[..., Report]] = {
     "pairs": pairs.score,
     "analogies": analogies.score,
     "coarsewsd": coarsewsd.score,
+    "wsd": wsd.score,
 }
 _TASKS_WITH_SPLITS = ("coarsewsd",)
 

@@ -12,6 +12,10 @@ from polyseme.errors import OptionError
 
 Epochs = Annotated[int, Meta(ge=1, le=10_000)]
 Negative = Annotated[int, Meta(ge=1, le=1_000)]
+MinCount = Annotated[int, Meta(ge=0)]
+Sample = Annotated[float, Meta(ge=0, le=1e15)]
+SenseCount = Annotated[int, Meta(ge=1, le=64)]
+SplitCount = Annotated[int, Meta(ge=1)]
 Rate = Annotated[float, Meta(gt=0, le=1_000)]
 
 
@@ -23,8 +27,8 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     vector_size: Annotated[int, Meta(ge=1, le=10_000)] = 300
     window: Annotated[int, Meta(ge=1, le=1_000)] = 5
     negative: Negative = 5
-    min_count: Annotated[int, Meta(ge=0)] = 5
-    sample: Annotated[float, Meta(ge=0, le=1e15)] = 1e-4
+    min_count: MinCount = 5
+    sample: Sample = 1e-4
     alpha: Rate = 0.035
     epochs: Epochs | None = None
     workers: Annotated[int, Meta(ge=1, le=1_024)] = msgspec.field(default_factory=_usable_cores)
@@ -45,6 +49,8 @@ def make_config(kind: type[AnyConfig], options: dict[str, Any], method: str) -> 
     try:
         return msgspec.convert(plain, kind)
     except msgspec.ValidationError as error:
+        if isinstance(error.__cause__, OptionError):  # The config itself found options that clash.
+            raise error.__cause__ from None
         problem, name = re.split(r" - at `\$\.", str(error).removesuffix("`"))
         raise OptionError(f"{_flag(name)} cannot be {options[name]!r}: {problem.replace('`', '')}") from None
 

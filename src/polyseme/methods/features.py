@@ -5,22 +5,24 @@ from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Floats, new_table, unit
 
-# A word of this frequency counts for half, and commoner ones for less.
-_HALF_WEIGHT_FREQUENCY = 1e-4
-# Keeps whitening from blowing up directions that hold only noise, as in a small corpus.
-_RIDGE = 0.25
 # More directions than these make the selector slower and no better.
 _MOST_DIRECTIONS = 128
 _ROWS_AT_ONCE = 8192
 
 
-def context_features(vectors: Floats, frequencies: NDArray[np.float64]) -> Floats:
+def context_features(
+    vectors: Floats,
+    frequencies: NDArray[np.float64],
+    half_weight_frequency: float = 1e-4,
+    ridge: float = 0.25,
+) -> Floats:
     """The vectors' main directions, whitened and weighted against frequency; then an empty pad row.
 
     Without whitening, a few broad topics dominate every context, and clusters follow them and not senses.
+    `ridge` keeps it from blowing up directions that hold only noise, as in a small corpus.
     """
     size = vectors.shape[1]
-    weights = (_HALF_WEIGHT_FREQUENCY / (_HALF_WEIGHT_FREQUENCY + frequencies)).astype(np.float32)
+    weights = (half_weight_frequency / (half_weight_frequency + frequencies)).astype(np.float32)
     mass = (frequencies * weights / (frequencies @ weights)).astype(np.float32)
     blocks = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(vectors), _ROWS_AT_ONCE)]
     mean = np.sum([mass[block] @ unit(vectors[block]) for block in blocks], axis=0)
@@ -29,7 +31,7 @@ def context_features(vectors: Floats, frequencies: NDArray[np.float64]) -> Float
         centred = unit(vectors[block]) - mean
         covariance += (centred.T * mass[block]) @ centred
     variances, axes = np.linalg.eigh(covariance)
-    whitening = (axes / np.sqrt(variances + _RIDGE * variances.mean() + 1e-9)).astype(np.float32)
+    whitening = (axes / np.sqrt(variances + ridge * variances.mean() + 1e-9)).astype(np.float32)
     whitening = np.ascontiguousarray(whitening[:, -_MOST_DIRECTIONS:])
     directions = whitening.shape[1]
     features = new_table(len(vectors) + 1, directions)

@@ -5,12 +5,10 @@ This is the default recipe. The published one, in `muse_paper`, does not separat
 
 from typing import Annotated, Literal
 
-import msgspec
 import numpy as np
 from msgspec import Meta
 
 from polyseme.kernels.cpu import reinforcement
-from polyseme.kernels.cpu.contexts import Channel
 from polyseme.kernels.cpu.muse import Muse, new_batch, train_muse
 from polyseme.kernels.cpu.selection import Keys
 from polyseme.kernels.cpu.skipgram import (
@@ -20,20 +18,19 @@ from polyseme.kernels.cpu.skipgram import (
     new_scratch,
     window_columns,
 )
-from polyseme.kernels.tables import Tokens, lengths, take_rows
+from polyseme.kernels.tables import Tokens, take_rows
 from polyseme.methods.centroids import context_centroids
-from polyseme.methods.config import Config, Epochs, Negative, Rate
+from polyseme.methods.config import Config, Epochs, Negative, Rate, SenseCount, SplitCount
 from polyseme.methods.features import context_features
 from polyseme.methods.recipe import Learned
-from polyseme.methods.slots import Slots
+from polyseme.methods.slots import Slots, centre_and_shrink, frequent_words
 from polyseme.methods.start_vectors import StartVectors
-from polyseme.methods.word2vec import skipgram_stage
+from polyseme.methods.word2vec import warm_start
 from polyseme.model.archive import Arrays
 from polyseme.model.selector import Selector, SelectorSettings
 from polyseme.training.loop import Step, Trainer
 from polyseme.training.memory import require_memory
 
-SenseCount = Annotated[int, Meta(ge=1, le=64)]
 SelectorRate = Annotated[float, Meta(ge=0, le=1_000)]
 
 _RULES = {
@@ -44,11 +41,8 @@ _RULES = {
 }
 _EPSILON = 0.05
 _SELECTOR = SelectorSettings(reach=64, decay=0.95, temperature=0.1)
-_WARM_ALPHA = 0.025
 _BATCH_TOKENS = 256
 _PRIOR_WEIGHT = 0.03
-_DRIFT_PER_LENGTH = 0.3
-_MOST_SHRINKAGE = 0.75
 
 
 class SelectingConfig(Config, frozen=True, kw_only=True):
@@ -63,13 +57,13 @@ class SelectingConfig(Config, frozen=True, kw_only=True):
 class MuseConfig(SelectingConfig, frozen=True, kw_only=True):
     alpha: Rate = 0.01
     selector_start: Literal["clusters", "zero"] = "clusters"
-    split_count: Annotated[int, Meta(ge=1)] = 100
+    split_count: SplitCount = 100
     warm_epochs: Epochs | None = None
 
 
 def train(trainer: Trainer, config: MuseConfig, start: StartVectors | None) -> Learned:
     vocabulary = trainer.corpus.vocabulary
-    frequent = int(np.count_nonzero(np.minimum.accumulate(vocabulary.counts) >= config.split_count))
+    frequent = frequent_words(vocabulary, config.split_count)
     require_memory(4 * (len(vocabulary) + frequent * (config.max_senses - 1)), config.vector_size)
 
     def prepare(arrays: Arrays) -> Step:
@@ -87,23 +81,21 @@ def train(trainer: Trainer, config: MuseConfig, start: StartVectors | None) -> L
         return step
 
     arrays = trainer.run_stage(
-        "muse", config.epochs, lambda: _warm_start(trainer, config, frequent, start), prepare
+        "muse", config.epochs, lambda: _start(trainer, config, frequent, start), prepare
     )
     learned = into_slots(arrays, _SELECTOR).settle(trainer, config.vector_size)
-    _centre_and_shrink(learned)
+    centre_and_shrink(learned)
     return learned
 
 
-def _warm_start(trainer: Trainer, config: MuseConfig, frequent: int, start: StartVectors | None) -> Arrays:
+def _start(trainer: Trainer, config: MuseConfig, frequent: int, start: StartVectors | None) -> Arrays:
     """U and V copy each word's skip-gram vectors, P is fixed features of them, and Q clusters contexts."""
-    warm_config = msgspec.structs.replace(config, alpha=_WARM_ALPHA, epochs=config.warm_epochs)
-    warm = skipgram_stage(trainer, warm_config, start)
+    warm = warm_start(trainer, config, config.warm_epochs, start)
     features = context_features(
         warm["inputs"][:, : config.vector_size], trainer.corpus.vocabulary.frequencies
     )
     if config.selector_start == "clusters":
-        channel = Channel(features, _SELECTOR.reach, _SELECTOR.decay)
-        keys, shares = context_centroids(trainer, channel, frequent, config.max_senses)
+        keys, shares = context_centroids(trainer, _SELECTOR.channel(features), frequent, config.max_senses)
     else:
         keys = np.zeros((frequent, config.max_senses, features.shape[1]), np.float32)
         shares = np.ones(keys.shape[:2], np.float32)
@@ -112,6 +104,7 @@ def _warm_start(trainer: Trainer, config: MuseConfig, frequent: int, start: Star
     words = np.repeat(np.arange(len(sizes)), sizes)
     return {
         "offsets": np.cumulative_sum(sizes, include_initial=True),
+        "senses": np.arange(len(words)),
         "P": features,
         "Q": take_rows(keys.reshape(-1, features.shape[1]), np.flatnonzero(shares)),
         "biases": _PRIOR_WEIGHT * np.log(shares[shares > 0]),
@@ -120,32 +113,12 @@ def _warm_start(trainer: Trainer, config: MuseConfig, frequent: int, start: Star
     }
 
 
-def _centre_and_shrink(learned: Learned) -> None:
-    """Takes out the direction that all vectors share, and draws barely different senses to their word.
-
-    Every sense drifts towards the topics that it was chosen in, which blurs similarity between words.
-    Shrinking in the manner of James and Stein removes most of a small offset and little of a large one.
-    """
-    words, senses = learned.word_vectors, learned.senses.vectors
-    mean = words.mean(axis=0)
-    words -= mean
-    senses -= mean
-    sizes = np.diff(learned.senses.offsets)
-    if sizes.max() == 1:
-        return
-    drift = _DRIFT_PER_LENGTH * np.median(lengths(words)[sizes > 1])
-    for word in np.flatnonzero(sizes > 1):
-        own = senses[learned.senses.offsets[word] :][: sizes[word]]
-        offsets = own - words[word]
-        own -= offsets * np.minimum((drift / lengths(offsets)) ** 2, _MOST_SHRINKAGE)[:, None]
-
-
 def assemble(arrays: Arrays, settings: SelectorSettings, learning: str, rate: float) -> Muse:
     """The paper's four matrices, as the kernels take them."""
     return Muse(
         Embeddings(arrays["U"], arrays["V"]),
-        Channel(arrays["P"], settings.reach, settings.decay),
-        Keys(arrays["offsets"], arrays["Q"], arrays["biases"], settings.temperature),
+        settings.channel(arrays["P"]),
+        Keys(arrays["offsets"], arrays["senses"], arrays["Q"], arrays["biases"], settings.temperature),
         reinforcement.Learner(_RULES[learning], _EPSILON, rate),
     )
 

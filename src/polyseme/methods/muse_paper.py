@@ -9,8 +9,8 @@ from polyseme.kernels.cpu.muse import new_batch
 from polyseme.kernels.cpu.muse_paper import train_muse_as_published
 from polyseme.kernels.cpu.skipgram import new_objective, new_scratch
 from polyseme.kernels.tables import Tokens, new_table, random_table
-from polyseme.methods.config import Rate
-from polyseme.methods.muse import SelectingConfig, SelectorRate, SenseCount, assemble, into_slots
+from polyseme.methods.config import Rate, SenseCount
+from polyseme.methods.muse import SelectingConfig, SelectorRate, assemble, into_slots
 from polyseme.methods.recipe import Learned
 from polyseme.methods.start_vectors import StartVectors
 from polyseme.model.archive import Arrays
@@ -41,6 +41,7 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None) -> 
         limit = math.sqrt(3 / size)
         arrays: Arrays = {
             "offsets": np.arange(words + 1) * senses,
+            "senses": np.arange(words * senses),
             "biases": np.zeros(words * senses, np.float32),
             "P": random_table(words + 1, size, limit, trainer.seed_for("P")),
             "Q": new_table(words * senses, size),

@@ -1,13 +1,11 @@
 """What a method is given, and what it gives back."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from polyseme.kernels.tables import Floats
-from polyseme.methods.start_vectors import StartVectors
 from polyseme.model.selector import Selector
 from polyseme.model.senses import SenseTable
-from polyseme.training.loop import Trainer
 
 
 class Learned(NamedTuple):
@@ -16,5 +14,5 @@ class Learned(NamedTuple):
     selector: Selector | None
 
 
-# Called with the trainer and the method's own config.
-Recipe = Callable[[Trainer, Any, StartVectors | None], Learned]
+# Called with the trainer, the method's own config, any start vectors and, if it takes one, an `inventory`.
+Recipe = Callable[..., Learned]

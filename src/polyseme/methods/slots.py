@@ -5,11 +5,39 @@ import threading
 
 import numpy as np
 
-from polyseme.kernels.tables import Floats, Indices
+from polyseme.kernels.tables import Floats, Indices, lengths
 from polyseme.methods.recipe import Learned
-from polyseme.model.selector import Selector, ambiguous_places, keyed_rows
+from polyseme.model.matcher import Matcher
+from polyseme.model.selector import Selector, keyed_rows
 from polyseme.model.senses import SenseTable
+from polyseme.text.marks import WORD
+from polyseme.text.vocabulary import Vocabulary
 from polyseme.training.loop import Trainer
+
+_DRIFT_PER_LENGTH = 0.3
+_MOST_SHRINKAGE = 0.75
+
+
+def frequent_words(vocabulary: Vocabulary, least_count: int) -> int:
+    """How many of the first words occur that often."""
+    return int(np.count_nonzero(np.minimum.accumulate(vocabulary.counts) >= least_count))
+
+
+def count_senses(trainer: Trainer, selector: Selector, matcher: Matcher) -> Indices:
+    """How often tagging the corpus gives each sense."""
+    counts = np.zeros(max(len(selector.keys), matcher.senses.max() + 1), np.int64)
+    lock = threading.Lock()
+
+    def count_chunk(number: int) -> None:
+        entries = matcher.match(trainer.chunks[number])[0]
+        chosen, places = matcher.offsets[entries & WORD], np.flatnonzero(matcher.sizes(entries) > 1)
+        chosen[places] += selector.select(entries, places, matcher).ranks
+        senses = matcher.senses[chosen]
+        with lock:
+            np.add.at(counts, senses, 1)
+
+    trainer.run_jobs("counting senses", count_chunk, len(trainer.chunks))
+    return counts
 
 
 @dataclasses.dataclass
@@ -18,29 +46,16 @@ class Slots:
 
     offsets: Indices
     inputs: Floats
-    outputs: Floats
+    outputs: Floats | None
     selector: Selector
+    origins: Indices = dataclasses.field(init=False)  # Once settled, the slot that each sense was.
 
-    def _count(self, trainer: Trainer) -> Indices:
-        """How often the selector picks each slot in the corpus."""
-        sizes = np.diff(self.offsets)
-        counts = np.repeat(trainer.corpus.vocabulary.counts * (sizes == 1), sizes)
-        lock = threading.Lock()
-
-        def count_chunk(number: int) -> None:
-            tokens = trainer.chunks[number]
-            chosen = self.selector.select(tokens, ambiguous_places(tokens, self.offsets), self.offsets).senses
-            with lock:
-                np.add.at(counts, chosen, 1)
-
-        trainer.run_jobs("counting senses", count_chunk, len(trainer.chunks))
-        return counts
-
-    def settle(self, trainer: Trainer, vector_size: int) -> Learned:
+    def settle(self, trainer: Trainer, vector_size: int, keeps_unused: bool = False) -> Learned:
         """Keeps the senses that the corpus uses, by falling count. A word's vector is their weighted mean."""
-        vocabulary, counts = trainer.corpus.vocabulary, self._count(trainer)
+        vocabulary = trainer.corpus.vocabulary
+        counts = count_senses(trainer, self.selector, Matcher.plain(vocabulary, self.offsets))
         order = np.lexsort((-counts, self._words()))
-        order = order[counts[order] > 0]
+        self.origins = order = order[(counts[order] > 0) | keeps_unused]
         self._keep(order, vector_size)
         counts, firsts, sizes = counts[order], self.offsets[:-1], np.diff(self.offsets)
         shares = (counts / vocabulary.counts[self._words()]).astype(np.float32)[:, None]
@@ -59,8 +74,28 @@ class Slots:
         """Keeps at least one row of every word."""
         self.offsets = np.searchsorted(self._words()[rows], np.arange(len(self.offsets)))
         self.inputs = self.inputs[rows, :width]
-        self.outputs = self.outputs[rows, :width]
+        self.outputs = None if self.outputs is None else self.outputs[rows, :width]
         keyed, selector = rows[: keyed_rows(self.offsets)], self.selector
         self.selector = dataclasses.replace(
             selector, keys=selector.keys[keyed], biases=selector.biases[keyed]
         )
+
+
+def centre_and_shrink(learned: Learned) -> None:
+    """Takes out the direction that all vectors share, and draws barely different senses to their word.
+
+    Every sense drifts towards the topics that it was chosen in, which blurs similarity between words.
+    Shrinking in the manner of James and Stein removes most of a small offset and little of a large one.
+    """
+    words, senses = learned.word_vectors, learned.senses.vectors
+    mean = words.mean(axis=0)
+    words -= mean
+    senses -= mean
+    sizes = np.diff(learned.senses.offsets)
+    if sizes.max() == 1:
+        return
+    drift = _DRIFT_PER_LENGTH * np.median(lengths(words)[sizes > 1])
+    for word in np.flatnonzero(sizes > 1):
+        own = senses[learned.senses.offsets[word] :][: sizes[word]]
+        offsets = own - words[word]
+        own -= offsets * np.minimum((drift / lengths(offsets)) ** 2, _MOST_SHRINKAGE)[:, None]

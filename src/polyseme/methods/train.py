@@ -1,5 +1,6 @@
 """polyseme.train: from text to a model, by any method."""
 
+import functools
 import itertools
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,9 +11,9 @@ from threadpoolctl import threadpool_limits
 
 from polyseme.errors import OptionError
 from polyseme.files import PathLike
-from polyseme.methods import muse, muse_paper, word2vec
-from polyseme.methods.config import Config, make_config
-from polyseme.methods.recipe import Recipe
+from polyseme.lexicon.sources import read_inventory
+from polyseme.methods.catalogue import look_up
+from polyseme.methods.config import make_config
 from polyseme.methods.start_vectors import match_vectors
 from polyseme.model.provenance import Provenance
 from polyseme.model.sense_model import SenseModel
@@ -28,21 +29,18 @@ from polyseme.training.checkpoints import Checkpoints
 from polyseme.training.loop import Trainer
 from polyseme.version import __version__
 
-_METHODS: dict[str, dict[str, tuple[type[Config], Recipe]]] = {
-    "muse": {"default": (muse.MuseConfig, muse.train), "paper": (muse_paper.PaperConfig, muse_paper.train)},
-    "skipgram": {"default": (Config, word2vec.skipgram)},
-    "cbow": {"default": (word2vec.CbowConfig, word2vec.cbow)},
-}
 _SOURCES_RECORDED = 100
 
 
 def train(
     corpus: Source,
-    method: str = "muse",
+    method: str | None = None,
     *,
     preset: str = "default",
     output: PathLike | None = None,
     resume: bool = False,
+    inventory: PathLike | None = None,
+    inventory_encoding: str = "utf-8",
     init_vectors: PathLike | None = None,
     keep_case: bool = False,
     pretokenized: bool = False,
@@ -54,10 +52,13 @@ def train(
 ) -> SenseModel:
     """Learns a model from a path, a list of paths, or an iterable of strings or of token lists.
 
+    The method is "muse", or "cnn-vmssg" if there is an `inventory`: "wordnet", its folder, or a dictionary.
     With `output`, the model is saved there, and a checkpoint beside it lets a stopped run `resume`.
     `options` are the method's own, such as vector_size, window, min_count, epochs, workers and seed.
     """
-    config_type, recipe = _look_up(method, preset)
+    if method is None:
+        method = "muse" if inventory is None else "cnn-vmssg"
+    config_type, recipe = look_up(method, preset, inventory is not None)
     reader = Reader(encoding, text_field, input_format)
     if init_vectors is not None:
         start_rows = read_vectors(init_vectors)
@@ -73,6 +74,7 @@ def train(
     checkpoints = Checkpoints(output, resume)
     source = open_source(corpus)
     paths = source if isinstance(source, list) else []
+    dictionary = None if inventory is None else read_inventory(inventory, inventory_encoding)
 
     tokenizer = Tokenizer(bool(keep_case), bool(pretokenized))
     folder = Path(output).resolve().parent if output else None
@@ -82,6 +84,9 @@ def train(
         "preset": preset,
         "init_vectors": init_vectors and _file_name(init_vectors),
     }
+    if dictionary is not None:
+        recipe = functools.partial(recipe, inventory=dictionary)
+        settings |= {"inventory": dictionary.name, "inventory_fingerprint": dictionary.fingerprint}
     # A run may go on with another number of workers.
     checkpoints.bind(settings | {"method": method, "corpus": encoded.fingerprint, "workers": None})
     trainer = Trainer(encoded, config.workers, config.seed, checkpoints, progress)
@@ -108,11 +113,3 @@ def train(
 def _file_name(path: PathLike) -> str:
     """Without the bytes that a file system allows and JSON does not."""
     return Path(path).name.encode(errors="replace").decode()
-
-
-def _look_up(method: str, preset: str) -> tuple[type[Config], Recipe]:
-    if method not in _METHODS:
-        raise OptionError(f"unknown method {method!r}; choose from {', '.join(_METHODS)}")
-    if preset not in _METHODS[method]:
-        raise OptionError(f"{method} has no preset {preset!r}; choose from {', '.join(_METHODS[method])}")
-    return _METHODS[method][preset]

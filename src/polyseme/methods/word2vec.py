@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable
 
+import msgspec
 import numpy as np
 
 from polyseme.kernels.cpu.cbow import train_cbow
@@ -24,6 +25,8 @@ from polyseme.model.senses import SenseTable
 from polyseme.training.loop import Step, Trainer
 from polyseme.training.memory import require_memory
 
+_WARM_ALPHA = 0.025
+
 
 class CbowConfig(Config, frozen=True, kw_only=True):
     alpha: Rate = 0.05
@@ -34,12 +37,20 @@ def skipgram(trainer: Trainer, config: Config, start: StartVectors | None) -> Le
 
 
 def cbow(trainer: Trainer, config: Config, start: StartVectors | None) -> Learned:
-    return _one_sense_each(trainer, config, _run("cbow", _cbow_step, trainer, config, start).pop("inputs"))
+    return _one_sense_each(trainer, config, cbow_stage(trainer, config, start).pop("inputs"))
 
 
 def skipgram_stage(trainer: Trainer, config: Config, start: StartVectors | None) -> Arrays:
-    """Input and output vectors, for other methods to start from."""
     return _run("skipgram", _skipgram_step, trainer, config, start)
+
+
+def cbow_stage(trainer: Trainer, config: Config, start: StartVectors | None) -> Arrays:
+    return _run("cbow", _cbow_step, trainer, config, start)
+
+
+def warm_start(trainer: Trainer, config: Config, epochs: int | None, start: StartVectors | None) -> Arrays:
+    """Skip-gram's input and output vectors, for a method with that config to start from."""
+    return skipgram_stage(trainer, msgspec.structs.replace(config, alpha=_WARM_ALPHA, epochs=epochs), start)
 
 
 def _run(

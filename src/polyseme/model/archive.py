@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from polyseme.errors import ModelFileError, OutputError
 from polyseme.files import PathLike, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Arrays = dict[str, NDArray[Any]]
 Kind = Literal["model", "checkpoint"]
 Header = TypeVar("Header")
 
-_DTYPES = {"F32": np.float32, "I64": np.int64, "U8": np.uint8}
+_DTYPES = {"F32": np.float32, "F64": np.float64, "I64": np.int64, "U8": np.uint8}
 
 
 class _Tensor(msgspec.Struct):

@@ -30,10 +30,10 @@ def export_vectors(parts: ModelParts, path: PathLike, format: ExportFormat, keys
         raise OutputError(f"{path} is a model and would be lost; export to another file")
     table = parts.senses
     words = table.vocabulary.words
-    if keys == "words" or (keys is None and len(table) == len(words)):
+    if keys == "words" or (keys is None and len(table) == len(words) == table.first_tied):
         names, counts, vectors = words, table.vocabulary.counts, parts.word_vectors
     else:
-        names = [sense_id for word in range(len(words)) for sense_id in table.ids_of(word)]
+        names = list(map(table.id_of, range(len(table))))
         counts, vectors = table.counts, table.vectors
     names = _without_separators(names)
     if format == "projector":

@@ -5,13 +5,14 @@ from typing import Any
 import msgspec
 
 
-class StageReport(msgspec.Struct, frozen=True):
+class StageReport(msgspec.Struct, frozen=True, omit_defaults=True):
     """The rate counts tokens before subsampling, and leaves out encoding and compiling."""
 
     name: str
     epochs: int
     seconds: float
     tokens_per_second: float
+    held_out_accuracy: float | None = None
 
 
 class Provenance(msgspec.Struct, frozen=True):

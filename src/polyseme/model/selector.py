@@ -1,70 +1,81 @@
 """The selector that every model tags with. How it reads a context is data, not code."""
 
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 import msgspec
 import numpy as np
 
 from polyseme.kernels.tables import Floats, Indices, Tokens, read_only
-from polyseme.text.marks import WORD
+from polyseme.model.matcher import Matcher
+
+if TYPE_CHECKING:
+    from polyseme.kernels.cpu.contexts import Channel
 
 _CONTEXTS_AT_ONCE = 256
 
 
 class SelectorSettings(msgspec.Struct, frozen=True):
-    """See `Channel` for the first two. Probabilities are the softmax of the scores over `temperature`."""
+    """See `Channel` for `reach`, `decay` and `padded`.
+
+    Probabilities are the softmax of the scores over `temperature`, or else go by 1 / (1 - score).
+    """
 
     reach: Annotated[int, msgspec.Meta(ge=1, le=10_000)]
     decay: Annotated[float, msgspec.Meta(ge=0, le=1)]
     temperature: Annotated[float, msgspec.Meta(ge=1e-6)]
+    padded: bool = True
+    rule: Literal["softmax", "inverse-distance"] = "softmax"
+
+    def channel(self, features: Floats) -> "Channel":
+        # Numba is slow to import, and most queries do without it.
+        from polyseme.kernels.cpu.contexts import Channel
+
+        return Channel(features, self.reach, self.decay, self.padded)
 
 
 class Selection(NamedTuple):
-    """The sense at each place. Place i's candidates have probabilities[starts[i] : starts[i + 1]]."""
+    """Place i chose its candidate number ranks[i], by probabilities[starts[i] : starts[i + 1]]."""
 
-    senses: Indices
+    ranks: Indices
     starts: Indices
     probabilities: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Selector:
-    """`features` has a row for each word, then the pad. Keys and biases end with the last ambiguous word."""
+    """`features` has a row for each word, then the pad. A sense has a key, and a candidate a bias.
+
+    Both may end with the last that an ambiguous entry needs.
+    """
 
     settings: SelectorSettings
     features: Floats
     keys: Floats
     biases: Floats
 
-    def select(self, tokens: Tokens, places: Indices, offsets: Indices) -> Selection:
-        """Chooses among the senses of the ambiguous words at `places`, which rise."""
-        # Numba is slow to import, and most queries do without it.
-        from polyseme.kernels.cpu.contexts import Channel
+    def select(self, entries: Tokens, places: Indices, matcher: Matcher) -> Selection:
+        """Chooses among the candidates of the ambiguous entries at `places`, which rise."""
         from polyseme.kernels.cpu.selection import Keys, select_senses
 
-        words = tokens[places] & WORD
-        starts = np.zeros(len(places) + 1, np.int64)
-        np.cumsum(offsets[words + 1] - offsets[words], out=starts[1:])
+        starts = np.cumulative_sum(matcher.sizes(entries[places]), include_initial=True)
         selection = Selection(np.empty(len(places), np.int64), starts, np.empty(starts[-1], np.float32))
+        candidates = read_only(matcher.offsets), read_only(matcher.senses)
+        weights = read_only(self.keys), read_only(self.biases)
         select_senses(
-            read_only(tokens),
+            read_only(matcher.as_words(entries)),
+            read_only(entries),
             places,
-            Channel(read_only(self.features), self.settings.reach, self.settings.decay),
-            Keys(read_only(offsets), read_only(self.keys), read_only(self.biases), self.settings.temperature),
+            self.settings.channel(read_only(self.features)),
+            Keys(*candidates, *weights, self.settings.temperature, self.settings.rule == "inverse-distance"),
             np.empty((_CONTEXTS_AT_ONCE + 1, self.features.shape[1]), np.float32),
-            selection.senses,
+            selection.ranks,
             selection.probabilities,
         )
         return selection
 
 
-def ambiguous_places(tokens: Tokens, offsets: Indices) -> Indices:
-    words = tokens & WORD
-    return np.flatnonzero(offsets[words + 1] - offsets[words] > 1)
-
-
 def keyed_rows(offsets: Indices) -> int:
-    """How many rows a selector's keys need."""
+    """How many candidates there are, up to the last ambiguous entry's."""
     ambiguous = np.flatnonzero(np.diff(offsets) > 1)
     return int(offsets[ambiguous[-1] + 1]) if len(ambiguous) else 0

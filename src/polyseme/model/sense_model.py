@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -10,22 +11,28 @@ import numpy as np
 
 from polyseme.errors import ModelFileError, OptionError, UnknownKeyError
 from polyseme.files import PathLike
-from polyseme.kernels.tables import Floats, unit
+from polyseme.kernels.tables import Floats, Indices, read_only, unit
 from polyseme.model.export import ExportFormat, ExportKeys, export_vectors
 from polyseme.model.neighbours import Space, top_rows
 from polyseme.model.senses import Sense
 from polyseme.model.storage import ModelParts, read_model, write_model
+from polyseme.model.tags import Tag
 from polyseme.text.tokenizer import Document
 
 if TYPE_CHECKING:
-    from polyseme.model.tagging import Tag, Tagger
+    from polyseme.model.tagging import Tagger
 
 _WORDS_SEARCHED_FOR_SUGGESTIONS = 30_000
+_SENSES_SUGGESTED = 6
 _WORD_DISCOUNT = 0.5
+_LIKE_SENSE_ID = re.compile(r"[#%](?=.)")
 
 
 class _Entry(NamedTuple):
-    word: int
+    """What a key means. `word` is None outside the vocabulary, and `rows` are all its word's senses."""
+
+    word: int | None
+    rows: Indices
     sense: int | None
 
 
@@ -33,6 +40,7 @@ class SenseModel:
     """Words, their senses, and a selector that picks a sense in context.
 
     A key is a word ("bank") or a sense id ("bank#2"), spelled as freely as the training text was.
+    With an inventory, it may also be any form of a lemma ("took place") or a sense key ("bank%1:14:00::").
     """
 
     def __init__(self, parts: ModelParts, origin: tuple[Path, str] | None = None) -> None:
@@ -69,7 +77,7 @@ class SenseModel:
 
     def senses(self, word: str) -> list[Sense]:
         """The senses of a word, the commonest first."""
-        return self.sense_table.describe(self._require(word).word)
+        return self.sense_table.describe(self._require(word).rows)
 
     def similarity(self, one: str, other: str) -> float:
         """The cosine of two keys' vectors."""
@@ -96,7 +104,7 @@ class SenseModel:
             raise OptionError(
                 'most_similar needs a key, a topn of 1 or more, and by="cosine" or "collocation"'
             )
-        table, words = self.sense_table, [entry.word for _, entry in signed]
+        table, words = self.sense_table, [entry.word for _, entry in signed if entry.word is not None]
         if by == "collocation":
             if table.output_vectors is None:
                 raise OptionError("this model keeps no output vectors, so it can only rank by cosine")
@@ -107,7 +115,7 @@ class SenseModel:
                 nearest = top_rows(self._word_space.cosines(query), topn, words)
                 return [(self.vocabulary.words[word], cosine) for word, cosine in nearest]
             scores = self._sense_space.cosines(query)
-        own_senses = [row for word in words for row in table.rows_of(word)]
+        own_senses = [row for _, entry in signed for row in entry.rows.tolist()]
         return [(table.id_of(row), score) for row, score in top_rows(scores, topn, own_senses)]
 
     def telling_neighbours(self, sense: str, topn: int = 10) -> list[tuple[str, float]]:
@@ -115,11 +123,16 @@ class SenseModel:
         entry = self._require(sense)
         if topn < 1:
             raise OptionError("topn must be 1 or more")
-        query = unit(self._vector(entry)) - _WORD_DISCOUNT * unit(self.word_vectors[entry.word])
-        best_senses = np.maximum.reduceat(self._sense_space.cosines(query), self.sense_table.offsets[:-1])
-        return [
-            (self.vocabulary.words[word], score) for word, score in top_rows(best_senses, topn, [entry.word])
-        ]
+        table = self.sense_table
+        query = unit(self._vector(entry)) - _WORD_DISCOUNT * unit(self._vector(entry._replace(sense=None)))
+        scores = np.where(table.counts > 0, self._sense_space.cosines(query), -np.inf)
+        # Enough senses for `topn` words, even if each word brings all of its own.
+        enough = topn * int(np.diff(table.matcher.offsets).max())
+        nearest: dict[str, float] = {}
+        for row, score in top_rows(scores, enough, entry.rows.tolist()):
+            if len(nearest) < topn and score > -np.inf:
+                nearest.setdefault(table.word_of(row), score)
+        return list(nearest.items())
 
     def disambiguate(
         self,
@@ -127,18 +140,19 @@ class SenseModel:
         word: str | None = None,
         span: tuple[int, int] | None = None,
         pos: str | None = None,
-    ) -> "Tag":
-        """The tag of one word of `text`, named by its spelling or, if it occurs twice, by its span.
+        lemma: str | None = None,
+    ) -> Tag:
+        """The tag of one word or phrase of `text`, named by its spelling or, if it occurs twice, by its span.
 
-        Induced senses have no part of speech, so `pos` rules none of them out.
+        `pos` and `lemma` narrow an inventory's senses. Induced senses have no part of speech, and fit any.
         """
-        return self._tagger.disambiguate(text, word, span)
+        return self._tagger.disambiguate(text, word, span, pos, lemma)
 
-    def tag(self, text: Document) -> "list[Tag]":
+    def tag(self, text: Document) -> list[Tag]:
         """A tag for each word of a string, or for each token of a list."""
         return next(self._tagger.tag_many([text]))
 
-    def tag_many(self, texts: Iterable[Document]) -> "Iterator[list[Tag]]":
+    def tag_many(self, texts: Iterable[Document]) -> Iterator[list[Tag]]:
         """The tags of each text in turn, lazily and faster than one call for each."""
         if isinstance(texts, str):
             raise OptionError("tag_many takes an iterable of texts; use tag for one")
@@ -161,19 +175,31 @@ class SenseModel:
         return Tagger(self.tokenizer, self.sense_table, self._parts.selector)
 
     def _vector(self, entry: _Entry) -> Floats:
-        return np.asarray(
-            self.word_vectors[entry.word] if entry.sense is None else self.sense_table.vectors[entry.sense]
-        )
+        table = self.sense_table
+        if entry.sense is not None:
+            return np.asarray(table.vectors[entry.sense])
+        if entry.word is not None:
+            return np.asarray(self.word_vectors[entry.word])
+        weights = (table.counts[entry.rows] + 1).astype(np.float32)
+        return read_only(np.asarray(weights / weights.sum() @ table.vectors[entry.rows]))
 
     def _find(self, key: object) -> _Entry | None:
         if not isinstance(key, str):
             return None
-        spelling = self.tokenizer.normalise(key)
-        sense = self.sense_table.find(spelling)
+        table, spelling = self.sense_table, self.tokenizer.normalise(key)
+        sense = table.find(key)
+        if sense is None:
+            sense = table.find(spelling)
         if sense is not None:
-            return _Entry(self.sense_table.word_of(sense), sense)
-        word = self.vocabulary.index.get(spelling)
-        return None if word is None else _Entry(word, None)
+            spelling = self.tokenizer.normalise(table.word_of(sense))
+        elif _LIKE_SENSE_ID.search(spelling) and spelling not in self.vocabulary.index:
+            return None  # It must not be read as a phrase.
+        entry = table.matcher.find(spelling, self.tokenizer)
+        # A lemma that is all punctuation has senses, and no entry.
+        rows = (
+            table.matcher.candidates(entry) if entry >= 0 else np.array([] if sense is None else [sense], int)
+        )
+        return _Entry(entry if 0 <= entry < len(self) else None, rows, sense) if len(rows) else None
 
     def _require(self, key: str) -> _Entry:
         entry = self._find(key)
@@ -182,13 +208,13 @@ class SenseModel:
         if not isinstance(key, str):
             raise OptionError(f"a key is a word or a sense id, not {type(key).__name__}")
         spelling = self.tokenizer.normalise(key)
-        stem = self.vocabulary.index.get(spelling.rpartition("#")[0])
+        stem = self._find(_LIKE_SENSE_ID.split(spelling)[0])
         if stem is None:
             near = difflib.get_close_matches(
                 spelling, self.vocabulary.words[:_WORDS_SEARCHED_FOR_SUGGESTIONS]
             )
         else:
-            near = self.sense_table.ids_of(stem)
+            near = [sense.id for sense in self.sense_table.describe(stem.rows)[:_SENSES_SUGGESTED]]
         advice = (
             f"did you mean {' or '.join(map(repr, near))}?"
             if near

@@ -1,11 +1,14 @@
 """The ragged table of senses. Inside the code a sense is a row number; its id is for users."""
 
+import functools
 import re
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from polyseme.kernels.tables import Floats, Indices
+from polyseme.model.labels import Labels
+from polyseme.model.matcher import Matcher
 from polyseme.text.vocabulary import Vocabulary
 
 _SENSE_ID = re.compile(r"(.+)#([1-9][0-9]{0,8})", re.DOTALL)
@@ -22,44 +25,88 @@ class Sense:
     vector: Floats = field(repr=False, compare=False)
     gloss: str | None = None
     stability: float | None = None
+    pos: str | None = None
+    synset: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class SenseTable:
-    """Word w has the rows from offsets[w] to offsets[w + 1], by falling count."""
+    """Word w has the rows from offsets[w] to offsets[w + 1] to itself, by falling count.
+
+    The rows after those are an inventory's senses, in its order, and `forms` leads to them.
+    """
 
     vocabulary: Vocabulary
     offsets: Indices
     counts: Indices
     vectors: Floats
     output_vectors: Floats | None = None
+    labels: Labels | None = None
+    forms: Matcher | None = None
 
     def __len__(self) -> int:
         return len(self.counts)
 
-    def rows_of(self, word: int) -> range:
-        return range(self.offsets[word], self.offsets[word + 1])
+    @functools.cached_property
+    def matcher(self) -> Matcher:
+        return self.forms or Matcher.plain(self.vocabulary, self.offsets)
 
-    def word_of(self, row: int) -> int:
-        return int(np.searchsorted(self.offsets, row, "right")) - 1
+    @functools.cached_property
+    def first_tied(self) -> int:
+        return int(self.offsets[-1])
 
-    def ids_of(self, word: int) -> list[str]:
-        return [f"{self.vocabulary.words[word]}#{rank + 1}" for rank in range(len(self.rows_of(word)))]
+    def word_of(self, row: int) -> str:
+        """The word, or for an inventory's sense the lemma."""
+        if self.labels and row >= self.first_tied:
+            return self.labels.lemmas[row - self.first_tied]
+        return self.vocabulary.words[self._owner(row)]
 
     def id_of(self, row: int) -> str:
-        word = self.word_of(row)
-        return self.ids_of(word)[row - self.rows_of(word).start]
+        if self.labels and row >= self.first_tied:
+            return self.labels.ids[row - self.first_tied]
+        word = self._owner(row)
+        return f"{self.vocabulary.words[word]}#{row - self.offsets[word] + 1}"
+
+    def pos_of(self, row: int) -> str | None:
+        if self.labels and row >= self.first_tied:
+            return self.labels.parts_of_speech[self.labels.synset_of_sense[row]] or None
+        return None
 
     def find(self, sense_id: str) -> int | None:
+        if sense_id in self._tied_rows:
+            return self._tied_rows[sense_id]
         match = _SENSE_ID.fullmatch(sense_id)
         if not match or match[1] not in self.vocabulary.index:
             return None
-        rows, rank = self.rows_of(self.vocabulary.index[match[1]]), int(match[2])
-        return rows[rank - 1] if rank <= len(rows) else None
+        word, rank = self.vocabulary.index[match[1]], int(match[2])
+        row = int(self.offsets[word]) + rank - 1
+        return row if row < self.offsets[word + 1] else None
 
-    def describe(self, word: int) -> list[Sense]:
-        spelling, total = self.vocabulary.words[word], int(self.vocabulary.counts[word])
+    def describe(self, rows: Indices) -> list[Sense]:
+        """The commonest first."""
+        total = max(int(self.counts[rows].sum()), 1)
         return [
-            Sense(sense_id, spelling, int(self.counts[row]), int(self.counts[row]) / total, self.vectors[row])
-            for sense_id, row in zip(self.ids_of(word), self.rows_of(word), strict=True)
+            self._describe(row, total) for row in rows[np.argsort(-self.counts[rows], stable=True)].tolist()
         ]
+
+    def _describe(self, row: int, total: int) -> Sense:
+        count, gloss, synset = int(self.counts[row]), None, None
+        if self.labels and (number := self.labels.synset_of_sense[row]) >= 0:
+            synset = self.labels.synsets[number]
+            gloss = self.labels.glosses[number] if row >= self.first_tied else None
+        sense_id, word, pos = self.id_of(row), self.word_of(row), self.pos_of(row)
+        return Sense(sense_id, word, count, count / total, self.vectors[row], gloss, pos=pos, synset=synset)
+
+    def _owner(self, row: int) -> int:
+        return int(self.offsets.searchsorted(row, "right")) - 1
+
+    @functools.cached_property
+    def _tied_rows(self) -> dict[str, int]:
+        if self.labels is None:
+            return {}
+        rows = dict(zip(self.labels.ids, range(self.first_tied, len(self)), strict=True))
+        return (
+            rows | {lost: rows[kept] for lost, kept in self.labels.merged.items()}
+            if self.labels.merged
+            else rows
+        )

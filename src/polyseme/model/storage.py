@@ -1,4 +1,4 @@
-"""The model file: which tables it holds, and the checks that they pass before any kernel sees them."""
+"""The model file: which tables it holds."""
 
 import json
 from pathlib import Path
@@ -6,16 +6,29 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from polyseme.errors import OutputError
 from polyseme.files import PathLike, require_writable
-from polyseme.kernels.tables import FLOATS_PER_LINE, Floats, round_up
+from polyseme.kernels.tables import Floats
 from polyseme.model.archive import Arrays, damaged, is_model_file, read_archive, write_archive
+from polyseme.model.checks import check_model
+from polyseme.model.labels import Labels
+from polyseme.model.matcher import Matcher
 from polyseme.model.provenance import Provenance
-from polyseme.model.selector import Selector, SelectorSettings, keyed_rows
+from polyseme.model.selector import Selector, SelectorSettings
 from polyseme.model.senses import SenseTable
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
+
+# The file's names for a Matcher's tables.
+_FORM_TABLES = {
+    "candidate_offsets": "offsets",
+    "candidate_senses": "senses",
+    "entry_heads": "heads",
+    "phrase_offsets": "phrase_offsets",
+    "phrase_links": "phrase_links",
+}
 
 
 class ModelParts(NamedTuple):
@@ -56,6 +69,11 @@ def write_model(path: PathLike, parts: ModelParts) -> None:
         arrays["sense_vectors"] = senses.vectors
     if senses.output_vectors is not None:
         arrays["output_vectors"] = senses.output_vectors
+    if senses.labels:
+        arrays["labels"] = _as_table(senses.labels)
+    if senses.forms:
+        arrays["other_words"] = _as_table(senses.forms.other_words)
+        arrays |= {name: getattr(senses.forms, field) for name, field in _FORM_TABLES.items()}
     if selector:
         arrays |= {"features": selector.features, "keys": selector.keys, "biases": selector.biases}
     write_archive(
@@ -66,6 +84,10 @@ def write_model(path: PathLike, parts: ModelParts) -> None:
     )
 
 
+def _as_table(value: object) -> NDArray[np.uint8]:
+    return np.frombuffer(msgspec.json.encode(value), np.uint8)
+
+
 def read_model(path: PathLike) -> tuple[ModelParts, str]:
     """The model and its checksum."""
     archive = read_archive(path, "model", _Header)
@@ -73,44 +95,20 @@ def read_model(path: PathLike) -> tuple[ModelParts, str]:
     try:
         arrays.setdefault("sense_vectors", arrays["word_vectors"])
         words = msgspec.convert(json.loads(arrays["words"].tobytes()), list[str])
-        _check_tables(arrays, len(words))
-        senses = SenseTable(
-            Vocabulary(words, arrays["word_counts"]),
-            arrays["sense_offsets"],
-            arrays["sense_counts"],
-            arrays["sense_vectors"],
-            arrays.get("output_vectors"),
-        )
-        selector = None
-        if header.selector or len(senses) > len(words):
-            if header.selector is None:
-                raise ValueError("it has senses and no selector")
+        vocabulary, labels, forms, selector = Vocabulary(words, arrays["word_counts"]), None, None, None
+        if "labels" in arrays:
+            labels = msgspec.json.decode(arrays["labels"].data, type=Labels)
+        if "other_words" in arrays:
+            other_words = msgspec.json.decode(arrays["other_words"].data, type=list[str])
+            forms = Matcher(
+                vocabulary, other_words, **{field: arrays[name] for name, field in _FORM_TABLES.items()}
+            )
+        if header.selector:
             selector = Selector(header.selector, arrays["features"], arrays["keys"], arrays["biases"])
-    except (KeyError, IndexError, ValueError) as error:
+        tables = arrays["sense_offsets"], arrays["sense_counts"], arrays["sense_vectors"]
+        senses = SenseTable(vocabulary, *tables, arrays.get("output_vectors"), labels, forms)
+        check_model(arrays["word_vectors"], senses, selector)
+    except (KeyError, IndexError, OverflowError, TypeError, ValueError) as error:
         raise damaged(path, error) from error
     parts = ModelParts(arrays["word_vectors"], senses, selector, header.tokenizer, header.provenance)
     return parts, archive.checksum
-
-
-def _check_tables(arrays: Arrays, words: int) -> None:
-    offsets = arrays["sense_offsets"]
-    if offsets.shape != (words + 1,) or offsets[0] != 0 or np.any(offsets[1:] <= offsets[:-1]):
-        raise ValueError("its senses are out of order")
-    senses, keyed, size = offsets[-1], keyed_rows(offsets), arrays["word_vectors"].shape[-1]
-    width = round_up(arrays["features"].shape[-1], FLOATS_PER_LINE) if "features" in arrays else 0
-    expected: dict[str, tuple[object, object]] = {
-        "word_counts": (np.int64, (words,)),
-        "word_vectors": (np.float32, (words, size)),
-        "sense_offsets": (np.int64, (words + 1,)),
-        "sense_counts": (np.int64, (senses,)),
-        "sense_vectors": (np.float32, (senses, size)),
-        "output_vectors": (np.float32, (senses, size)),
-        "features": (np.float32, (words + 1, width)),
-        "keys": (np.float32, (keyed, width)),
-        "biases": (np.float32, (keyed,)),
-    }
-    for name in expected.keys() & arrays.keys():
-        if (arrays[name].dtype, arrays[name].shape) != expected[name]:
-            raise ValueError(f"its table {name} has the wrong shape")
-    if np.any(arrays["word_counts"] < 1):
-        raise ValueError("it has words that were never seen")

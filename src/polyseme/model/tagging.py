@@ -1,71 +1,32 @@
-"""Tags the words of documents with their senses."""
+"""Tags the words and phrases of documents with their senses."""
 
 import functools
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from polyseme.errors import OptionError
 from polyseme.kernels.tables import Floats, Indices, Tokens
-from polyseme.model.selector import Selector, ambiguous_places
+from polyseme.lexicon.inventory import part_of_speech
+from polyseme.model.selector import Selector
 from polyseme.model.senses import SenseTable
-from polyseme.text.characters import code_points
+from polyseme.model.tags import NOT_IN_TEXT, OTHER_PART_OF_SPEECH, UNKNOWN_WORD, Tag
 from polyseme.text.forms import keep_known
-from polyseme.text.scanner import Scanner, spans_of_tokens
+from polyseme.text.marks import WORD
 from polyseme.text.sources import batches, checked_document
-from polyseme.text.tokenizer import Document, Tokenizer, as_line
+from polyseme.text.tokenizer import Document, Tokenizer
+from polyseme.text.words import Words, split_phrases, split_words
 
-UNKNOWN_WORD = "not in the vocabulary"
-NOT_IN_TEXT = "not a word of the text"
+Span = tuple[int, int]
 
 _BATCH_SIZE = 1 << 15
 _WORDS_REMEMBERED = 1 << 17
 
 
-# Tags are made by the million, and tracking them for cycles would take longer than making them.
-class Tag(msgspec.Struct, gc=False, eq=False):
-    """`start` and `end` slice the document as it was given: characters of a string, or items of a list.
-
-    Where there is no `sense`, `reason` says why.
-    """
-
-    start: int
-    end: int
-    text: str
-    sense: str | None = None
-    probability: float | None = None
-    probabilities: dict[str, float] = msgspec.field(default_factory=dict)
-    reason: str | None = None
-    vector: Floats | None = None
-
-    def _without_vector(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in self.__struct_fields__ if name != "vector"}
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tag) and self._without_vector() == other._without_vector()
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    def __repr__(self) -> str:
-        return f"Tag({', '.join(f'{name}={value!r}' for name, value in self._without_vector().items())})"
-
-
-class _Words(NamedTuple):
-    """The words of a batch, end to end. Document d has those from cuts[d] to cuts[d + 1]."""
-
-    starts: list[int]
-    ends: list[int]
-    texts: list[str]
-    bounds: Tokens
-    cuts: list[int]
-
-
 class _Candidates(NamedTuple):
-    word: int
+    rows: Sequence[int]
     ids: Sequence[str]
     vectors: Sequence[Floats]
 
@@ -74,69 +35,34 @@ class Tagger:
     def __init__(self, tokenizer: Tokenizer, senses: SenseTable, selector: Selector | None) -> None:
         self._tokenizer = tokenizer
         self._senses = senses
+        self._matcher = senses.matcher
         self._selector = selector
-        self._candidates = functools.lru_cache(_WORDS_REMEMBERED)(self._look_up)
+        self._entry = functools.lru_cache(_WORDS_REMEMBERED)(self._find_entry)
+        self._candidates = functools.lru_cache(_WORDS_REMEMBERED)(self._find_candidates)
 
     def tag_many(self, documents: Iterable[Document]) -> Iterator[list[Tag]]:
         for batch in batches(map(checked_document, documents), _BATCH_SIZE):
-            words = self._split(batch)
-            tags = list(self._tags(words, slice(0, len(words.texts))))
-            yield from (tags[first:last] for first, last in itertools.pairwise(words.cuts))
+            words = split_words(batch, self._tokenizer.pretokenized)
+            found = self._entries(words)
+            tokens, known = _known(found, words.bounds)
+            tokens, firsts = self._matcher.match(tokens)
+            if len(firsts) < len(known):
+                found[known[firsts]] = tokens & WORD
+                is_start = found < 0
+                is_start[known[firsts]] = True
+                words, found = _joined(words, np.flatnonzero(is_start), batch), found[is_start]
+            tags = list(self._tags(words, found, tokens))
+            yield from (tags[first:last] for first, last in itertools.pairwise(words.cuts.tolist()))
 
-    def disambiguate(self, document: Document, word: str | None, span: tuple[int, int] | None) -> Tag:
-        document = checked_document(document)
-        words = self._split([document])
-        target = self._locate(words, word, span)
-        if target is not None:
-            return next(self._tags(words, slice(target, target + 1)))
-        start, end = span or (0, 0)
-        text = document[start:end]
-        return Tag(
-            start, end, word or (text if isinstance(text, str) else " ".join(text)), reason=NOT_IN_TEXT
+    def _tags(self, words: Words, found: Indices, tokens: Tokens) -> Iterator[Tag]:
+        selected = self._select(tokens, np.flatnonzero(self._matcher.sizes(tokens) > 1))
+        ranks, shares = iter(selected[0]), iter(selected[1])
+        columns = (
+            words.starts.tolist(),
+            words.ends.tolist(),
+            words.texts,
+            map(self._candidates, found.tolist()),
         )
-
-    def _locate(self, words: _Words, word: str | None, span: tuple[int, int] | None) -> int | None:
-        if (word is None and span is None) or (span is not None and len(span) != 2):
-            raise OptionError("say which word to disambiguate, with word= or span=(start, end)")
-        spans = list(zip(words.starts, words.ends, strict=True))
-        found = [at for at in range(len(spans)) if span is None or spans[at] == tuple(span)]
-        if word is not None:
-            wanted = self._tokenizer.normalise(word)
-            found = [at for at in found if self._tokenizer.normalise(words.texts[at]) == wanted]
-        if len(found) > 1:
-            choices = " or ".join(f"span={spans[at]}" for at in found[:5])
-            raise OptionError(f"{word!r} occurs {len(found)} times; choose one with {choices}")
-        return found[0] if found else None
-
-    def _split(self, batch: Sequence[Document]) -> _Words:
-        if not isinstance(batch[0], str):
-            starts = [at for tokens in batch for at in range(len(tokens))]
-            texts, cuts = list(itertools.chain(*batch)), [0, *itertools.accumulate(map(len, batch))]
-            return _Words(starts, [start + 1 for start in starts], texts, spans_of_tokens(batch).bounds, cuts)
-        text = "".join(as_line(str(document)) for document in batch)
-        spans = Scanner(self._tokenizer.pretokenized).scan(code_points(text))
-        texts = [
-            text[start:end] for start, end in zip(spans.starts.tolist(), spans.ends.tolist(), strict=True)
-        ]
-        line_starts = np.cumsum([0, *(len(document) + 1 for document in batch)])
-        firsts = np.searchsorted(spans.starts, line_starts)
-        shifts = np.repeat(line_starts[:-1], np.diff(firsts))
-        starts, ends = (spans.starts - shifts).tolist(), (spans.ends - shifts).tolist()
-        return _Words(starts, ends, texts, spans.bounds, firsts.tolist())
-
-    def _look_up(self, text: str) -> _Candidates:
-        word = self._senses.vocabulary.index.get(self._tokenizer.normalise(text))
-        if word is None:
-            return _Candidates(-1, (), ())
-        vectors = tuple(self._senses.vectors[row] for row in self._senses.rows_of(word))
-        return _Candidates(word, tuple(self._senses.ids_of(word)), vectors)
-
-    def _tags(self, words: _Words, wanted: slice) -> Iterator[Tag]:
-        candidates = list(map(self._candidates, words.texts))
-        ranks, shares = self._select(
-            np.array([word for word, _, _ in candidates], np.int64), words.bounds, wanted
-        )
-        columns = words.starts[wanted], words.ends[wanted], words.texts[wanted], candidates[wanted]
         for start, end, text, (_, ids, vectors) in zip(*columns, strict=True):
             if len(ids) > 1:
                 # Each word takes its own shares, and leaves the rest in the iterator.
@@ -149,15 +75,131 @@ class Tagger:
             else:
                 yield Tag(start, end, text, reason=UNKNOWN_WORD)
 
-    def _select(self, words: Indices, bounds: Tokens, wanted: slice) -> tuple[Iterator[int], Iterator[float]]:
-        """For the wanted words that are ambiguous, each one's chosen rank, and all their probabilities."""
+    def disambiguate(
+        self, document: Document, word: str | None, span: Span | None, pos: str | None, lemma: str | None
+    ) -> Tag:
+        document = checked_document(document)
+        words = split_words([document], self._tokenizer.pretokenized)
+        target = self._locate(document, words, word, span)
+        if target is None:
+            start, end = span or (0, 0)
+            return Tag(start, end, word or _text(document, start, end), reason=NOT_IN_TEXT)
+        start, end = int(words.starts[target.start]), int(words.ends[target.stop - 1])
+        text = _text(document, start, end)
+        entry = self._entry(text if lemma is None else lemma)
+        rows, ids, vectors = self._candidates(entry)
+        allowed = self._allowed(rows, pos, lemma)
+        if not allowed:
+            return Tag(start, end, text, reason=OTHER_PART_OF_SPEECH if rows else UNKNOWN_WORD)
+        shares = self._probabilities(words, target, entry) if len(allowed) > 1 else [1.0] * len(rows)
+        total = sum(shares[rank] for rank in allowed) if len(allowed) < len(rows) else 1
+        probabilities = {ids[rank]: shares[rank] / total if total else 1 / len(allowed) for rank in allowed}
+        best = max(allowed, key=shares.__getitem__)
+        return Tag(start, end, text, ids[best], probabilities[ids[best]], probabilities, None, vectors[best])
+
+    def _allowed(self, rows: Sequence[int], pos: str | None, lemma: str | None) -> list[int]:
+        """The ranks of the candidates that fit. A sense with no part of speech stands in for any."""
+        ranks = list(range(len(rows)))
+        if lemma is not None:
+            ranks = [rank for rank in ranks if self._is_sense_of(rows[rank], lemma)] or ranks
+        if pos is None:
+            return ranks
+        exact = [rank for rank in ranks if self._senses.pos_of(rows[rank]) == part_of_speech(pos)]
+        return exact or [rank for rank in ranks if self._senses.pos_of(rows[rank]) is None]
+
+    def _is_sense_of(self, row: int, lemma: str) -> bool:
+        one, other = (
+            self._tokenizer.normalise(name).replace("_", " ").lower()
+            for name in (self._senses.word_of(row), lemma)
+        )
+        return one == other
+
+    def _probabilities(self, words: Words, target: range, entry: int) -> list[float]:
+        """Those of the target's candidates, when it is read as `entry` whatever phrases it lies in."""
+        found = self._entries(words)
+        found[target.start : target.stop] = -1
+        found[target.start] = entry
+        tokens, known = _known(found, words.bounds)
+        at = int(known.searchsorted(target.start))
+        before, after = self._matcher.match(tokens[:at])[0], self._matcher.match(tokens[at + 1 :])[0]
+        return self._select(np.concatenate([before, tokens[at : at + 1], after]), np.array([len(before)]))[1]
+
+    def _locate(self, document: Document, words: Words, word: str | None, span: Span | None) -> range | None:
+        """Which of the words are meant."""
+        if (word is None and span is None) or (span is not None and len(span) != 2):
+            raise OptionError("say which word to disambiguate, with word= or span=(start, end)")
+        starts, ends = words.starts.tolist(), words.ends.tolist()
+        if word is None:
+            assert span is not None
+            is_whole = span[0] in starts and span[1] in ends and span[0] < span[1]
+            return range(starts.index(span[0]), ends.index(span[1]) + 1) if is_whole else None
+        found = self._spelled(words, word) or self._inflected(document, words, word)
+        spans = {(starts[run.start], ends[run.stop - 1]): run for run in found}
+        if span is not None:
+            return spans.get((span[0], span[1]))
+        if len(found) > 1:
+            choices = " or ".join(f"span={choice}" for choice in list(spans)[:5])
+            raise OptionError(f"{word!r} occurs {len(found)} times; choose one with {choices}")
+        return found[0] if found else None
+
+    def _spelled(self, words: Words, word: str) -> list[range]:
+        normalise = self._tokenizer.normalise
+        spellings, wanted = list(map(normalise, words.texts)), [normalise(word)]
+        if wanted[0] not in spellings and self._entry(word) >= 0:
+            wanted = list(map(normalise, split_phrases([word], self._tokenizer.pretokenized).texts))
+        size = len(wanted)
+        return [
+            range(at, at + size)
+            for at, spelling in enumerate(spellings)
+            if spelling == wanted[0] and spellings[at : at + size] == wanted
+        ]
+
+    def _inflected(self, document: Document, words: Words, lemma: str) -> list[range]:
+        return [
+            range(words.starts.searchsorted(tag.start), words.ends.searchsorted(tag.end) + 1)
+            for tag in next(self.tag_many([document]))
+            if any(self._is_sense_of(row, lemma) for row in self._candidates(self._entry(tag.text)).rows)
+        ]
+
+    def _find_entry(self, text: str) -> int:
+        return self._matcher.find(self._tokenizer.normalise(text), self._tokenizer)
+
+    def _entries(self, words: Words) -> Indices:
+        return np.fromiter(map(self._entry, words.texts), np.int64, len(words.texts))
+
+    def _find_candidates(self, entry: int) -> _Candidates:
+        rows = self._matcher.candidates(entry).tolist() if entry >= 0 else []
+        return _Candidates(
+            rows, list(map(self._senses.id_of, rows)), [self._senses.vectors[row] for row in rows]
+        )
+
+    def _select(self, tokens: Tokens, places: Indices) -> tuple[list[int], list[float]]:
+        """Each place's chosen rank, and all their probabilities end to end."""
         if self._selector is None:
-            return iter(()), iter(())
-        offsets, known = self._senses.offsets, np.flatnonzero(words >= 0)
-        tokens = bounds | np.arange(len(words), dtype=np.uint32)
-        tokens = tokens[: keep_known(tokens, words, 0)[0]]
-        places = ambiguous_places(tokens, offsets)
-        places = places[(known[places] >= wanted.start) & (known[places] < wanted.stop)]
-        selection = self._selector.select(tokens, places, offsets)
-        ranks = selection.senses - offsets[words[known[places]]]
-        return iter(ranks.tolist()), iter(selection.probabilities.tolist())
+            return [], []
+        selection = self._selector.select(tokens, places, self._matcher)
+        return selection.ranks.tolist(), selection.probabilities.tolist()
+
+
+def _known(found: Indices, bounds: Tokens) -> tuple[Tokens, Indices]:
+    """The tokens of the words that have entries, and which words those are."""
+    tokens = bounds | np.arange(len(found), dtype=np.uint32)
+    return tokens[: keep_known(tokens, found, 0)[0]], np.flatnonzero(found >= 0)
+
+
+def _joined(words: Words, firsts: Indices, batch: Sequence[Document]) -> Words:
+    """The words again, with each run from one of `firsts` to the next made one."""
+    lasts = np.append(firsts[1:], len(words.texts)) - 1
+    starts, ends, cuts = words.starts[firsts], words.ends[lasts], firsts.searchsorted(words.cuts)
+    texts = [words.texts[first] for first in firsts.tolist()]
+    phrases = np.flatnonzero(lasts > firsts)
+    for at, document in zip(
+        phrases.tolist(), (cuts.searchsorted(phrases, "right") - 1).tolist(), strict=True
+    ):
+        texts[at] = _text(batch[document], starts[at], ends[at])
+    return Words(starts, ends, texts, words.bounds[firsts], cuts)
+
+
+def _text(document: Document, start: int, end: int) -> str:
+    part = document[start:end]
+    return part if isinstance(part, str) else " ".join(part)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 # The first three can start a word, and the first four continue one.
 LETTER, LOWERCASE, DIGIT, MARK = range(4)
-APOSTROPHE, JOINER, COMMA, PERIOD, FULL_STOP, SPACE, LINE_BREAK, DOCUMENT_END, OTHER = range(4, 13)
+APOSTROPHE, JOINER, COMMA, PERIOD, FULL_STOP, SPACE, LINE_BREAK, DOCUMENT_END, HYPHEN, OTHER = range(4, 14)
 
 # Later rules win.
 _BREAKS = [(LINE_BREAK, "[\u2028\u2029]"), (DOCUMENT_END, "\n")]
@@ -20,6 +20,7 @@ _RUNNING_TEXT = [
     (APOSTROPHE, "['’\u05f3\u05f4\u00b7]"),  # With Hebrew's geresh and gershayim, and Catalan's middle dot.
     (JOINER, r"[\p{Pc}\u200c\u200d\u00ad\u2060]"),
     (FULL_STOP, r"\p{Sentence_Terminal}"),
+    (HYPHEN, "[-\u2010\u2011]"),
     (COMMA, ","),
     (PERIOD, r"\."),
     (SPACE, r"\s"),

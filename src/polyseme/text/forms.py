@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from polyseme.jit import inlined, kernel
 from polyseme.text.characters import from_code_points
-from polyseme.text.marks import BOUNDS, WORD
+from polyseme.text.marks import AFTER_BREAK, BOUNDS, WORD
 from polyseme.text.scanner import Spans
 from polyseme.text.tokenizer import LONGEST_TOKEN
 
@@ -116,4 +116,6 @@ def keep_known(tokens: NDArray[np.uint32], word_of_form: NDArray[np.int64], boun
             tokens[kept] = word | bounds
             kept += 1
             bounds = 0
+        else:
+            bounds |= AFTER_BREAK
     return kept, bounds

@@ -1,10 +1,10 @@
-"""The text field of JSON Lines and CSV files."""
+"""The fields of JSON Lines and CSV files."""
 
 import csv
 import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from polyseme.errors import InputError
@@ -22,8 +22,7 @@ class _Header(NamedTuple):
     line: int
     delimiter: str
     has_space_after_delimiter: bool
-    width: int
-    column: int
+    names: list[str]
 
 
 def _position(names: Iterable[str], field: str) -> int | None:
@@ -61,36 +60,90 @@ def json_lines(lines: Iterable[str], path: PathLike, field: str) -> Iterator[str
 
 
 def table_rows(lines: Iterator[str], path: PathLike, field: str) -> Iterator[str]:
-    csv.field_size_limit(_LONGEST_CELL)
-    header = _find_header(lines, path, field)
+    header, above = _find_header(lines, lambda names: _position(names, field) is not None)
+    if header is None:
+        raise _no_such_field(display_name(path), field, [line.strip() for line in above if line.strip()][:1])
+    column = _position(header.names, field) or 0
+    for _, row in _filled_rows(lines, header, path):
+        yield header.delimiter.join(row) if len(header.names) == 1 else row[column]
+
+
+def named_rows(
+    lines: Iterator[str], path: PathLike, columns: Mapping[str, Sequence[str]], required: Sequence[str]
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row's place, and its trimmed cell for each of `columns`, which gives the names that they go by.
+
+    A file without a header has the columns in the order given.
+    """
+
+    def positions(names: Sequence[str]) -> dict[str, int]:
+        plain = [re.sub(r"[\W_]", "", name).casefold() for name in names]
+        return {
+            column: plain.index(alias)
+            for column, aliases in columns.items()
+            for alias in reversed(aliases)
+            if alias in plain
+        }
+
+    header, above = _find_header(lines, lambda names: len(positions(names)) > 1)
+    if header is None:
+        header = _header_by_order(above, list(columns), len(required))
+        lines = itertools.chain(above, lines)
+    found = positions(header.names) if header else {}
+    if header is None or not found.keys() >= set(required):
+        missing = next(column for column in required if column not in found)
+        raise InputError(
+            f"{display_name(path)} has no column {missing!r}; it needs {', '.join(required)}, "
+            "named in a header or in that order, and parted by tabs, commas or semicolons"
+        )
+    for number, row in _filled_rows(lines, header, path):
+        if row != header.names:  # Files that were joined repeat their header.
+            cells = {column: row[found[column]].strip() if column in found else "" for column in columns}
+            yield f"{display_name(path)}, line {number},", cells
+
+
+def _header_by_order(lines: list[str], names: list[str], fewest: int) -> _Header | None:
+    """Takes the delimiter that gives every one of the first lines enough cells."""
+    for delimiter in "\t;|,":
+        rows = [split_cells(line, delimiter) for line in lines]
+        widths = [len(row) for row in rows if any(map(str.strip, row))]
+        if widths and min(widths) >= fewest:
+            # A gloss with a bare comma in it would otherwise spill into the next column unnoticed.
+            width = len(names) if delimiter == "\t" else min(widths)
+            return _Header(0, delimiter, True, names[:width])
+    return None
+
+
+def _filled_rows(lines: Iterator[str], header: _Header, path: PathLike) -> Iterator[tuple[int, list[str]]]:
+    """The rows that are not blank, each at least as wide as the header."""
+    width = len(header.names)
     for number, row in _rows(lines, header, path):
-        is_quoted_empty_text = row == [""] and header.width == 1
+        is_quoted_empty_text = row == [""] and width == 1
         if not any(cell.strip() for cell in row) and not is_quoted_empty_text:
             continue
-        if header.width == 1:
-            yield header.delimiter.join(row)
-        elif any(cell.strip() for cell in row[header.width :]):
+        if width > 1 and any(cell.strip() for cell in row[width:]):
             raise InputError(
-                f"{display_name(path)}, line {number}, has {len(row)} cells and the header {header.width}; "
+                f"{display_name(path)}, line {number}, has {len(row)} cells and the header {width}; "
                 f"put quotes around text that contains {header.delimiter!r}"
             )
-        else:
-            yield row[header.column] if header.column < len(row) else ""
+        yield number, row + [""] * (width - len(row))
 
 
-def _find_header(lines: Iterator[str], path: PathLike, field: str) -> _Header:
-    """The first line with a cell named `field`, provided that the lines above it are too narrow to be one."""
+def _find_header(
+    lines: Iterator[str], is_header: Callable[[list[str]], bool]
+) -> tuple[_Header | None, list[str]]:
+    """The first line that passes, provided that those above it are too narrow to be one; and those lines."""
+    csv.field_size_limit(_LONGEST_CELL)
     above: list[str] = []
     for line in itertools.islice(lines, _LINES_SEARCHED_FOR_HEADER):
         for delimiter in _DELIMITERS:
-            *titles, header = (split_cells(text, delimiter) for text in [*above, line])
-            column = _position(header, field)
-            is_split = len(header) > 1 or delimiter not in line.strip()
-            narrowest = max(2, sum(map(bool, header)))
-            if column is not None and is_split and all(sum(map(bool, title)) < narrowest for title in titles):
-                return _Header(len(above) + 1, delimiter, f"{delimiter} " in line, len(header), column)
+            *titles, names = (split_cells(text, delimiter) for text in [*above, line])
+            is_split = len(names) > 1 or delimiter not in line.strip()
+            narrowest = max(2, sum(map(bool, names)))
+            if is_header(names) and is_split and all(sum(map(bool, title)) < narrowest for title in titles):
+                return _Header(len(above) + 1, delimiter, f"{delimiter} " in line, names), above
         above.append(line)
-    raise _no_such_field(display_name(path), field, [line.strip() for line in above if line.strip()][:1])
+    return None, above
 
 
 def split_cells(line: str, delimiter: str) -> list[str]:

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from polyseme.jit import inlined, kernel
 from polyseme.text import characters as kinds
-from polyseme.text.marks import BOUNDS, STARTS_SENTENCE
+from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, NEW_DOCUMENT, NEW_SENTENCE
 
 # What has been seen since the last word, from the weakest bound to the strongest.
-_NOTHING, _AFTER_PERIOD, _AFTER_PERIOD_AND_SPACE, _NEW_SENTENCE, _NEW_DOCUMENT = range(5)
+_NOTHING, _HYPHEN, _SPACE, _SIGN, _AFTER_PERIOD, _AFTER_PERIOD_AND_SPACE, _NEW_SENTENCE, _NEW_DOCUMENT = (
+    range(8)
+)
 
 
 class Spans(NamedTuple):
@@ -42,7 +44,7 @@ def spans_of_tokens(documents: Sequence[Sequence[str]]) -> Spans:
     lengths = np.fromiter(map(len, itertools.chain.from_iterable(documents)), np.int64)
     ends = np.cumsum(lengths)
     bounds = np.zeros(len(lengths) + 1, np.uint32)
-    bounds[[0, *itertools.accumulate(map(len, documents))]] = BOUNDS
+    bounds[[0, *itertools.accumulate(map(len, documents))]] = NEW_DOCUMENT
     return Spans(ends - lengths, ends, bounds[:-1])
 
 
@@ -109,18 +111,23 @@ def _is_initial(points: NDArray[np.uint32], classes: NDArray[np.uint8], start: i
 @inlined
 def _widen_gap(gap: int, kind: int) -> int:
     if kind == kinds.SPACE:
-        return _AFTER_PERIOD_AND_SPACE if gap == _AFTER_PERIOD else gap
+        # A hyphen with a space beside it is a dash.
+        return (
+            _AFTER_PERIOD_AND_SPACE if gap == _AFTER_PERIOD else max(gap, _SIGN if gap == _HYPHEN else _SPACE)
+        )
+    if kind == kinds.HYPHEN and gap == _NOTHING:
+        return _HYPHEN
     if kind == kinds.PERIOD:
         return max(gap, _AFTER_PERIOD)
     if kind == kinds.FULL_STOP or kind == kinds.LINE_BREAK:
         return max(gap, _NEW_SENTENCE)
-    return _NEW_DOCUMENT if kind == kinds.DOCUMENT_END else gap
+    return _NEW_DOCUMENT if kind == kinds.DOCUMENT_END else max(gap, _SIGN)
 
 
 @inlined
 def _bounds(gap: int, first_kind: int) -> int:
     if gap == _NEW_DOCUMENT:
-        return BOUNDS
+        return NEW_DOCUMENT
     if gap == _NEW_SENTENCE or (gap == _AFTER_PERIOD_AND_SPACE and first_kind != kinds.LOWERCASE):
-        return STARTS_SENTENCE
-    return 0
+        return NEW_SENTENCE
+    return AFTER_BREAK if gap >= _SIGN else AFTER_HYPHEN if gap == _HYPHEN else 0

@@ -58,7 +58,7 @@ class Trainer:
 
         `start` may run earlier stages. A run that resumes in this stage skips them with it.
         """
-        epochs = epochs or _epochs_for(self.corpus.tokens_read)
+        epochs = epochs or epochs_for(self.corpus.tokens_read)
         arrays, position = self.checkpoints.restore(name) or (start(), Position(name, self.reports))
         self._latest = weakref.WeakValueDictionary(arrays), len(arrays), position
         step = prepare(arrays)
@@ -70,7 +70,7 @@ class Trainer:
             step(self.chunks[order[number]], self.seed_for(name, number), 1 - number / len(order))
 
         tokens = epochs * self.corpus.tokens_read
-        with self._saving_on_interrupt():
+        with self.saving_on_interrupt():
             self._supervise(
                 Jobs(job, len(order), self.workers, position.steps_done), arrays, position, tokens
             )
@@ -99,12 +99,13 @@ class Trainer:
     def run_jobs(self, name: str, job: Callable[[int], None], total: int) -> None:
         """Spreads work over the workers. It must leave the last stage's arrays as they are."""
         jobs = Jobs(job, total, self.workers)
-        with self._saving_on_interrupt():
+        with self.saving_on_interrupt():
             jobs.run(lambda: self.progress(name, 100 * jobs.started // max(total, 1), 100))
             self.progress(name, 100, 100)
 
     @contextmanager
-    def _saving_on_interrupt(self) -> Iterator[None]:
+    def saving_on_interrupt(self) -> Iterator[None]:
+        """Ctrl-C in here saves the last stage, which must be left as it is."""
         try:
             yield
         except KeyboardInterrupt:
@@ -116,8 +117,8 @@ class Trainer:
             raise
 
 
-def _epochs_for(tokens: int) -> int:
-    return min(max(math.ceil(_TOKENS_WANTED / tokens), _FEWEST_EPOCHS), _MOST_EPOCHS)
+def epochs_for(tokens: int, fewest: int = _FEWEST_EPOCHS) -> int:
+    return min(max(math.ceil(_TOKENS_WANTED / tokens), fewest), _MOST_EPOCHS)
 
 
 def _cut_into_chunks(tokens: Tokens) -> list[Tokens]:

@@ -16,13 +16,14 @@ class Channel(NamedTuple):
 
     With a `decay`, it is the sum over the other words of the document, each weighted by decay ** distance,
     at unit length. `reach` is then the distance past which words may be ignored.
-    With none, it is the plain sum over the token and the words within `reach` in its sentence,
-    where the last feature row is a pad that fills each empty place.
+    With none, it is made of the words within `reach` in the sentence. If `padded`, it is their plain sum with
+    the token's own row, and the last row in each empty place. If not, it is their sum alone, at unit length.
     """
 
     features: Floats
     reach: int
     decay: float
+    padded: bool = True
 
 
 @helper
@@ -80,14 +81,18 @@ def split_context(tokens: Tokens, at: int, channel: Channel, context: Floats, ha
 def window_context(tokens: Tokens, at: int, radius: int, channel: Channel, context: Floats) -> None:
     start, end = window_around(tokens, at, radius)
     clear_row(context)
-    add_row(context, 2 * channel.reach + 1 - (end - start), channel.features[-1])
+    if channel.padded:
+        add_row(context, 2 * channel.reach + 1 - (end - start), channel.features[-1])
     for other in range(start, end):
-        add_row(context, 1, channel.features[tokens[other] & WORD])
+        if channel.padded or other != at:
+            add_row(context, 1, channel.features[tokens[other] & WORD])
+    if not channel.padded:
+        normalise_row(context)
 
 
 @helper
 def train_window_features(tokens: Tokens, at: int, radius: int, channel: Channel, change: Floats) -> None:
-    """Adds `change` to every feature row that `window_context` summed."""
+    """Adds `change` to every feature row that a padded `window_context` summed."""
     start, end = window_around(tokens, at, radius)
     add_row(channel.features[-1], 2 * channel.reach + 1 - (end - start), change)
     for other in range(start, end):

@@ -9,19 +9,19 @@ from polyseme.kernels.cpu.contexts import Channel, fill_contexts
 from polyseme.kernels.cpu.reinforcement import Learner, explore, scores_to_ascent, update_keys
 from polyseme.kernels.cpu.rows import add_row, clear_row, dot, prefetch_row
 from polyseme.kernels.cpu.sampling import Random, subsample, uniform, window_around
-from polyseme.kernels.cpu.selection import Keys, score_senses, senses_of
+from polyseme.kernels.cpu.selection import Keys, find_ambiguous, prefetch_senses, score_senses, senses_of
 from polyseme.kernels.cpu.skipgram import Embeddings, Objective, Scratch, closeness, train_windows
 from polyseme.kernels.tables import Floats, Indices, Tokens, new_table
-from polyseme.text.marks import BOUNDS, WORD
+from polyseme.text.marks import WORD
 
 # A reward costs a third of the step, and the selector has far fewer weights to fit than the senses.
 _SHARE_REWARDED = 0.25
 # How early rows are fetched.
-_SLOTS_AHEAD, _TOKENS_AHEAD = 2, 8
+_TOKENS_AHEAD = 8
 
 
 class Muse(NamedTuple):
-    """The paper's U and V, its P, and its Q."""
+    """The paper's U and V, its P, and its Q. A candidate's number is its sense's."""
 
     senses: Embeddings
     channel: Channel
@@ -59,48 +59,29 @@ def train_muse(
     for start in range(0, len(kept), len(batch.senses)):
         words = kept[start : start + len(batch.senses)]
         senses = batch.senses[: len(words)]
-        places = batch.places[: find_ambiguous(words, muse.selector, batch)]
+        places = batch.places[: find_ambiguous(words, muse.selector, batch.senses, batch.places)]
         fill_contexts(words, places, muse.channel, batch.contexts)
         choose_senses(words, places, muse, batch, scratch.random)
         # Rewards come first, or each choice would be flattered by the step that it caused.
         if uniform(scratch.random) < _SHARE_REWARDED:
             for slot in range(len(places)):
-                _prefetch_senses(muse.senses.inputs, words, places, slot, muse.selector)
+                prefetch_senses(muse.senses.inputs, words, places, slot, muse.selector)
                 prefetch_row(
                     muse.senses.outputs[senses[min(places[slot] + _TOKENS_AHEAD, len(senses) - 1)] & WORD]
                 )
                 _reward(words, senses, slot, muse, objective.window, batch)
-        train_windows(senses, muse.senses, objective, scratch, rate)
-
-
-@helper
-def find_ambiguous(words: Tokens, selector: Keys, batch: Batch) -> int:
-    """Gives every token its first sense, and lists and counts those that have more."""
-    found = 0
-    for at in range(len(words)):
-        first, count = senses_of(words[at], selector)
-        batch.senses[at] = first | (words[at] & BOUNDS)
-        batch.places[found] = at
-        found += count > 1
-    return found
+        train_windows(senses, senses, muse.senses, objective, scratch, rate)
 
 
 @helper
 def choose_senses(words: Tokens, places: Indices, muse: Muse, batch: Batch, random: Random) -> None:
     for slot in range(len(places)):
-        _prefetch_senses(muse.selector.keys, words, places, slot, muse.selector)
+        prefetch_senses(muse.selector.keys, words, places, slot, muse.selector)
         first, count = senses_of(words[places[slot]], muse.selector)
         scores = batch.scores[slot, :count]
         score_senses(muse.selector, first, batch.contexts[slot], scores)
         choice = explore(scores, muse.learner, muse.selector.temperature, random, batch.spare_scores[:count])
         batch.senses[places[slot]] += choice
-
-
-@helper
-def _prefetch_senses(table: Floats, words: Tokens, places: Indices, slot: int, selector: Keys) -> None:
-    first, count = senses_of(words[places[min(slot + _SLOTS_AHEAD, len(places) - 1)]], selector)
-    for sense in range(first, first + count):
-        prefetch_row(table[sense])
 
 
 @helper

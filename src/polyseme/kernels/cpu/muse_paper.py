@@ -4,11 +4,11 @@ import numpy as np
 
 from polyseme.jit import helper, kernel
 from polyseme.kernels.cpu.contexts import train_window_features, window_context
-from polyseme.kernels.cpu.muse import Batch, Muse, choose_senses, find_ambiguous
+from polyseme.kernels.cpu.muse import Batch, Muse, choose_senses
 from polyseme.kernels.cpu.reinforcement import scores_to_ascent, update_keys
 from polyseme.kernels.cpu.rows import add_row, clear_row, dot
 from polyseme.kernels.cpu.sampling import Random, below, noise_row, subsample, window_around
-from polyseme.kernels.cpu.selection import senses_of
+from polyseme.kernels.cpu.selection import find_ambiguous, senses_of
 from polyseme.kernels.cpu.skipgram import Objective, Scratch
 from polyseme.kernels.cpu.tile import Tile, train_tile
 from polyseme.kernels.tables import Indices, Tokens
@@ -33,7 +33,7 @@ def train_muse_as_published(
         for at in range(len(words)):
             radii[at] = 1 + below(scratch.random, objective.window)
             collocates[at] = _draw_collocate(words, at, radii[at], scratch.random)
-        places = batch.places[: find_ambiguous(words, muse.selector, batch)]
+        places = batch.places[: find_ambiguous(words, muse.selector, batch.senses, batch.places)]
         for slot in range(len(places)):
             window_context(words, places[slot], radii[places[slot]], muse.channel, batch.contexts[slot])
         choose_senses(words, places, muse, batch, scratch.random)

@@ -63,31 +63,38 @@ def train_skipgram(
     tokens: Tokens, embeddings: Embeddings, objective: Objective, scratch: Scratch, rate: float
 ) -> None:
     kept = scratch.kept[: subsample(tokens, objective.sampler, scratch.random, scratch.kept)]
-    train_windows(kept, embeddings, objective, scratch, rate)
+    train_windows(kept, kept, embeddings, objective, scratch, rate)
 
 
 @helper
 def train_windows(
-    tokens: Tokens, embeddings: Embeddings, objective: Objective, scratch: Scratch, rate: float
+    targets: Tokens,
+    tokens: Tokens,
+    embeddings: Embeddings,
+    objective: Objective,
+    scratch: Scratch,
+    rate: float,
 ) -> None:
-    """Each token's input row predicts its neighbours' output rows. The tokens hold row numbers."""
+    """Each place's input row, from `targets`, predicts its neighbours' output rows, from `tokens`."""
     if not len(tokens):
         return
     tile, following = scratch.tile, scratch.spare_tile
     width = len(tile.input_rows)
-    _lay_out(tile, tokens, 0, objective, scratch.random)
+    _lay_out(tile, targets, tokens, 0, objective, scratch.random)
     for first in range(0, len(tokens), width):
-        _lay_out(following, tokens, first + width, objective, scratch.random)
+        _lay_out(following, targets, tokens, first + width, objective, scratch.random)
         train_tile(embeddings.inputs, embeddings.outputs, tile, following, rate, objective.most_error)
         tile, following = following, tile
 
 
 @helper
-def _lay_out(tile: Tile, tokens: Tokens, first: int, objective: Objective, random: Random) -> None:
+def _lay_out(
+    tile: Tile, targets: Tokens, tokens: Tokens, first: int, objective: Objective, random: Random
+) -> None:
     """The outputs are the tokens from a window before `first` to a window past the tile, and then noise."""
     window = objective.window
     neighbours = TOKENS_PER_TILE + 2 * window
-    fill_rows(tile.input_rows, tokens, first)
+    fill_rows(tile.input_rows, targets, first)
     fill_rows(tile.output_rows[:neighbours], tokens, first - window)
     pairs = splat(0.0, TOKENS_PER_TILE)
     start = end = 0

@@ -1,0 +1,44 @@
+"""An inventory's definitions as numbers, and the averages that can be taken over them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from polyseme.kernels.tables import Indices
+from polyseme.lexicon.inventory import Inventory
+from polyseme.text.corpus import Corpus
+from polyseme.text.words import split_phrases
+
+
+class Glosses(NamedTuple):
+    """Synset s has tokens[cuts[s] : cuts[s + 1]]. Token t is the corpus's word words[t], or that is -1."""
+
+    tokens: Indices
+    cuts: Indices
+    words: Indices
+
+    def counts(self, vocabulary_size: int) -> sparse.csr_array:
+        """How often each gloss has each word of the corpus."""
+        words = self.words[self.tokens]
+        rows = np.repeat(np.arange(len(self.cuts) - 1), np.diff(self.cuts))[words >= 0]
+        shape = len(self.cuts) - 1, vocabulary_size
+        return sparse.csr_array((np.ones(len(rows), np.float32), (rows, words[words >= 0])), shape)
+
+
+def encode_glosses(texts: list[str], corpus: Corpus) -> Glosses:
+    vocabulary, tokenizer = corpus.vocabulary, corpus.tokenizer
+    split = split_phrases(texts, pretokenized=False)
+    index: dict[str, int] = {}
+    tokens = np.array(
+        [index.setdefault(tokenizer.normalise(text), len(index)) for text in split.texts], np.int64
+    )
+    words = vocabulary.find(
+        spelling if spelling in vocabulary.index else spelling.lower() for spelling in index
+    )
+    return Glosses(tokens, split.cuts, words)
+
+
+def definitions(inventory: Inventory, corpus: Corpus) -> Glosses:
+    """Without the examples, which benchmarks such as WiC draw their sentences from."""
+    return encode_glosses([synset.definition for synset in inventory.synsets], corpus)

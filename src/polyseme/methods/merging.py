@@ -1,0 +1,67 @@
+"""Merges an inventory's senses that the corpus cannot tell apart: the future work of CNN-VMSSG's paper."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from polyseme.kernels.tables import Floats, Indices, unit
+from polyseme.methods.linking import with_candidates
+from polyseme.model.labels import Labels
+from polyseme.model.matcher import Matcher
+
+
+class TiedSenses(NamedTuple):
+    """Senses as training leaves them. `priors` has each candidate's, and `masses` each cluster's weight."""
+
+    labels: Labels
+    matcher: Matcher
+    priors: Floats
+    vectors: Floats
+    centroids: Floats
+    masses: NDArray[np.float64]
+
+
+def merge_senses(senses: TiedSenses, least_cosine: float) -> TiedSenses:
+    """A sense joins the first one listed, of its lemma and part of speech, whose centroid is that close."""
+    labels, matcher, rows = senses.labels, senses.matcher, np.arange(len(senses.vectors))
+    first = len(rows) - len(labels.ids)
+    homes = _homes(labels, senses.centroids, least_cosine)
+    kept, places = np.unique(homes, return_inverse=True)
+    joins = sparse.csr_array((np.ones(len(rows), np.float32), (rows, places)))
+    priors = (
+        sparse.csr_array((senses.priors, matcher.senses, matcher.offsets), (len(matcher.heads), len(rows)))
+        @ joins
+    )
+    priors.sort_indices()
+    masses = np.bincount(places, senses.masses).astype(float)
+    means = sparse.csr_array(((senses.masses / masses[places]).astype(np.float32), (places, rows)))
+    tied = (kept[first:] - first).tolist()
+    labels = msgspec.structs.replace(
+        labels,
+        ids=[labels.ids[number] for number in tied],
+        lemmas=[labels.lemmas[number] for number in tied],
+        synset_of_sense=[labels.synset_of_sense[row] for row in kept.tolist()],
+        merged={
+            labels.ids[row - first]: labels.ids[homes[row] - first] for row in rows[homes != rows].tolist()
+        },
+    )
+    vectors, centroids = means @ senses.vectors, unit(means @ senses.centroids)
+    return TiedSenses(labels, with_candidates(matcher, priors), priors.data, vectors, centroids, masses)
+
+
+def _homes(labels: Labels, centroids: Floats, least_cosine: float) -> Indices:
+    """The row that each row ends in."""
+    homes = np.arange(len(centroids))
+    kept: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for row, lemma in enumerate(labels.lemmas, len(homes) - len(labels.ids)):
+        siblings = kept[lemma, labels.parts_of_speech[labels.synset_of_sense[row]]]
+        homes[row] = next(
+            (other for other in siblings if centroids[row] @ centroids[other] > least_cosine), row
+        )
+        if homes[row] == row:
+            siblings.append(row)
+    return homes

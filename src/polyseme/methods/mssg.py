@@ -1,0 +1,172 @@
+"""MSSG and NP-MSSG (Neelakantan et al. 2014), and the stage that VMSSG shares with them.
+
+These are the default recipes. The published ones are in `mssg_paper`.
+"""
+
+from collections.abc import Callable
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from msgspec import Meta
+
+from polyseme.kernels.cpu.mssg import Clusters, Mssg, new_batch, train_mssg, train_mssg_as_published
+from polyseme.kernels.cpu.selection import Keys
+from polyseme.kernels.cpu.skipgram import (
+    TOKENS_PER_TILE,
+    Embeddings,
+    new_objective,
+    new_scratch,
+    window_columns,
+)
+from polyseme.kernels.tables import Floats, Indices, Tokens, new_table, read_only, take_rows
+from polyseme.methods.centroids import context_centroids
+from polyseme.methods.config import Config, Epochs, Negative, Rate, SenseCount, SplitCount
+from polyseme.methods.features import context_features
+from polyseme.methods.recipe import Learned
+from polyseme.methods.slots import Slots, centre_and_shrink, frequent_words
+from polyseme.methods.start_vectors import StartVectors
+from polyseme.methods.word2vec import warm_start
+from polyseme.model.archive import Arrays
+from polyseme.model.matcher import Matcher
+from polyseme.model.selector import Selector, SelectorSettings
+from polyseme.training.loop import Step, Trainer, epochs_for
+from polyseme.training.memory import require_memory
+
+Cosine = Annotated[float, Meta(ge=-1, le=1)]
+
+_SELECTOR = SelectorSettings(reach=64, decay=0.95, temperature=0.1)
+_BATCH_TOKENS = 256
+# What a cluster that k-means found counts for, in contexts.
+_SEED_MASS = 20.0
+# A bias that no cosine can make up for.
+_CLOSED = -100.0
+
+
+class WarmConfig(Config, frozen=True, kw_only=True):
+    negative: Negative = 14  # A tile has room for this many at no cost.
+    alpha: Rate = 0.01
+    warm_epochs: Epochs | None = None
+
+
+class MssgConfig(WarmConfig, frozen=True, kw_only=True):
+    max_senses: SenseCount = 3
+    split_count: SplitCount = 100
+
+
+class NpMssgConfig(MssgConfig, frozen=True, kw_only=True):
+    max_senses: SenseCount = 5
+    new_sense_below: Cosine = -0.05
+
+
+class Stage(NamedTuple):
+    """How the shared stage runs. Its arrays are those that `_assemble` names."""
+
+    name: str
+    matcher: Matcher
+    selector: SelectorSettings
+    anchoring: float = 0.0
+    as_published: bool = False
+
+
+def run_stage(trainer: Trainer, config: Config, stage: Stage, start: Callable[[], Arrays]) -> Arrays:
+    matcher, most_senses = stage.matcher, int(np.diff(stage.matcher.offsets).max())
+    objective = new_objective(config.window, config.negative, config.sample, trainer.corpus.vocabulary.counts)
+    keep = np.append(objective.sampler.keep, np.float32(0))[matcher.heads]
+    objective = objective._replace(sampler=objective.sampler._replace(keep=keep))
+    if stage.as_published:
+        kernel, tile = train_mssg_as_published, (1, 2 * config.window * (1 + config.negative))
+    else:
+        kernel, tile = train_mssg, (TOKENS_PER_TILE, window_columns(objective))
+
+    def prepare(arrays: Arrays) -> Step:
+        mssg = _assemble(arrays, stage)
+
+        def step(tokens: Tokens, seed: int, remaining: float) -> None:
+            scratch = new_scratch(seed, len(tokens), *tile, config.vector_size)
+            batch = new_batch(_BATCH_TOKENS, mssg, most_senses)
+            kernel(
+                read_only(matcher.match(tokens)[0]), mssg, objective, scratch, batch, config.alpha * remaining
+            )
+
+        return step
+
+    # The vectors are warm and the clusters only average, so with enough text one pass will do.
+    epochs = config.epochs or epochs_for(trainer.corpus.tokens_read, fewest=1)
+    return trainer.run_stage(stage.name, epochs, start, prepare)
+
+
+def _assemble(arrays: Arrays, stage: Stage) -> Mssg:
+    """As published there are no features apart from the outputs, and only VMSSG's default has anchors."""
+    matcher, centroids = stage.matcher, arrays["centroids"]
+    selector = Keys(matcher.offsets, matcher.senses, centroids, arrays["biases"], stage.selector.temperature)
+    return Mssg(
+        Embeddings(arrays["senses"], arrays["outputs"]),
+        stage.selector.channel(arrays.get("features", arrays["outputs"])),
+        Clusters(selector, arrays["masses"], arrays.get("anchors", centroids), stage.anchoring),
+        matcher.heads,
+    )
+
+
+def train(trainer: Trainer, config: MssgConfig, start: StartVectors | None) -> Learned:
+    vocabulary = trainer.corpus.vocabulary
+    frequent = frequent_words(vocabulary, config.split_count)
+    offsets = even_offsets(len(vocabulary), frequent, config.max_senses)
+    require_memory(3 * offsets[-1] + 2 * len(vocabulary), config.vector_size)
+
+    def new_arrays() -> Arrays:
+        warm = warm_start(trainer, config, config.warm_epochs, start)
+        features = context_features(warm["inputs"][:, : config.vector_size], vocabulary.frequencies)
+        if isinstance(config, NpMssgConfig):
+            clusters = unopened(frequent * config.max_senses, features.shape[1], config.new_sense_below)
+        else:
+            clusters = _seeded(
+                *context_centroids(trainer, _SELECTOR.channel(features), frequent, config.max_senses)
+            )
+        words = np.repeat(np.arange(len(vocabulary)), np.diff(offsets))
+        return clusters | {
+            "senses": take_rows(warm["inputs"], words),
+            "outputs": warm["outputs"],
+            "features": features,
+        }
+
+    stage = Stage("mssg", Matcher.plain(vocabulary, offsets), _SELECTOR)
+    learned = into_slots(run_stage(trainer, config, stage, new_arrays), stage).settle(
+        trainer, config.vector_size
+    )
+    centre_and_shrink(learned)
+    return learned
+
+
+def even_offsets(words: int, frequent: int, senses: int) -> Indices:
+    """The first `frequent` words have `senses` slots each, and the rest one."""
+    return np.cumulative_sum(np.where(np.arange(words) < frequent, senses, 1), include_initial=True)
+
+
+def unopened(clusters: int, width: int, threshold: float) -> Arrays:
+    """NP-MSSG's rule: the next opens when a context's cosine with each open one is under `threshold`."""
+    return {
+        "centroids": new_table(clusters, width),
+        "masses": np.zeros(clusters),
+        "biases": np.full(clusters, threshold, np.float32),
+    }
+
+
+def _seeded(centroids: Floats, shares: Floats) -> Arrays:
+    """The clusters that k-means found. Those that it merged away stay closed."""
+    clusters = unopened(shares.size, centroids.shape[-1], _CLOSED)
+    found = np.flatnonzero(shares)
+    clusters["centroids"][found] = centroids[shares > 0]
+    clusters["masses"][found] = _SEED_MASS
+    clusters["biases"][found] = 0
+    return clusters
+
+
+def into_slots(arrays: Arrays, stage: Stage) -> Slots:
+    """Empties `arrays`, so that each table's memory is free as soon as it is replaced."""
+    biases = np.where(arrays["masses"] > 0, arrays["biases"], np.float32(_CLOSED))
+    selector = Selector(
+        stage.selector, arrays.get("features", arrays["outputs"]), arrays["centroids"], biases
+    )
+    slots = Slots(stage.matcher.offsets, arrays["senses"], None, selector)
+    arrays.clear()
+    return slots

@@ -1,0 +1,95 @@
+"""From words and phrases to their candidate senses, in training and in tagging alike."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyseme.kernels.tables import Indices, Tokens, read_only
+from polyseme.text.marks import BOUNDS, WORD
+from polyseme.text.tokenizer import Tokenizer
+from polyseme.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class Matcher:
+    """An entry is a word of the vocabulary, then one of `other_words`, then the start or whole of a phrase.
+
+    Entry e can mean senses[offsets[e] : offsets[e + 1]]. In a context it counts as the word heads[e], which
+    is the pad if the vocabulary has none of its words. `Trie` describes the phrases' two tables.
+    """
+
+    vocabulary: Vocabulary
+    other_words: list[str]
+    offsets: Indices
+    senses: Indices
+    heads: Indices
+    phrase_offsets: Indices
+    phrase_links: Indices
+
+    @classmethod
+    def plain(cls, vocabulary: Vocabulary, offsets: Indices) -> "Matcher":
+        """Each word has a run of senses of its own, and there is nothing else."""
+        words = np.arange(len(vocabulary))
+        return cls(vocabulary, [], offsets, np.arange(offsets[-1]), words, np.zeros_like(offsets), words[:0])
+
+    def candidates(self, entry: int) -> Indices:
+        return self.senses[self.offsets[entry] : self.offsets[entry + 1]]
+
+    def find(self, spelling: str, tokenizer: Tokenizer) -> int:
+        """The entry of a normalised word, or of a phrase written as one token; -1 if there is none."""
+        entry = self._find_word(spelling)
+        if entry < 0 and self._has_dictionary and not spelling.isalnum():
+            return int(self.find_phrases([spelling], tokenizer)[0])
+        return entry
+
+    def find_phrases(self, phrases: Sequence[str], tokenizer: Tokenizer) -> Indices:
+        """The entry that each is as a whole, or -1."""
+        from polyseme.text.words import split_phrases  # Brings in Numba, which most queries do without.
+
+        words = split_phrases(phrases, tokenizer.pretokenized)
+        found = np.array([self._find_word(tokenizer.normalise(text)) for text in words.texts], np.int64)
+        entries, firsts = self.match(words.bounds | np.maximum(found, 0).astype(np.uint32))
+        units, unknown = (
+            np.searchsorted(firsts, words.cuts),
+            np.searchsorted(np.flatnonzero(found < 0), words.cuts),
+        )
+        is_whole = (np.diff(units) == 1) & (np.diff(unknown) == 0)
+        result = np.full(len(phrases), -1)
+        result[is_whole] = entries[units[:-1][is_whole]] & WORD
+        return result
+
+    def match(self, tokens: Tokens) -> tuple[Tokens, Indices]:
+        """The entries of a text, with the longest phrases joined, and the token at which each starts."""
+        if not len(self.phrase_links):
+            return tokens, np.arange(len(tokens))
+        from polyseme.kernels.cpu.phrases import Trie, join_phrases
+
+        entries, firsts = np.empty(len(tokens), np.uint32), np.empty(len(tokens), np.int64)
+        trie = Trie(read_only(self.phrase_offsets), read_only(self.phrase_links))
+        count = join_phrases(read_only(tokens), trie, read_only(self.offsets), entries, firsts)
+        return entries[:count], firsts[:count]
+
+    def as_words(self, entries: Tokens) -> Tokens:
+        if not self._has_dictionary:
+            return entries
+        return np.asarray(self.heads[entries & WORD].astype(np.uint32) | (entries & BOUNDS))
+
+    def sizes(self, entries: Tokens) -> Indices:
+        """How many candidates each has."""
+        numbers = entries & WORD
+        return np.asarray(self.offsets[numbers + 1] - self.offsets[numbers])
+
+    def _find_word(self, spelling: str) -> int:
+        word = self.vocabulary.index.get(spelling)
+        return self._other_index.get(spelling, -1) if word is None else word
+
+    @property
+    def _has_dictionary(self) -> bool:
+        return len(self.heads) > len(self.vocabulary)
+
+    @functools.cached_property
+    def _other_index(self) -> dict[str, int]:
+        first = len(self.vocabulary)
+        return dict(zip(self.other_words, range(first, first + len(self.other_words)), strict=True))

@@ -1,0 +1,46 @@
+import pytest
+
+import polyseme
+
+RIVER, MONEY = "bank%1:17:01::", "bank%1:14:00::"
+
+
+def write_set(folder, instances):
+    """Each instance is a document: (context, spelling, lemma, keys)."""
+    texts = [
+        f'<text><sentence><wf>{context}</wf><wf>,</wf></sentence><sentence><instance id="d{number}.s0.t0" '
+        f'lemma="{lemma}" pos="NOUN">{spelling}</instance></sentence></text>'
+        for number, (context, spelling, lemma, _) in enumerate(instances)
+    ]
+    (folder / "tiny.data.xml").write_text(f"<corpus>{''.join(texts)}</corpus>")
+    keys = [f"d{number}.s0.t0 {instance[3]}\n" for number, instance in enumerate(instances)]
+    (folder / "tiny.gold.key.txt").write_text("".join(keys))
+    return folder
+
+
+def test_f1_on_a_worked_example(linked, tmp_path):
+    instances = [
+        ("river1", "banks", "bank", RIVER),
+        ("money1", "Bank", "bank", MONEY),
+        ("money2", "bank.", "bank", f"bank%1:06:00:: {MONEY}"),
+        ("river2", "bank", "bank", MONEY),
+        ("sport1", "hot dogs", "hot_dog", "hot_dog%1:13:00::"),
+        ("sport1", "qwzx", "qwzx", "qwzx%1:00:00::"),
+    ]
+    report = polyseme.evaluate(linked, "wsd", write_set(tmp_path, instances))
+    assert (report["items"], report["covered"], report["answers_not_in_inventory"]) == (6, 5, 1)
+    assert report["F1"] == pytest.approx(100 * 2 / (5 / 4 + 6 / 4))
+    assert report["first_sense"] == pytest.approx(100 * 2 / (5 / 2 + 6 / 2))
+    assert report["not_first_sense"] == {"items": 4, "F1": pytest.approx(100 * 2 / (3 / 2 + 4 / 2))}
+
+
+def test_what_cannot_be_scored_is_refused(linked, model, tmp_path):
+    write_set(tmp_path, [("river1", "bank", "bank", RIVER)])
+    with pytest.raises(polyseme.OptionError, match="--inventory"):
+        polyseme.evaluate(model, "wsd", tmp_path)
+    (tmp_path / "tiny.gold.key.txt").write_text(f"other {RIVER}\n")
+    with pytest.raises(polyseme.InputError, match="no answer for d0"):
+        polyseme.evaluate(linked, "wsd", tmp_path / "tiny.data.xml")
+    (tmp_path / "tiny.data.xml").write_text("<corpus><text>")
+    with pytest.raises(polyseme.InputError, match="should be XML"):
+        polyseme.evaluate(linked, "wsd", tmp_path)
