@@ -4,8 +4,10 @@ import contextlib
 import copy
 import resource
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from unittest import mock
 
 import harness
@@ -33,6 +35,8 @@ def main() -> None:
     arguments = harness.argument_parser(__doc__).parse_args()
     options = harness.SETTINGS | {"min_count": arguments.min_count, "inventory": arguments.inventory}
     rows: dict[str, dict[str, float]] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        harness.compile_kernels(Path(folder))
     began = time.perf_counter()
     with run_once(vmssg, "warm_start"), run_once(gloss_cnn, "compose"):
         for composer, prior_weight in [("cnn", 1), ("average", 1), ("random", 1), ("cnn", 0), ("random", 0)]:

@@ -43,7 +43,7 @@ from polyseme.cli.progress import shown_progress
 @click.option("--workers", type=int, help="Threads; only 1 repeats exactly.  [default: all cores]")
 @click.option("--seed", type=int, help="[default: 1]")
 @click.option(
-    "--max-senses", type=int, help="muse, mssg, np-mssg: senses for a word, at most.  [default: 4, 3, 5]"
+    "--max-senses", type=int, help="muse, mssg, np-mssg: senses for a word, at most.  [default: 4, 4, 5]"
 )
 @click.option(
     "--learning", metavar="RULE", help="muse: policy, greedy, epsilon-greedy or boltzmann (default)."

@@ -49,7 +49,7 @@ class WarmConfig(Config, frozen=True, kw_only=True):
 
 
 class MssgConfig(WarmConfig, frozen=True, kw_only=True):
-    max_senses: SenseCount = 3
+    max_senses: SenseCount = 4
     split_count: SplitCount = 100
 
 
