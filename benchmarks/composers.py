@@ -33,7 +33,11 @@ def run_once(module: object, stage: str) -> Iterator[None]:
 
 def main() -> None:
     arguments = harness.argument_parser(__doc__).parse_args()
-    options = harness.SETTINGS | {"min_count": arguments.min_count, "inventory": arguments.inventory}
+    options = harness.SETTINGS | {
+        "method": "cnn-vmssg",
+        "min_count": arguments.min_count,
+        "inventory": arguments.inventory,
+    }
     rows: dict[str, dict[str, float]] = {}
     with tempfile.TemporaryDirectory() as folder:
         harness.compile_kernels(Path(folder))

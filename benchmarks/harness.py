@@ -55,10 +55,10 @@ def compile_kernels(folder: Path) -> None:
     """Compiling happens once after installing, so it is kept out of the timings."""
     text = folder / "tiny.txt"
     text.write_text("a b c d\ne f g a\n" * 200)
-    for method in ("cbow", "muse", "mssg"):
+    for method in ("cbow", "muse", "mssg", "induced"):
         train([text], folder / "tiny.polyseme", method=method, epochs=1)
     (folder / "tiny.tsv").write_text("a\t1\tb\na\t2\te\nb c\t3\td\n")
-    train([text], folder / "tiny.polyseme", inventory=folder / "tiny.tsv", composer="average", epochs=1)
+    train([text], folder / "tiny.polyseme", inventory=folder / "tiny.tsv", epochs=1)
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:

@@ -46,6 +46,16 @@ def wordnet(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def induced(lines):
+    return polyseme.train(lines, warm_epochs=3, **planted.QUICK)
+
+
+@pytest.fixture(scope="session")
+def vmssg(lines, wordnet):
+    return polyseme.train(lines, "cnn-vmssg", inventory=wordnet, warm_epochs=3, **planted.QUICK)
+
+
+@pytest.fixture(scope="session")
 def linked(lines, wordnet):
     return polyseme.train(lines, inventory=wordnet, warm_epochs=3, **planted.QUICK)
 

@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from polyseme.text.marks import STARTS_DOCUMENT, STARTS_SENTENCE, WORD
+from polyseme.text.marks import (
+    AFTER_BREAK,
+    NEW_DOCUMENT,
+    NEW_SENTENCE,
+    STARTS_DOCUMENT,
+    STARTS_SENTENCE,
+    WORD,
+)
 
 
 def sigmoid(scores):
@@ -52,7 +59,18 @@ def context(tokens, at, features, reach, decay, padded=True):
     return features[tokens[near] & WORD].sum(axis=0) + (2 * reach + 1 - near.sum()) * features[-1]
 
 
+def neighbours(tokens, at, table):
+    clauses, blocks = groups(tokens, AFTER_BREAK), np.split(table, 4)
+    places = [at - 1, at - 2, at + 1, at + 2]
+    return sum(
+        block[min(tokens[place] & WORD, len(block) - 2)]
+        if 0 <= place < len(tokens) and clauses[place] == clauses[at]
+        else block[-1]
+        for block, place in zip(blocks, places, strict=True)
+    )
+
+
 def random_tokens(random, count, words, bound_chance=0.15):
-    marks = [0, STARTS_SENTENCE, STARTS_SENTENCE | STARTS_DOCUMENT]
+    marks = [0, NEW_SENTENCE, NEW_DOCUMENT]
     bounds = random.choice(marks, count, p=[1 - bound_chance, bound_chance / 2, bound_chance / 2])
     return (random.integers(words, size=count) | bounds).astype(np.uint32)

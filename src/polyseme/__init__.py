@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from polyseme.methods.train import train
     from polyseme.model.sense_model import SenseModel, load
     from polyseme.model.senses import Sense
-    from polyseme.model.tags import Tag
+    from polyseme.model.tags import Tag, TagArrays
 
 __all__ = [
     "DivergenceError",
@@ -33,6 +33,7 @@ __all__ = [
     "Sense",
     "SenseModel",
     "Tag",
+    "TagArrays",
     "UnknownKeyError",
     "__version__",
     "evaluate",
@@ -45,6 +46,7 @@ _HOMES = {
     "Sense": "model.senses",
     "SenseModel": "model.sense_model",
     "Tag": "model.tags",
+    "TagArrays": "model.tags",
     "evaluate": "evaluation.tasks",
     "load": "model.sense_model",
     "train": "methods.train",

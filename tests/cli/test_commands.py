@@ -38,13 +38,14 @@ def test_an_inventory_gives_keys_and_glosses(corpus_file, tmp_path):
     summary = run_json(
         "train", corpus_file, "-o", tmp_path / "m", *inventory, "--epochs", 1, "--warm-epochs", 3, *QUICK
     )
-    assert (summary["method"], summary["config"]["inventory"]) == ("cnn-vmssg", "d.csv")
+    assert (summary["method"], summary["config"]["inventory"]) == ("linked", "d.csv")
     assert [sense["id"] for sense in run_json("senses", tmp_path / "m", "bank")] == ["Geld", "Ufer"]
     assert "river1 [b]é\\x1b" in run("senses", tmp_path / "m", "bank").stdout
 
 
 def test_queries(model, model_file, tmp_path):
     assert [sense["id"] for sense in run_json("senses", model_file, "Bank")] == ["bank#1", "bank#2"]
+    assert run_json("senses", model_file, "--topn", 1)[0]["word"] in run("senses", model_file).stdout.split()
     assert "river" in run("senses", model_file, "bank").stdout.splitlines()[2]
     nearest = run_json("similar", model_file, "bank#2", "--topn", 3)
     assert [(near["id"], near["score"]) for near in nearest] == model.most_similar("bank#2", topn=3)
@@ -80,7 +81,7 @@ def test_tag_writes_a_line_for_each_line_or_record(model_file, tmp_path, name, c
     ("arguments", "message"),
     [
         (["senses", "MODEL", "bnak"], "did you mean 'bank'"),
-        (["senses", "MODEL"], "Missing argument 'WORD'"),
+        (["senses"], "Missing argument 'MODEL'"),
         (["info", "missing\n\x1b[31m"], r"missing\n\x1b[31m"),
         (["train", "missing", "-o", "m"], "no such file"),
         (["train", "MODEL", "-o", "m", "--window", "x"], "not a valid integer"),
@@ -121,7 +122,7 @@ def test_quick_commands_import_nothing_heavy(model_file, arguments, unwanted):
     assert " click\n" in result.stderr and f" {unwanted}\n" not in result.stderr
 
 
-def test_standard_input_and_any_hash_seed_give_the_same_model(corpus_file, model, tmp_path):
+def test_standard_input_and_any_hash_seed_give_the_same_model(corpus_file, induced, tmp_path):
     for hash_seed in "12":
         command = [
             *POLYSEME,
@@ -141,7 +142,7 @@ def test_standard_input_and_any_hash_seed_give_the_same_model(corpus_file, model
             env=os.environ | {"PYTHONHASHSEED": hash_seed},
             check=True,
         )
-        assert np.array_equal(polyseme.load(tmp_path / "m").sense_table.vectors, model.sense_table.vectors)
+        assert np.array_equal(polyseme.load(tmp_path / "m").sense_table.vectors, induced.sense_table.vectors)
 
 
 def test_a_closed_pipe_is_quiet(model_file, corpus_file):

@@ -44,3 +44,14 @@ def test_what_cannot_be_scored_is_refused(linked, model, tmp_path):
     (tmp_path / "tiny.data.xml").write_text("<corpus><text>")
     with pytest.raises(polyseme.InputError, match="should be XML"):
         polyseme.evaluate(linked, "wsd", tmp_path)
+
+
+def test_raw_text_gets_no_help(linked, tmp_path):
+    instances = [
+        ("farm1", "geese", "goose", "goose%1:05:00::"),
+        ("farm1", "gooze", "goose", "goose%1:05:00::"),
+    ]
+    folder = write_set(tmp_path, instances)
+    assert polyseme.evaluate(linked, "wsd", folder)["F1"] == 100
+    report = polyseme.evaluate(linked, "wsd", folder, raw=True)
+    assert (report["covered"], report["F1"], report["first_sense"]) == (1, pytest.approx(200 / 3), 100)

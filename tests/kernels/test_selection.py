@@ -13,6 +13,7 @@ from polyseme.kernels.cpu.sampling import new_sampler
 from polyseme.kernels.cpu.selection import Keys
 from polyseme.kernels.cpu.skipgram import Embeddings, Objective, new_scratch
 from polyseme.kernels.tables import new_table, random_table
+from polyseme.methods.context_space import ContextSpace
 from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector, SelectorSettings
 from polyseme.text.marks import WORD
@@ -38,7 +39,7 @@ def test_selection_matches_numpy(channel, count, bound_chance, seed):
     biases = np.arange(6, dtype="f4") / 20
     settings = SelectorSettings(reach, decay, 0.5, padded, "softmax" if padded else "inverse-distance")
     places = np.flatnonzero(matcher.sizes(tokens) > 1)[:: 1 + count // 50].copy()
-    selection = Selector(settings, features, keys, biases).select(tokens, places, matcher)
+    selection = Selector(settings, features, keys, biases).among(matcher).select(tokens, places)
     for slot, at in enumerate(places):
         candidates = np.arange(*matcher.offsets[tokens[at] & WORD :][:2])
         context = reference.context(tokens, at, features, *channel)
@@ -48,6 +49,24 @@ def test_selection_matches_numpy(channel, count, bound_chance, seed):
             selection.probabilities[slice(*selection.starts[slot:][:2])], expected, atol=1e-4
         )
         assert selection.ranks[slot] == expected.argmax()
+
+
+@given(st.integers(1, 60), st.integers(0, 99))
+def test_neighbours_match_numpy_in_selection_and_in_training(count, seed):
+    tokens = reference.random_tokens(np.random.default_rng(seed), count, 5)
+    matcher = Matcher.plain(Vocabulary(list("abcde"), np.ones(5)), np.arange(0, 11, 2))
+    space = ContextSpace(
+        SelectorSettings(99, 0.8, 1.0), random_table(6, 16, 1, 1), random_table(20, 16, 1, 2)
+    )
+    keys, places = random_table(10, 32, 0.3, 3), np.arange(count)
+    selection = space.selector(keys, np.zeros(10, np.float32)).among(matcher).select(tokens, places)
+    for at, found in enumerate(space.read(tokens, places)):
+        word, near = tokens[at] & WORD, reference.neighbours(tokens, at, space.neighbours)
+        context = np.concatenate([reference.context(tokens, at, space.features, 99, 0.8), near])
+        expected = reference.softmax(keys[2 * word : 2 * word + 2] @ context)
+        np.testing.assert_allclose(selection.probabilities[2 * at : 2 * at + 2], expected, atol=1e-4)
+        others = space.features * (np.arange(6) != word)[:, None]
+        np.testing.assert_allclose(found, [*reference.context(tokens, at, others, 99, 0.8), *near], atol=1e-4)
 
 
 split = numba.njit(lambda *arguments: split_context(*arguments))

@@ -55,6 +55,11 @@ def test_tables_as_people_save_them(tmp_path, content):
     ]
 
 
+@pytest.mark.parametrize("start", ["", "# mine, v1, 2020\n", "Lemmas,Ids,Definitions\n"])
+def test_the_first_row_is_data_only_if_it_is_no_header_or_comment(tmp_path, start):
+    assert rows(read(tmp_path, start + "word,1,a; b; c\n")) == [("word", "1", "a; b; c", "")]
+
+
 def test_examples_forms_and_counts(tmp_path):
     inventory = read(
         tmp_path, 'lemma,id,gloss,examples,forms,count\nBank,1,Sitz,"a, b | c","Bänke, Bänken",12\n'
@@ -78,6 +83,11 @@ def test_ids_that_repeat_are_told_apart_by_lemma(tmp_path):
     [
         ("", "no column 'lemma'"),
         ("lemma,id,gloss\n", "no senses"),
+        ("ID,Wort,Bedeutung\nb1,Bank,Geldhaus\n", "no column 'lemma'"),
+        (
+            "lemma,id,gloss,pos\nbank,1,land, beside water\n",
+            "line 2, has 'beside water' for a part of speech",
+        ),
         ("lemma,gloss\nbank,slope\n", "no column 'id'"),
         ("lemma,id,gloss\nbank,,slope\n", "line 2, has no id"),
         ("lemma,id,gloss\nbank,1,slope\nbank,1,lender\n", "line 3, gives 'bank' the id '1' again"),
@@ -106,6 +116,8 @@ def test_wn_lmf(tmp_path, name):
 
 @pytest.mark.parametrize("content", ["<html/>", LMF[:-40], LMF.replace('synset="daft"', 'synset="none"')])
 def test_other_xml_is_refused(tmp_path, content):
+    with pytest.raises(InputError, match="WN-LMF"):
+        read(tmp_path, gzip.compress(content.encode())[:-9], "cut.xml.gz")
     with pytest.raises(InputError, match="WN-LMF"):
         read(tmp_path, content, "tiny.xml")
 

@@ -1,3 +1,5 @@
+import functools
+
 import planted
 import pytest
 
@@ -12,23 +14,22 @@ FROM_NOTHING = {
     "selector_alpha": 1.0,
 }
 
+train = functools.partial(polyseme.train, method="muse")
+
 
 @pytest.mark.parametrize("learning", RULES)
 def test_reinforcement_alone_recovers_a_planted_word(lines, learning):
-    assert planted.agreement(polyseme.train(lines, learning=learning, **FROM_NOTHING)) > 0.95
+    assert planted.agreement(train(lines, learning=learning, **FROM_NOTHING)) > 0.95
 
 
 @pytest.mark.parametrize("learning", RULES)
 def test_nothing_is_recovered_when_the_selector_does_not_learn(lines, learning):
-    assert (
-        planted.agreement(polyseme.train(lines, learning=learning, **FROM_NOTHING | {"selector_alpha": 0}))
-        < 0.2
-    )
+    assert planted.agreement(train(lines, learning=learning, **FROM_NOTHING | {"selector_alpha": 0})) < 0.2
 
 
 @pytest.mark.parametrize("learning", RULES)
 def test_the_default_finds_two_senses_or_one(lines, learning):
-    model = polyseme.train(lines, learning=learning, warm_epochs=3, **planted.QUICK)
+    model = train(lines, learning=learning, warm_epochs=3, **planted.QUICK)
     assert planted.agreement(model) > 0.99
     assert [round(sense.share, 1) for sense in model.senses("bank")] == [0.7, 0.3]
     assert len(model.senses("otter")) == 1
@@ -36,7 +37,7 @@ def test_the_default_finds_two_senses_or_one(lines, learning):
 
 @pytest.mark.parametrize(("length", "sample"), [(3, 1e-4), (6, 1e-4), (10, 0), (40, 1e-4)])
 def test_lines_of_any_length_split_only_what_is_ambiguous(length, sample):
-    model = polyseme.train(planted.corpus(length=length), sample=sample, workers=1)
+    model = train(planted.corpus(length=length), sample=sample, workers=1)
     assert planted.agreement(model) > 0.95
     assert len(model.senses("bank")) == 2
     topical = [word for word in model if word.startswith(planted.TOPICS)]
@@ -63,13 +64,13 @@ def test_counts_are_what_tagging_the_corpus_gives(model, lines):
 
 
 def test_rare_words_get_one_sense(lines):
-    model = polyseme.train(lines, split_count=10**6, warm_epochs=1, **planted.QUICK)
+    model = train(lines, split_count=10**6, warm_epochs=1, **planted.QUICK)
     assert len(model.sense_table) == len(model)
     assert model.disambiguate("money1 bank", word="bank").probabilities == {"bank#1": 1}
 
 
 def test_the_paper_preset_has_the_published_settings_and_learns_topics(lines):
-    model = polyseme.train(lines, preset="paper", **planted.QUICK)
+    model = train(lines, preset="paper", **planted.QUICK)
     config = model.provenance.config
     assert (config["max_senses"], config["negative"], config["alpha"]) == (3, 25, 0.025)
     assert config["selector_alpha"] == pytest.approx(1.22e-5, rel=0.01)
@@ -78,4 +79,4 @@ def test_the_paper_preset_has_the_published_settings_and_learns_topics(lines):
 
 def test_the_paper_preset_says_when_all_sentences_are_too_short():
     with pytest.raises(polyseme.InputError, match="under 11 words"):
-        polyseme.train(["a b c"] * 9, preset="paper")
+        train(["a b c"] * 9, preset="paper")

@@ -72,13 +72,14 @@ def test_divergence_stops_early_and_saves_nothing(lines, method, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"method": "glove"}, "choose from muse"),
+        ({"method": "glove"}, "choose from induced"),
         ({"method": "cbow", "preset": "paper"}, "no preset"),
         ({"method": "skipgram", "learning": "greedy"}, "skipgram has no option --learning"),
-        ({"preset": "paper", "warm_epochs": 1}, "no option --warm-epochs"),
+        ({"method": "muse", "preset": "paper", "warm_epochs": 1}, "no option --warm-epochs"),
         ({"window": 0}, "--window cannot be 0"),
         ({"alpha": float("nan")}, "--alpha cannot be nan"),
-        ({"learning": "sarsa"}, "--learning cannot be 'sarsa'"),
+        ({"method": "muse", "learning": "sarsa"}, "--learning cannot be 'sarsa'"),
+        ({"annotated": "semcor"}, "no option --annotated"),
         ({"resume": True}, "needs the output path"),
     ],
 )

@@ -1,3 +1,4 @@
+import functools
 import importlib.util
 
 import numpy as np
@@ -8,7 +9,6 @@ import tiny_wordnet
 import polyseme
 from polyseme.lexicon.sources import read_inventory
 from polyseme.methods import composers
-from polyseme.methods.glosses import definitions
 from polyseme.methods.linking import link_inventory
 from polyseme.text.corpus import encode
 from polyseme.text.readers import Reader
@@ -16,6 +16,7 @@ from polyseme.text.tokenizer import Tokenizer
 
 RIVER, MONEY, UNSEEN = "bank%1:17:01::", "bank%1:14:00::", "bank%1:06:00::"
 QUICK = planted.QUICK | {"warm_epochs": 3}
+train = functools.partial(polyseme.train, method="cnn-vmssg")
 
 
 def accuracy(model):
@@ -28,11 +29,11 @@ def accuracy(model):
     )
 
 
-def test_senses_keep_their_keys_glosses_and_meanings(linked):
-    assert linked.provenance.method == "cnn-vmssg"
-    assert [stage.name for stage in linked.provenance.stages] == ["skipgram", "gloss cnn", "vmssg"]
-    assert accuracy(linked) == 1
-    money, river, *rest = linked.senses("bank")
+def test_senses_keep_their_keys_glosses_and_meanings(vmssg):
+    assert vmssg.provenance.method == "cnn-vmssg"
+    assert [stage.name for stage in vmssg.provenance.stages] == ["skipgram", "gloss cnn", "vmssg"]
+    assert accuracy(vmssg) == 1
+    money, river, *rest = vmssg.senses("bank")
     assert (money.id, money.gloss, money.pos, money.synset) == (
         MONEY,
         tiny_wordnet.about("money"),
@@ -41,12 +42,12 @@ def test_senses_keep_their_keys_glosses_and_meanings(linked):
     )
     assert (river.id, round(river.share, 1), [sense.count for sense in rest]) == (RIVER, 0.3, [0, 0])
     for sense, topic in ((MONEY, "money"), (RIVER, "river")):
-        assert sum(word.startswith(topic) for word, _ in linked.telling_neighbours(sense)) >= 8
+        assert sum(word.startswith(topic) for word, _ in vmssg.telling_neighbours(sense)) >= 8
 
 
 def test_only_glosses_make_the_tie(lines, wordnet):
     def trained(composer, seed):
-        return polyseme.train(lines, inventory=wordnet, composer=composer, prior_weight=0, seed=seed, **QUICK)
+        return train(lines, inventory=wordnet, composer=composer, prior_weight=0, seed=seed, **QUICK)
 
     assert accuracy(trained("average", 1)) == 1
     assert np.mean([accuracy(trained("random", seed)) for seed in range(4)]) < 0.8
@@ -56,7 +57,7 @@ def test_inflections_and_phrases_train_their_lemmas_and_the_rest_keep_their_glos
     random = np.random.default_rng(1)
     extra = [planted.sentence(random, "music", form) for form in ["geese", "took place", "hot_dogs"] * 400]
     text = [*lines, *extra]
-    model = polyseme.train(text, inventory=wordnet, composer="average", alpha=0.05, **QUICK)
+    model = train(text, inventory=wordnet, composer="average", alpha=0.05, **QUICK)
     for lemma in ("goose", "take place", "hot dog"):
         (sense,) = model.senses(lemma)
         assert sense.count == 400
@@ -67,15 +68,15 @@ def test_inflections_and_phrases_train_their_lemmas_and_the_rest_keep_their_glos
     assert model.most_similar("dog", topn=1)[0][0].startswith("farm")
 
 
-def test_counts_are_what_tagging_the_corpus_gives(linked, lines):
-    tags = [tag.sense for tags in linked.tag_many(lines) for tag in tags]
-    for sense in [*linked.senses("bank"), *linked.senses("otter"), *linked.senses("the")]:
+def test_counts_are_what_tagging_the_corpus_gives(vmssg, lines):
+    tags = [tag.sense for tags in vmssg.tag_many(lines) for tag in tags]
+    for sense in [*vmssg.senses("bank"), *vmssg.senses("otter"), *vmssg.senses("the")]:
         assert sense.count == tags.count(sense.id)
 
 
 def test_unseen_senses_are_discounted(lines, wordnet):
     def odds(weight):
-        model = polyseme.train(lines, inventory=wordnet, composer="average", unseen_weight=weight, **QUICK)
+        model = train(lines, inventory=wordnet, composer="average", unseen_weight=weight, **QUICK)
         probabilities = model.disambiguate("bank", "bank").probabilities
         return probabilities[UNSEEN] / probabilities[RIVER], probabilities[MONEY] / probabilities[RIVER]
 
@@ -90,8 +91,8 @@ def test_near_identical_senses_merge_and_keep_their_ids(lines, tmp_path):
         "".join(f"bank\t{id}\t{tiny_wordnet.about(*on)}\n" for id, on in glosses.items())
     )
     options = {"inventory": tmp_path / "d.tsv", "composer": "average"} | QUICK
-    apart = polyseme.train(lines, **options)
-    polyseme.train(lines, merge_above=0.9, output=tmp_path / "m", **options)
+    apart = train(lines, **options)
+    train(lines, merge_above=0.9, output=tmp_path / "m", **options)
     merged = polyseme.load(tmp_path / "m")
     assert len(apart.senses("bank")) == 3
     assert [(sense.id, round(sense.share, 1)) for sense in merged.senses("bank")] == [
@@ -111,9 +112,7 @@ def materials_for(text, dictionary, vectors, tmp_path):
         encode(Reader().blocks(iter([text])), Tokenizer(), 1),
     )
     table = np.array([vectors[word] for word in corpus.vocabulary.words], np.float32)
-    return composers.Materials(
-        inventory, link_inventory(inventory, corpus), definitions(inventory, corpus), table
-    )
+    return composers.Materials(inventory, link_inventory(inventory, corpus), table)
 
 
 def test_the_average_is_equation_9(tmp_path):
@@ -127,7 +126,7 @@ def test_features_are_mapped_into_word_space_by_lemmas_with_one_sense(tmp_path):
     random = np.random.default_rng(0)
     meanings, scramble = random.normal(size=(400, 6)), random.normal(size=(6, 40))
     vectors = {f"w{number}": meanings[number] for number in range(300)} | {"many": np.ones(6)}
-    dictionary = "".join(f"{f'w{number}' if number < 300 else 'many'},{number},x\n" for number in range(400))
+    dictionary = "".join(f"{f'w{number}' if number < 300 else 'many'},{number},w1\n" for number in range(400))
     materials = materials_for(" ".join(vectors), dictionary, vectors, tmp_path)
     mapped = composers.into_word_space((meanings @ scramble + 9).astype(np.float32), materials)
     assert np.corrcoef(mapped[300:].ravel(), meanings[300:].ravel())[0, 1] > 0.97
@@ -135,9 +134,7 @@ def test_features_are_mapped_into_word_space_by_lemmas_with_one_sense(tmp_path):
 
 @pytest.mark.parametrize("composer", ["cnn", "average", "random"])
 def test_the_paper_preset_records_where_senses_started_and_claims_no_more(lines, wordnet, tmp_path, composer):
-    polyseme.train(
-        lines, inventory=wordnet, preset="paper", composer=composer, workers=1, output=tmp_path / "m"
-    )
+    train(lines, inventory=wordnet, preset="paper", composer=composer, workers=1, output=tmp_path / "m")
     model = polyseme.load(tmp_path / "m")
     senses = model.senses("bank")
     assert [(sense.id, sense.gloss) for sense in senses] == [(f"bank#{rank}", None) for rank in (1, 2, 3, 4)]
@@ -149,11 +146,11 @@ def test_the_paper_preset_records_where_senses_started_and_claims_no_more(lines,
 def test_the_paper_preset_takes_given_vectors_for_stage_1(lines, wordnet, model, tmp_path):
     model.export(tmp_path / "v", keys="words")
     options = {"inventory": wordnet, "preset": "paper", "init_vectors": tmp_path / "v"}
-    trained = polyseme.train(lines, composer="average", alpha=1e-9, **options)
+    trained = train(lines, composer="average", alpha=1e-9, **options)
     assert [stage.name for stage in trained.provenance.stages] == ["vmssg"]
     np.testing.assert_allclose(trained["bank"], model["bank"], atol=1e-5)
     with pytest.raises(polyseme.OptionError, match="300 features"):
-        polyseme.train(lines, **options)
+        train(lines, **options)
 
 
 def test_what_is_missing_is_said_before_the_text_is_read(wordnet, monkeypatch):
@@ -166,5 +163,5 @@ def test_what_is_missing_is_said_before_the_text_is_read(wordnet, monkeypatch):
         polyseme.train(text, inventory=wordnet / "nowhere")
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(polyseme.MissingExtraError, match=r"\[torch\].*--composer average"):
-        polyseme.train(text, inventory=wordnet)
+        train(text, inventory=wordnet)
     assert "never read" in text

@@ -6,6 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import polyseme
+from polyseme.lexicon.inventory import Inventory, ListedSense, Synset
+from polyseme.methods import train
 
 
 def lemmas(model, text):
@@ -61,6 +63,8 @@ def test_a_form_has_the_senses_of_every_lemma_that_it_may_be(linked):
 
 
 def test_the_target_can_be_named_by_phrase_word_or_lemma(linked):
+    assert linked.disambiguate("it took place", "take").text == "took"
+    assert linked.disambiguate("(St. Louis.)", span=(0, 12)).text == "St. Louis"
     text = "geese at the hot dog stand"
     for word, span, sense in [
         ("hot dog", (13, 20), "hot_dog"),
@@ -86,14 +90,35 @@ def test_pos_and_lemma_narrow_the_candidates(linked):
 
 
 def test_function_words_are_grammar_unless_asked(lines, wordnet):
-    model = polyseme.train([*lines, *["at the"] * 9], inventory=wordnet, composer="average", **planted.QUICK)
+    model = polyseme.train([*lines, *["at the"] * 9], inventory=wordnet, **planted.QUICK)
     assert model.tag("at money1")[0].sense == "at#1"
     assert model.disambiguate("at money1", "at", pos="n").sense == "at%1:27:00::"
 
 
+def test_grammar_is_not_mistaken_for_forms_or_phrases(lines, tmp_path, monkeypatch):
+    senses = {"he": 0, "James I": 0, "the music1": 0, "the sport1": 9000, "C++": 0, "C": 0}
+    synsets = [Synset(lemma, "n", "money1") for lemma in senses]
+    listed = [ListedSense(f"{lemma}%", lemma, at, count) for at, (lemma, count) in enumerate(senses.items())]
+    inventory = Inventory("", synsets, listed, {}, is_english=True)
+    monkeypatch.setattr(train, "read_inventory", lambda *_: inventory)
+    model = polyseme.train(lines, inventory="", **planted.QUICK)
+    assert [tag.sense for tag in model.tag("he's James is")] == [None, None, None]
+    # Both phrases are common in the corpus, and the inventory's counts allow only the second to be.
+    assert [tag.text for tag in model.tag("the music1 the sport1")] == ["the", "music1", "the sport1"]
+    assert model.disambiguate("the music1", "the music1").sense == "the music1%"
+    assert [tag.probabilities for tag in model.tag(["C", "c++"])] == [{"C%": 1}, {"C++%": 1}]
+
+
+def test_an_id_that_is_also_a_word_hides_no_senses(lines, tmp_path):
+    (tmp_path / "d.tsv").write_text("bank\totter\triver1\nbank\tloan\tmoney1\n")
+    model = polyseme.train(lines, inventory=tmp_path / "d.tsv", **planted.QUICK)
+    assert [sense.id for sense in model.senses("otter")] == ["otter#1"]
+
+
 def test_kept_case_tells_names_from_words(lines, wordnet):
-    model = polyseme.train(lines, inventory=wordnet, composer="average", keep_case=True, **planted.QUICK)
-    assert lemmas(model, "Banks") == [("Banks", "banks")] and lemmas(model, "banks") == [("banks", "bank")]
+    model = polyseme.train(lines, inventory=wordnet, keep_case=True, **planted.QUICK)
+    name, word = (model.tag(text)[0].probabilities["banks%1:18:00::"] for text in ("Banks", "banks"))
+    assert name / (1 - name) == pytest.approx(100 * word / (1 - word), rel=0.05)
     assert lemmas(model, "Geese") == [("Geese", "goose")]
 
 

@@ -43,7 +43,7 @@ def test_format_2_still_opens():
     assert [tag.sense for tag in model.tag("river banks, money box")] == ["river#1", "slope", "box"]
 
 
-@pytest.mark.parametrize("table", ["labels", "other_words", *storage._FORM_TABLES, "biases"])
+@pytest.mark.parametrize("table", ["labels", "other_words", *storage._FORM_TABLES, "biases", "neighbours"])
 @pytest.mark.parametrize("damage", [lambda table: table[:-1], lambda table: table.astype(np.int64) + 10**6])
 def test_an_inventorys_tables_are_checked_too(tmp_path, table, damage):
     found = archive.read_archive(FIXTURE.with_name("format-2.polyseme"), "model", storage._Header)

@@ -13,7 +13,7 @@ from polyseme.training import workers
 from polyseme.training.checkpoints import Checkpoints
 from polyseme.training.loop import Trainer
 
-OPTIONS = planted.QUICK | {"warm_epochs": 3}
+OPTIONS = planted.QUICK | {"warm_epochs": 3, "method": "muse"}
 
 
 @pytest.fixture
@@ -90,12 +90,30 @@ def test_every_token_is_trained_each_epoch_with_all_workers_busy(line_length):
 
 
 @pytest.mark.parametrize("stage", ["gloss cnn", "vmssg"])
-def test_cnn_vmssg_resumes_too(interrupt, lines, wordnet, linked, stage):
-    output = interrupt(stage, 0 if stage == "gloss cnn" else 0.3, inventory=wordnet)
+def test_cnn_vmssg_resumes_too(interrupt, lines, wordnet, vmssg, stage):
+    output = interrupt(stage, 0 if stage == "gloss cnn" else 0.3, method="cnn-vmssg", inventory=wordnet)
     (output.parent / "other.tsv").write_text("bank\t1\tmoney1\n")
     with pytest.raises(polyseme.OptionError, match="inventory was WordNet"):
-        resume(lines, output, inventory=output.parent / "other.tsv")
-    resumed, (name, done, total) = resume(lines, output, inventory=wordnet)
+        resume(lines, output, method="cnn-vmssg", inventory=output.parent / "other.tsv")
+    resumed, (name, done, total) = resume(lines, output, method="cnn-vmssg", inventory=wordnet)
     assert done > 0.3 * total and name == ("vmssg" if stage == "vmssg" else "skipgram")
-    assert np.array_equal(resumed.sense_table.vectors, linked.sense_table.vectors)
+    assert np.array_equal(resumed.sense_table.vectors, vmssg.sense_table.vectors)
     assert [stage.name for stage in resumed.provenance.stages] == ["skipgram", "gloss cnn", "vmssg"]
+
+
+@pytest.mark.parametrize(
+    ("method", "stage"),
+    [
+        ("induced", "splitting words"),
+        ("induced", "induced"),
+        ("linked", "self-training 2"),
+        ("linked", "linked"),
+    ],
+)
+def test_the_default_methods_resume_too(interrupt, lines, wordnet, request, method, stage):
+    options = {"method": method, "inventory": wordnet if method == "linked" else None}
+    resumed, (_, done, total) = resume(lines, interrupt(stage, **options), **options)
+    unbroken = request.getfixturevalue(method)
+    assert done > 0.3 * total
+    assert np.array_equal(resumed.sense_vectors, unbroken.sense_vectors)
+    assert resumed.tag(lines[0] + " bank") == unbroken.tag(lines[0] + " bank")

@@ -1,7 +1,6 @@
 """polyseme demo"""
 
 import importlib.util
-import json
 from pathlib import Path
 
 import click
@@ -11,10 +10,10 @@ from polyseme.cli.options import json_option
 from polyseme.cli.output import print_json, print_table
 from polyseme.cli.progress import shown_progress
 from polyseme.cli.senses import describe_senses, print_senses
-from polyseme.cli.tag import tag_json
 from polyseme.errors import MissingExtraError
 
-_WORDS = ("apollo", "number")
+_WORD, _WORDS_SHOWN = "apollo", 3
+_TAG_FIELDS = ("start", "end", "text", "sense", "probability")
 _SENTENCES = (
     "Apollo carried three astronauts into orbit around the Moon.",
     "The Greeks built a temple at Delphi for Apollo, the son of Zeus.",
@@ -30,10 +29,14 @@ def demo(output: str | None, as_json: bool) -> None:
     click.echo("Training on the Wikipedia sample that comes with gensim.", err=True)
     with shown_progress() as progress:
         model = polyseme.train(sample, output=output, progress=progress, vector_size=100)
-    senses = [sense for word in _WORDS for sense in describe_senses(model, word, topn=6)]
-    tags = {sentence: model.disambiguate(sentence, word=_WORDS[0]) for sentence in _SENTENCES}
+    words = dict.fromkeys([_WORD, *(word for word, _ in model.most_ambiguous(_WORDS_SHOWN))])
+    senses = [sense for word in words for sense in describe_senses(model, word, topn=6)]
+    tags = {sentence: model.disambiguate(sentence, word=_WORD) for sentence in _SENTENCES}
     if as_json:
-        tagged = [{"text": sentence, "tags": [json.loads(tag_json(tag))]} for sentence, tag in tags.items()]
+        tagged = [
+            {"text": sentence, "tags": [{name: getattr(tag, name) for name in _TAG_FIELDS}]}
+            for sentence, tag in tags.items()
+        ]
         print_json({"tokens": model.provenance.tokens, "senses": senses, "sentences": tagged})
         return
     click.echo(f"\nLearned from {model.provenance.tokens:,} tokens:\n")

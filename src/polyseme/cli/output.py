@@ -11,8 +11,8 @@ import click
 _ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def inert(text: str) -> str:
-    return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
+def inert(text: str, keep: str = "") -> str:
+    return _ACTIVE.sub(lambda match: match[0] if match[0] in keep else ascii(match[0])[1:-1], text)
 
 
 def print_json(value: Any) -> None:

@@ -8,21 +8,44 @@ import polyseme
 from polyseme.cli.options import json_option, model_argument
 from polyseme.cli.output import print_json, print_table
 
+_NEIGHBOURS, _WORDS_RANKED = 8, 30
+
 
 @click.command()
 @model_argument
-@click.argument("word")
+@click.argument("word", required=False)
 @click.option(
-    "--topn", type=click.IntRange(1), default=8, show_default=True, help="Neighbours for each sense."
+    "--topn",
+    type=click.IntRange(1),
+    help=f"Neighbours for each sense, or words.  [default: {_NEIGHBOURS}, or {_WORDS_RANKED}]",
 )
 @json_option
-def senses(model_path: str, word: str, topn: int, as_json: bool) -> None:
-    """Show a word's senses, with their shares, telling neighbours and any glosses."""
-    described = describe_senses(polyseme.load(model_path), word, topn)
+def senses(model_path: str, word: str | None, topn: int | None, as_json: bool) -> None:
+    """Show a word's senses, with their shares, telling neighbours and any glosses.
+
+    With no WORD, list the words with the most evidence of several senses.
+    """
+    model = polyseme.load(model_path)
+    if word is None:
+        _print_ranking(model, topn or _WORDS_RANKED, as_json)
+        return
+    described = describe_senses(model, word, topn or _NEIGHBOURS)
     if as_json:
         print_json(described)
     else:
         print_senses(described)
+
+
+def _print_ranking(model: "polyseme.SenseModel", topn: int, as_json: bool) -> None:
+    ranking = [
+        {"word": word, "evidence": evidence, "senses": len(seen), "count": sum(seen)}
+        for word, evidence in model.most_ambiguous(topn)
+        for seen in [[sense.count for sense in model.senses(word) if sense.count]]
+    ]
+    if as_json:
+        print_json(ranking)
+    else:
+        print_table(("word", "evidence", "senses", "count"), [list(row.values()) for row in ranking])
 
 
 def describe_senses(model: "polyseme.SenseModel", word: str, topn: int) -> list[dict[str, Any]]:
@@ -32,6 +55,7 @@ def describe_senses(model: "polyseme.SenseModel", word: str, topn: int) -> list[
             "word": sense.word,
             "count": sense.count,
             "share": sense.share,
+            "stability": sense.stability,
             "pos": sense.pos,
             "gloss": sense.gloss,
             "synset": sense.synset,
@@ -42,11 +66,7 @@ def describe_senses(model: "polyseme.SenseModel", word: str, topn: int) -> list[
 
 
 def print_senses(described: list[dict[str, Any]]) -> None:
-    columns = [
-        "count",
-        "share",
-        "neighbours",
-        *(["gloss"] if any(sense["gloss"] for sense in described) else []),
-    ]
+    known = {name for sense in described for name, value in sense.items() if value is not None}
+    columns = [name for name in ("count", "share", "stability", "neighbours", "gloss") if name in known]
     shown = [sense | {"share": f"{sense['share']:.0%}"} for sense in described]
     print_table(("sense", *columns), [[sense[column] for column in ("id", *columns)] for sense in shown])

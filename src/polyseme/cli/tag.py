@@ -1,42 +1,65 @@
 """polyseme tag"""
 
-import functools
-import json
+import io
 import sys
+from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 import polyseme
 from polyseme.cli.options import model_argument, reading_options
-
-_quoted = functools.lru_cache(1 << 17)(json.dumps)
+from polyseme.cli.output import inert
 
 
 @click.command()
 @model_argument
 @click.argument("file", default="-")
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["jsonl", "inline", "conllu"]),
+    default="jsonl",
+    show_default=True,
+    help="JSON Lines, the text with sense ids in place of words, or CoNLL-U.",
+)
+@click.option(
+    "--min-probability", type=float, default=0.0, help="Give no sense that is less likely than this."
+)
+@click.option(
+    "--tags-field", default="tags", show_default=True, help="The field that JSON Lines output adds."
+)
+@click.option("--workers", type=int, help="Threads.  [default: all cores]")
 @reading_options
-@click.option("--json", is_flag=True, expose_value=False, help="Print JSON Lines, as it always does.")
-def tag(model_path: str, file: str, **reading: Any) -> None:
-    """Tag every word of FILE or standard input, as one line of JSON for each line or record."""
+@click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, as it does by default.")
+def tag(
+    model_path: str, file: str, output_format: str, tags_field: str, as_json: bool, **options: Any
+) -> None:
+    """Tag every word of FILE or standard input, a line or record at a time."""
+    from polyseme.cli import tag_formats
     from polyseme.text.readers import Reader
+    from polyseme.text.records import Record
     from polyseme.text.sources import files_under
 
-    model, reader = polyseme.load(model_path), Reader(**reading)
-    for path in files_under(file):
-        documents = reader.documents(path)
-        # Someone at the keyboard should not have to wait for a batch to fill.
-        is_typed = path == "-" and sys.stdin.isatty()
-        for tags in map(model.tag, documents) if is_typed else model.tag_many(documents):
-            print(f'{{"tags": [{", ".join(map(tag_json, tags))}]}}')
+    if as_json and output_format != "jsonl":
+        raise click.UsageError(f"--json and --format {output_format} ask for different things.")
+    tagging = {name: options.pop(name) for name in ("min_probability", "workers")}
+    model, reader = polyseme.load(model_path), Reader(**options)
+    write = tag_formats.writer(output_format, model, tags_field)
+    waiting: deque[Record] = deque()
 
+    def texts() -> Iterator[str]:
+        for path in files_under(file):
+            for record in reader.records(path):
+                waiting.append(record)
+                yield record.text
 
-def tag_json(tag: "polyseme.Tag") -> str:
-    """Several times faster than json.dumps on a dict."""
-    shared = (
-        f'"start": {tag.start}, "end": {tag.end}, "text": {_quoted(tag.text)}, "sense": {_quoted(tag.sense)}'
-    )
-    if tag.probability is None:
-        return f'{{{shared}, "probability": null, "reason": {_quoted(tag.reason)}}}'
-    return f'{{{shared}, "probability": {tag.probability:.6f}}}'
+    is_shown = sys.stdout.isatty()
+    if not is_shown and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    # Someone at the keyboard should not have to wait for a batch to fill.
+    for run in ([text] for text in texts()) if file == "-" and sys.stdin.isatty() else [texts()]:
+        for tags in model.tag_arrays(run, **tagging):
+            for piece in write([waiting.popleft() for _ in tags.documents], tags):
+                sys.stdout.write(inert(piece, keep="\t\n") if is_shown else piece)

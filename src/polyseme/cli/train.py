@@ -19,7 +19,8 @@ from polyseme.cli.progress import shown_progress
 @click.option(
     "--method",
     metavar="NAME",
-    help="muse, cnn-vmssg, mssg, np-mssg, skipgram or cbow.  [default: muse; cnn-vmssg with --inventory]",
+    help="induced, linked, muse, cnn-vmssg, mssg, np-mssg, skipgram or cbow.  "
+    "[default: induced; linked with --inventory]",
 )
 @click.option("--preset", metavar="NAME", help="'paper' follows the method's paper, weaknesses included.")
 @click.option(
@@ -30,6 +31,7 @@ from polyseme.cli.progress import shown_progress
 @click.option(
     "--inventory-encoding", metavar="NAME", help="That of a TSV or CSV dictionary.  [default: utf-8]"
 )
+@click.option("--annotated", metavar="PATH", help="linked: also learn from SemCor or unified WSD XML.")
 @click.option("--init-vectors", metavar="FILE", help="Start from word2vec or GloVe vectors.")
 @click.option("--vector-size", type=int, help="Dimensions.  [default: 300]")
 @click.option("--window", type=int, help="Neighbours on each side.  [default: 5]")
@@ -42,22 +44,20 @@ from polyseme.cli.progress import shown_progress
 @click.option("--epochs", type=int, help="Passes over the text.  [default: 1 to 30, by method and text]")
 @click.option("--workers", type=int, help="Threads; only 1 repeats exactly.  [default: all cores]")
 @click.option("--seed", type=int, help="[default: 1]")
-@click.option(
-    "--max-senses", type=int, help="muse, mssg, np-mssg: senses for a word, at most.  [default: 4, 4, 5]"
-)
+@click.option("--max-senses", type=int, help="Induced senses for a word, at most.  [default: by method]")
 @click.option(
     "--learning", metavar="RULE", help="muse: policy, greedy, epsilon-greedy or boltzmann (default)."
 )
 @click.option("--selector-alpha", type=float, help="muse: the selector's first learning rate.")
 @click.option("--selector-start", metavar="HOW", help="muse: clusters (default) or zero.")
-@click.option(
-    "--split-count", type=int, help="muse, mssg, np-mssg: rarer words get one sense.  [default: 100]"
-)
+@click.option("--split-count", type=int, help="Rarer words get one induced sense.  [default: 100]")
 @click.option("--warm-epochs", type=int, help="Passes of word vectors before senses.  [default: 3 to 30]")
 @click.option("--new-sense-below", type=float, help="np-mssg: a context under this cosine opens a sense.")
 @click.option("--composer", metavar="NAME", help="cnn-vmssg: cnn (default), average or random.")
 @click.option("--gloss-epochs", type=int, help="cnn-vmssg: the CNN's passes, at most.  [default: 8]")
-@click.option("--prior-weight", type=float, help="cnn-vmssg: 0 ignores how common senses are.  [default: 1]")
+@click.option(
+    "--prior-weight", type=float, help="With --inventory: 0 ignores how common senses are.  [default: 1]"
+)
 @click.option(
     "--unseen-weight", type=float, help="cnn-vmssg: scales the prior of senses never met.  [default: 0.5]"
 )
@@ -91,4 +91,6 @@ def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -
         print_json(report)
     else:
         line = "{output}: {words:,} words, {senses:,} senses from {tokens:,} tokens in {seconds:.1f} s."
+        if "inventory_senses" in report:
+            line += " The text has {inventory_senses_seen:,} of the inventory's {inventory_senses:,} senses."
         click.echo(inert(line.format(**report)))

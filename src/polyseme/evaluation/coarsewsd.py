@@ -4,8 +4,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from polyseme.errors import InputError, MissingExtraError
-from polyseme.evaluation.scores import Report, coverage, numbered_lines
+from polyseme.errors import InputError
+from polyseme.evaluation.scores import Report, clustering_metrics, coverage, lines_with_answers, token_span
 from polyseme.files import PathLike
 from polyseme.model.sense_model import SenseModel
 
@@ -17,27 +17,19 @@ class Instance(NamedTuple):
 
 
 def read_instances(data: Path) -> list[Instance]:
-    gold_file = data.with_name(data.name.replace(".data.", ".gold."))
-    lines, golds = list(numbered_lines(data)), list(numbered_lines(gold_file))
-    if len(lines) != len(golds):
-        raise InputError(f"{data} has {len(lines)} lines and {gold_file} has {len(golds)}; they should match")
     instances = []
-    for (place, line), (_, gold) in zip(lines, golds, strict=True):
+    for place, line, gold in lines_with_answers(data):
         index, _, text = line.partition("\t")
-        tokens = text.split(" ")
-        if not index.strip().isdecimal() or int(index) >= len(tokens):
-            raise InputError(f"{place} should have a token's index, a tab and a sentence")
-        start = sum(len(token) + 1 for token in tokens[: int(index)])
-        instances.append(Instance(text, (start, start + len(tokens[int(index)])), gold.strip()))
+        try:
+            instances.append(Instance(text, token_span(text, index), gold))
+        except ValueError:
+            raise InputError(f"{place} should have a token's index, a tab and a sentence") from None
     return instances
 
 
 def score(model: SenseModel, path: PathLike, split: str = "test") -> Report:
     """The mean over words of the adjusted Rand index. A word that the model lacks counts, as one cluster."""
-    try:
-        from sklearn.metrics import adjusted_rand_score
-    except ImportError:
-        raise MissingExtraError("eval") from None
+    adjusted_rand_score = clustering_metrics().adjusted_rand_score
     by_word, senses_used, covered, items = {}, [], 0, 0
     for data in sorted(Path(path).rglob(f"{split}.data.txt")):
         instances = read_instances(data)

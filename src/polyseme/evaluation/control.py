@@ -22,9 +22,13 @@ class NoSensesControl:
 
     def vector(self, text: str, span: tuple[int, int]) -> Floats:
         """A unit vector for the known word at `span`."""
+        word = unit(self._model[text[span[0] : span[1]]] - self._mean)
+        return unit(word + _CONTEXT_SHARE * self.context(text, span))
+
+    def context(self, text: str, span: tuple[int, int]) -> Floats:
         model = self._model
         split = split_words([text], model.tokenizer.pretokenized)
-        words = model.vocabulary.find(map(model.tokenizer.normalise, split.texts))
+        words = model.vocabulary.find(map(model.tokenizer.normalise, split.texts()))
         left, right = (
             words[(split.ends <= span[0]) & (words >= 0)],
             words[(split.starts >= span[1]) & (words >= 0)],
@@ -32,5 +36,4 @@ class NoSensesControl:
         words = np.concatenate([left[::-1], right])
         distances = 1 + np.concatenate([np.arange(len(left)), np.arange(len(right))])
         weights = (self._weights[words] / (1 + distances / _HALF_WEIGHT_DISTANCE)).astype(np.float32)
-        context = unit(weights @ unit(model.word_vectors[words] - self._mean))
-        return unit(unit(model[text[span[0] : span[1]]] - self._mean) + _CONTEXT_SHARE * context)
+        return unit(weights @ unit(model.word_vectors[words] - self._mean))

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyseme.errors import InputError
+from polyseme.errors import InputError, MissingExtraError
 from polyseme.files import PathLike, open_text
 from polyseme.kernels.tables import Floats, unit
 from polyseme.model.sense_model import SenseModel
@@ -15,13 +15,44 @@ from polyseme.model.sense_model import SenseModel
 Report = dict[str, Any]
 
 
-def numbered_lines(path: PathLike, *usual_names: str) -> Iterator[tuple[str, str]]:
+class Use(NamedTuple):
+    text: str
+    span: tuple[int, int]
+
+
+def numbered_lines(path: PathLike, *usual_names: str, keeps_tabs: bool = False) -> Iterator[tuple[str, str]]:
     """The lines that are not blank, each with its place for messages. A folder stands for its usual file."""
     file = next((Path(path, name) for name in usual_names if Path(path, name).is_file()), path)
     with open_text(file) as stream:
         for number, line in enumerate(stream, 1):
-            if not line.isspace():
+            if not line.isspace() or (keeps_tabs and "\t" in line):
                 yield f"{file}, line {number},", line.rstrip("\n")
+
+
+def lines_with_answers(data: Path) -> Iterator[tuple[str, str, str]]:
+    """The lines of NAME.data.txt with their places, and those of NAME.gold.txt."""
+    gold = data.with_name(data.name.replace(".data.", ".gold."))
+    lines, answers = list(numbered_lines(data)), list(numbered_lines(gold))
+    if len(lines) != len(answers):
+        raise InputError(f"{data} has {len(lines)} lines and {gold} has {len(answers)}; they should match")
+    return ((place, line, answer.strip()) for (place, line), (_, answer) in zip(lines, answers, strict=True))
+
+
+def token_span(text: str, index: str) -> tuple[int, int]:
+    """Where a token lies, in text that is split at spaces. A bad index is a ValueError."""
+    tokens, at = text.split(" "), int(index)
+    if not 0 <= at < len(tokens):
+        raise ValueError(index)
+    start = sum(len(token) + 1 for token in tokens[:at])
+    return start, start + len(tokens[at])
+
+
+def clustering_metrics() -> Any:
+    try:
+        from sklearn.metrics import cluster
+    except ImportError:
+        raise MissingExtraError("eval") from None
+    return cluster
 
 
 def coverage(covered: int, items: int, path: PathLike) -> Report:

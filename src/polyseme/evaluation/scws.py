@@ -9,6 +9,7 @@ from polyseme.errors import InputError
 from polyseme.evaluation.control import NoSensesControl
 from polyseme.evaluation.scores import (
     Report,
+    Use,
     coverage,
     numbered_lines,
     sense_cosines,
@@ -21,11 +22,6 @@ from polyseme.model.tags import Tag
 
 _MEASURES = ("globalSim", "avgSim", "weightedSim", "AvgSimC", "MaxSimC", "control")
 _MARKED_TARGET = re.compile(r"(.*?)<b>\s*(.*?)\s*</b>(.*)")
-
-
-class Use(NamedTuple):
-    text: str
-    span: tuple[int, int]
 
 
 class Pair(NamedTuple):

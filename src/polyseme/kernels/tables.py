@@ -11,6 +11,8 @@ Tokens = NDArray[np.uint32]
 Array = TypeVar("Array", bound=NDArray[Any])
 
 FLOATS_PER_LINE = 16
+# A table of neighbours has a block of rows for each of the two places on each side of a word.
+NEIGHBOUR_PLACES = 4
 
 
 def round_up(number: int, multiple: int) -> int:

@@ -13,7 +13,7 @@ _PARTS_OF_SPEECH = {
     name: letter
     for letter, names in {
         "n": "noun propn nn nns nnp nnps",
-        "v": "verb vb vbd vbg vbn vbp vbz",
+        "v": "verb aux vb vbd vbg vbn vbp vbz",
         "a": "s j adj adjective jj jjr jjs",
         "r": "adv adverb rb rbr rbs",
     }.items()
@@ -22,9 +22,9 @@ _PARTS_OF_SPEECH = {
 
 
 def part_of_speech(name: str) -> str:
-    """n, v, a or r for any usual name of those four. Others are only put in lower case."""
+    """n, v, a or r for any usual name of those four, such as "proper noun". Others go in lower case."""
     name = name.strip().removesuffix(".").lower()
-    return _PARTS_OF_SPEECH.get(name, name)
+    return _PARTS_OF_SPEECH.get(name.rpartition(" ")[2], name)
 
 
 # There are hundreds of thousands of these, and the cycle collector would double the time to read them.

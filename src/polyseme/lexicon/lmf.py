@@ -1,5 +1,7 @@
 """Reads WN-LMF, the XML of the Global WordNet Association, through the wn package."""
 
+import tarfile
+import zlib
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -24,10 +26,20 @@ def read_lmf(path: Path) -> Inventory:
             raise InputError(f"{path} should hold one whole lexicon, not several or an extension; give one")
         return _inventory(lexicons[0])
     # wn checks required attributes with assert.
-    except (wn.Error, OSError, LookupError, ValueError, AssertionError) as error:
+    except (
+        wn.Error,
+        OSError,
+        EOFError,
+        tarfile.TarError,
+        zlib.error,
+        LookupError,
+        ValueError,
+        AssertionError,
+    ) as error:
         raise InputError(
             f"{path} is not valid WN-LMF ({error!r:.100}); it starts with an XML declaration and a DOCTYPE "
-            "on a line each, in UTF-8 with no byte-order mark, and 'python -m wn validate' checks the rest"
+            "on a line each, in UTF-8 with no byte-order mark, and 'python -m wn validate' checks the rest. "
+            "An archive of WordNet's database files must be a zip, or unpacked"
         ) from error
 
 

@@ -24,6 +24,7 @@ FUNCTION_WORDS = frozenset(
     but or till while can may might must will
     """.split()  # noqa: SIM905
 )
+_CONTRACTED = FUNCTION_WORDS | {"let", "here", "there"}
 
 
 class Morphology:
@@ -50,13 +51,14 @@ class Morphology:
     def _noun(self, lemma: str, pos: str) -> Iterator[Form]:
         """A phrase inflects its last word, or the one before a preposition."""
         yield from ((form, _PLURAL) for form in self._irregular(lemma, pos))
-        yield lemma + "'s", _POSSESSIVE
-        if len(lemma) <= 2 and not lemma.isupper():
-            return
+        if lemma.lower() not in _CONTRACTED:
+            yield lemma + "'s", _POSSESSIVE
         preposition = _BEFORE_PREPOSITION.search(lemma)
         for end in {len(lemma), preposition.start()} if preposition else (len(lemma),):
             start = max(lemma.rfind(" ", 0, end), lemma.rfind("-", 0, end)) + 1
             word = lemma[start:end]
+            if len(word) <= (1 if word.isupper() else 2):  # "Elizabeth is" is no plural.
+                continue
             plurals = [*_with_s(word), *self._irregular(word, pos)]
             if word.endswith("man"):
                 plurals.append(word.removesuffix("man") + "men")

@@ -30,6 +30,8 @@ def read_table(path: Path, encoding: str) -> Inventory:
     with open_text(path, encoding, "--inventory-encoding") as lines:
         for place, row in named_rows(lines, path, _COLUMNS, _REQUIRED):
             lemma, pos, gloss = " ".join(row["lemma"].split()), part_of_speech(row["pos"]), row["gloss"]
+            if " " in pos and pos.split()[-1] not in ("phrase", "name", "form"):
+                raise InputError(f"{place} has {pos!r:.60} for a part of speech; put quotes around the gloss")
             if not (lemma and row["id"]):
                 raise InputError(f"{place} has no {'id' if lemma else 'lemma'}; every row needs its own")
             if rows.setdefault((lemma, pos, row["id"]), (gloss, _count(row["count"], place)))[0] != gloss:

@@ -5,29 +5,51 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from polyseme.kernels.tables import Floats, unit
-from polyseme.methods.composers import Materials
-from polyseme.methods.glosses import encode_glosses
+from polyseme.lexicon.inventory import Inventory
+from polyseme.methods.features import context_features
+from polyseme.methods.glosses import Glosses, encode_glosses
 from polyseme.text.corpus import Corpus
 
 _LEMMA_WEIGHT = 0.7
 _NEIGHBOUR_WEIGHT, _SPREADING_ROUNDS = 2.0, 4
+# Glosses match contexts best through features that are barely whitened, and that keep commoner words.
+HALF_WEIGHT_FREQUENCY, _RIDGE = 5e-4, 5.0
 
 
-def gloss_anchors(materials: Materials, features: Floats, corpus: Corpus) -> Floats:
-    """For each listed sense, the unit sum of features over its definition, synonyms and relations."""
-    inventory, synsets, words = materials.inventory, materials.synsets, len(corpus.vocabulary)
-    size = len(inventory.synsets)
-    lemmas = encode_glosses([sense.lemma for sense in inventory.senses], corpus)
-    members = _ones(synsets, np.arange(len(synsets)), size, len(synsets)) @ lemmas.counts(words)
-    own = unit(materials.glosses.counts(words) @ features[:words]) + _LEMMA_WEIGHT * unit(
-        members @ features[:words]
-    )
-    anchors = own = unit(own)
-    links = _ones(inventory.relations.sources, inventory.relations.targets, size, size)
-    neighbours = (links + links.T).sign()
-    for _ in range(_SPREADING_ROUNDS):
-        anchors = unit(own + _NEIGHBOUR_WEIGHT * unit(neighbours @ anchors))
-    return anchors[synsets]
+def gloss_features(vectors: Floats, corpus: Corpus) -> Floats:
+    return context_features(vectors, corpus.vocabulary.frequencies, HALF_WEIGHT_FREQUENCY, _RIDGE)
+
+
+class SynsetGraph:
+    """Its tables have a row for each of the inventory's senses."""
+
+    def __init__(self, inventory: Inventory, glosses: Glosses, corpus: Corpus) -> None:
+        size, self._words = len(inventory.synsets), len(corpus.vocabulary)
+        self._synsets = np.array([sense.synset for sense in inventory.senses])
+        self._members = _ones(self._synsets, np.arange(len(self._synsets)), size, len(self._synsets))
+        lemmas = encode_glosses([sense.lemma for sense in inventory.senses], corpus)
+        self._lemmas, self._definitions = (
+            self._members @ lemmas.counts(self._words),
+            glosses.counts(self._words),
+        )
+        links = _ones(inventory.relations.sources, inventory.relations.targets, size, size)
+        self._neighbours = (links + links.T).sign()
+
+    def anchors(self, features: Floats) -> Floats:
+        """The unit sum of words' features over a sense's definition and synonyms, and its relatives'."""
+        features = features[: self._words]
+        anchors = own = unit(
+            unit(self._definitions @ features) + _LEMMA_WEIGHT * unit(self._lemmas @ features)
+        )
+        for _ in range(_SPREADING_ROUNDS):
+            anchors = unit(own + _NEIGHBOUR_WEIGHT * unit(self._neighbours @ anchors))
+        return np.asarray(anchors[self._synsets])
+
+    def mean_of_relatives(self, values: Floats, weights: Floats) -> Floats:
+        """Over the synsets next to each sense's own. `values` are already weighted, and shrink towards 0."""
+        by_synset = self._members @ values / (self._members @ weights + 1)[:, None]
+        degrees = np.maximum(self._neighbours.sum(axis=1), 1)[:, None]
+        return np.asarray((self._neighbours @ by_synset / degrees)[self._synsets])
 
 
 def _ones(rows: ArrayLike, columns: ArrayLike, *shape: int) -> sparse.csr_array:

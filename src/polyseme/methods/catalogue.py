@@ -1,11 +1,13 @@
 """The methods by name, each with its presets."""
 
 from polyseme.errors import OptionError
-from polyseme.methods import mssg, mssg_paper, muse, muse_paper, vmssg, vmssg_paper, word2vec
+from polyseme.methods import induced, linked, mssg, mssg_paper, muse, muse_paper, vmssg, vmssg_paper, word2vec
 from polyseme.methods.config import Config
 from polyseme.methods.recipe import Recipe
 
 _METHODS: dict[str, dict[str, tuple[type[Config], Recipe]]] = {
+    "induced": {"default": (induced.InducedConfig, induced.train)},
+    "linked": {"default": (linked.LinkedConfig, linked.train)},
     "muse": {"default": (muse.MuseConfig, muse.train), "paper": (muse_paper.PaperConfig, muse_paper.train)},
     "cnn-vmssg": {
         "default": (vmssg.VmssgConfig, vmssg.train),
@@ -19,10 +21,13 @@ _METHODS: dict[str, dict[str, tuple[type[Config], Recipe]]] = {
     "skipgram": {"default": (Config, word2vec.skipgram)},
     "cbow": {"default": (word2vec.CbowConfig, word2vec.cbow)},
 }
-_WITH_INVENTORY = ("cnn-vmssg",)
+_WITH_INVENTORY = ("linked", "cnn-vmssg")
+_WITH_ANNOTATED = ("linked",)
 
 
-def look_up(method: str, preset: str, has_inventory: bool) -> tuple[type[Config], Recipe]:
+def look_up(
+    method: str, preset: str, has_inventory: bool, has_annotated: bool
+) -> tuple[type[Config], Recipe]:
     if method not in _METHODS:
         raise OptionError(f"unknown method {method!r}; choose from {', '.join(_METHODS)}")
     if preset not in _METHODS[method]:
@@ -31,4 +36,8 @@ def look_up(method: str, preset: str, has_inventory: bool) -> tuple[type[Config]
         raise OptionError(f"{method} has no option --inventory; leave it out, or use {_WITH_INVENTORY[0]}")
     if method in _WITH_INVENTORY and not has_inventory:
         raise OptionError(f"{method} needs --inventory: 'wordnet', a WordNet folder, or a dictionary file")
+    if has_annotated and method not in _WITH_ANNOTATED:
+        raise OptionError(
+            f"{method} has no option --annotated; leave it out, or use {_WITH_ANNOTATED[0]} with --inventory"
+        )
     return _METHODS[method][preset]

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from polyseme.kernels.cpu.clustering import cluster_contexts, new_workspace, sample_places
+from polyseme.kernels.cpu.clustering import cluster_contexts, new_workspace
 from polyseme.kernels.cpu.contexts import Channel
 from polyseme.kernels.tables import Floats, new_table
+from polyseme.methods.occurrences import sample_occurrences
 from polyseme.training.loop import Trainer
 
 _CONTEXTS_PER_WORD = 1000
@@ -12,18 +13,15 @@ _CONTEXTS_PER_WORD = 1000
 
 def context_centroids(trainer: Trainer, channel: Channel, words: int, most: int) -> tuple[Floats, Floats]:
     """For each of the first `words` words, `most` unit centroids and their shares, which may be 0."""
-    tokens, counts = trainer.corpus.tokens, trainer.corpus.vocabulary.counts
-    width = channel.features.shape[1]
-    starts = np.cumulative_sum(np.minimum(counts[:words], _CONTEXTS_PER_WORD), include_initial=True)
-    places = np.zeros(starts[-1], np.int64)
-    sample_places(tokens, counts, starts, np.zeros(words, np.int64), places)
+    tokens, width = trainer.corpus.tokens, channel.features.shape[1]
+    occurrences = sample_occurrences(trainer.corpus, words, _CONTEXTS_PER_WORD)
     centroids = new_table(words * most, width).reshape(words, most, width)
     sizes = np.zeros((words, most), np.int64)
 
     def cluster(word: int) -> None:
-        sample = places[starts[word] : starts[word + 1]]
+        sample = occurrences.of(word)
         workspace = new_workspace(trainer.seed_for("centroids", word), len(sample), most, width)
         cluster_contexts(tokens, sample, channel, workspace, centroids[word], sizes[word])
 
     trainer.run_jobs("clustering", cluster, words)
-    return centroids, (sizes / np.diff(starts)[:, None]).astype(np.float32)
+    return centroids, (sizes / np.diff(occurrences.starts)[:, None]).astype(np.float32)

@@ -10,7 +10,6 @@ from scipy import sparse
 from polyseme.errors import MissingExtraError
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.lexicon.inventory import Inventory
-from polyseme.methods.glosses import Glosses
 from polyseme.methods.linking import Link
 from polyseme.training.loop import Trainer
 
@@ -29,7 +28,6 @@ class Materials(NamedTuple):
 
     inventory: Inventory
     link: Link
-    glosses: Glosses
     word_vectors: Floats
 
     @property
@@ -56,7 +54,7 @@ def compose(trainer: Trainer, composer: Composer, materials: Materials, gloss_ep
     schedule = gloss_cnn.Schedule(gloss_epochs, trainer.workers, trainer.seed_for("composer"))
     with trainer.saving_on_interrupt():
         features, report = gloss_cnn.compose(
-            materials.glosses, materials.word_vectors, schedule, trainer.progress
+            materials.link.glosses, materials.word_vectors, schedule, trainer.progress
         )
     trainer.reports = [*trainer.reports, report]
     return features[materials.synsets]
@@ -65,7 +63,7 @@ def compose(trainer: Trainer, composer: Composer, materials: Materials, gloss_ep
 def _average(materials: Materials) -> Floats:
     """Equation 9: the gloss's content words, other than the lemma, whose cosine with the lemma is above 0."""
     vectors, link = materials.word_vectors, materials.link
-    counts = materials.glosses.counts(len(vectors))[materials.synsets].tocoo()
+    counts = materials.link.glosses.counts(len(vectors))[materials.synsets].tocoo()
     senses, words, lemmas = counts.row, counts.col, link.lemma_words[counts.row]
     agrees = np.zeros(len(words), bool)
     for start in range(0, len(words), _PAIRS_AT_ONCE):
@@ -79,7 +77,7 @@ def _average(materials: Materials) -> Floats:
 
 def _is_function_word(materials: Materials) -> NDArray[np.bool_]:
     """With no tagger to ask, they are the words that many glosses use and the inventory leaves out."""
-    counts = materials.glosses.counts(len(materials.word_vectors))
+    counts = materials.link.glosses.counts(len(materials.word_vectors))
     is_common = counts.sign().sum(axis=0) > max(
         _FUNCTION_WORD_SHARE * counts.shape[0], _FUNCTION_WORD_GLOSSES
     )

@@ -1,6 +1,5 @@
 """The options that all methods share, and the one place that checks any method's options."""
 
-import os
 import re
 from typing import Annotated, Any, TypeVar
 
@@ -9,6 +8,7 @@ import numpy as np
 from msgspec import Meta
 
 from polyseme.errors import OptionError
+from polyseme.parallel import usable_cores
 
 Epochs = Annotated[int, Meta(ge=1, le=10_000)]
 Negative = Annotated[int, Meta(ge=1, le=1_000)]
@@ -16,11 +16,8 @@ MinCount = Annotated[int, Meta(ge=0)]
 Sample = Annotated[float, Meta(ge=0, le=1e15)]
 SenseCount = Annotated[int, Meta(ge=1, le=64)]
 SplitCount = Annotated[int, Meta(ge=1)]
+PriorWeight = Annotated[float, Meta(ge=0, le=10)]
 Rate = Annotated[float, Meta(gt=0, le=1_000)]
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Config(msgspec.Struct, frozen=True, kw_only=True):
@@ -31,7 +28,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     sample: Sample = 1e-4
     alpha: Rate = 0.035
     epochs: Epochs | None = None
-    workers: Annotated[int, Meta(ge=1, le=1_024)] = msgspec.field(default_factory=_usable_cores)
+    workers: Annotated[int, Meta(ge=1, le=1_024)] = msgspec.field(default_factory=usable_cores)
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 1
 
 

@@ -21,9 +21,16 @@ def context_features(
     Without whitening, a few broad topics dominate every context, and clusters follow them and not senses.
     `ridge` keeps it from blowing up directions that hold only noise, as in a small corpus.
     """
-    size = vectors.shape[1]
-    weights = (half_weight_frequency / (half_weight_frequency + frequencies)).astype(np.float32)
-    mass = (frequencies * weights / (frequencies @ weights)).astype(np.float32)
+    weights = half_weight_frequency / (half_weight_frequency + frequencies)
+    directions = whitened(vectors, frequencies * weights, ridge, _MOST_DIRECTIONS)
+    features = new_table(len(vectors) + 1, directions.shape[1])
+    np.multiply(directions, weights[:, None], out=features[:-1, : directions.shape[1]])
+    return features
+
+
+def whitened(vectors: Floats, weights: NDArray[np.float64], ridge: float, most: int) -> Floats:
+    """Unit vectors in the main directions of the vectors, each of which counts by its weight."""
+    size, mass = vectors.shape[1], (weights / weights.sum()).astype(np.float32)
     blocks = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(vectors), _ROWS_AT_ONCE)]
     mean = np.sum([mass[block] @ unit(vectors[block]) for block in blocks], axis=0)
     covariance = np.zeros((size, size))
@@ -31,12 +38,5 @@ def context_features(
         centred = unit(vectors[block]) - mean
         covariance += (centred.T * mass[block]) @ centred
     variances, axes = np.linalg.eigh(covariance)
-    whitening = (axes / np.sqrt(variances + ridge * variances.mean() + 1e-9)).astype(np.float32)
-    whitening = np.ascontiguousarray(whitening[:, -_MOST_DIRECTIONS:])
-    directions = whitening.shape[1]
-    features = new_table(len(vectors) + 1, directions)
-    for block in blocks:
-        features[:-1][block, :directions] = (
-            unit((unit(vectors[block]) - mean) @ whitening) * weights[block, None]
-        )
-    return features
+    whitening = (axes / np.sqrt(variances + ridge * variances.mean() + 1e-9))[:, -most:].astype(np.float32)
+    return np.concatenate([unit((unit(vectors[block]) - mean) @ whitening) for block in blocks])

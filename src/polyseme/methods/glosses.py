@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from polyseme.errors import InputError
 from polyseme.kernels.tables import Indices
 from polyseme.lexicon.inventory import Inventory
 from polyseme.text.corpus import Corpus
@@ -31,7 +32,7 @@ def encode_glosses(texts: list[str], corpus: Corpus) -> Glosses:
     split = split_phrases(texts, pretokenized=False)
     index: dict[str, int] = {}
     tokens = np.array(
-        [index.setdefault(tokenizer.normalise(text), len(index)) for text in split.texts], np.int64
+        [index.setdefault(tokenizer.normalise(text), len(index)) for text in split.texts()], np.int64
     )
     words = vocabulary.find(
         spelling if spelling in vocabulary.index else spelling.lower() for spelling in index
@@ -41,4 +42,10 @@ def encode_glosses(texts: list[str], corpus: Corpus) -> Glosses:
 
 def definitions(inventory: Inventory, corpus: Corpus) -> Glosses:
     """Without the examples, which benchmarks such as WiC draw their sentences from."""
-    return encode_glosses([synset.definition for synset in inventory.synsets], corpus)
+    glosses = encode_glosses([synset.definition for synset in inventory.synsets], corpus)
+    if not np.any(glosses.words >= 0):
+        raise InputError(
+            f"no word of {inventory.name}'s glosses occurs often enough in the corpus; "
+            "check its columns and that both are in one language, or lower --min-count"
+        )
+    return glosses

@@ -5,23 +5,27 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.lexicon.inventory import Inventory
 from polyseme.lexicon.morphology import FUNCTION_WORDS, Morphology
+from polyseme.methods.entries import enter_spellings, with_candidates, with_joined_phrases
+from polyseme.methods.glosses import Glosses, definitions
 from polyseme.model.labels import Labels
 from polyseme.model.matcher import Matcher
 from polyseme.text.corpus import Corpus
-from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, WORD
-from polyseme.text.tokenizer import Tokenizer
-from polyseme.text.vocabulary import Vocabulary
-from polyseme.text.words import split_phrases
+from polyseme.text.marks import WORD
 
 # Where case is kept, "Bank" may start a sentence and "paris" may be carelessly typed.
 _OTHER_CASE_SHARE = 0.1
 # How much likelier a function word is to be grammar than to have one of the inventory's senses.
 _GRAMMAR_ODDS = 200
+_GRAMMAR_FREQUENCY = 2e-4
+_TOKENS_SAMPLED, _RUNS_SAMPLED = 10_000_000, 100
+# About every other word of a tagged corpus has a tag.
+_TOKENS_PER_TAG, _LITERAL_EXCESS, _FEWEST_USES_TO_JUDGE = 2, 6, 5
 
 
 class Link(NamedTuple):
@@ -35,28 +39,31 @@ class Link(NamedTuple):
     matcher: Matcher
     priors: Floats
     lemma_words: Indices
+    glosses: Glosses
 
     @property
     def own_words(self) -> Indices:
         return np.flatnonzero(np.diff(self.own_offsets))
 
 
-def link_inventory(inventory: Inventory, corpus: Corpus) -> Link:
+def link_inventory(inventory: Inventory, corpus: Corpus, least_share: float = 0) -> Link:
+    """`least_share` of a lemma's prior weight is added to each of its senses'."""
     vocabulary, tokenizer = corpus.vocabulary, corpus.tokenizer
-    lemmas, senses_by_lemma = _lemmas(inventory)
+    lemmas, senses_by_lemma = _lemmas(inventory, least_share)
     spellings, lemma_numbers, shares = _inflect(lemmas, inventory, tokenizer.keep_case)
-    matcher, entries = _enter(spellings, vocabulary, tokenizer)
+    matcher, entries = enter_spellings(spellings, vocabulary, tokenizer)
     has_words = entries >= 0
     lemmas_by_entry = sparse.csr_array(
         (shares[has_words], (entries[has_words], lemma_numbers[has_words])), (len(matcher.heads), len(lemmas))
     )
     tied = lemmas_by_entry @ senses_by_lemma
-    tied = tied[_with_joined_phrases(with_candidates(matcher, tied), tokenizer)]
+    tied = tied[with_joined_phrases(with_candidates(matcher, tied), tokenizer)]
 
     odds = (np.diff(tied.indptr[: len(vocabulary) + 1]) == 0).astype(float)
     if inventory.is_english:
         grammar = [number for number, word in enumerate(vocabulary.words) if word.lower() in FUNCTION_WORDS]
         odds[grammar] += _GRAMMAR_ODDS * tied[grammar].sum(axis=1)
+    is_grammar = (odds > 0) & (vocabulary.frequencies > _GRAMMAR_FREQUENCY)
     words = np.flatnonzero(odds)
     own = sparse.csr_array((odds[words], (words, np.arange(len(words)))), (tied.shape[0], len(words)))
     both = sparse.hstack([own, tied], format="csr")
@@ -64,9 +71,10 @@ def link_inventory(inventory: Inventory, corpus: Corpus) -> Link:
     priors = both.data / np.repeat(both.sum(axis=1), np.diff(both.indptr))
     return Link(
         np.cumulative_sum(odds > 0, include_initial=True),
-        with_candidates(matcher, both),
+        _without_literal_phrases(with_candidates(matcher, both), inventory, corpus, is_grammar),
         priors.astype(np.float32),
         vocabulary.find(tokenizer.normalise(sense.lemma) for sense in inventory.senses),
+        definitions(inventory, corpus),
     )
 
 
@@ -84,7 +92,7 @@ def labels_for(inventory: Inventory, untied_synsets: Indices, is_tied: bool) -> 
     )
 
 
-def _lemmas(inventory: Inventory) -> tuple[list[tuple[str, str]], sparse.csr_array]:
+def _lemmas(inventory: Inventory, least_share: float) -> tuple[list[tuple[str, str]], sparse.csr_array]:
     """Each lemma with a part of speech, and the weights of its senses: tag count, plus one over rank."""
     numbers: dict[tuple[str, str], int] = {}
     ranks: Counter[str] = Counter()
@@ -94,7 +102,8 @@ def _lemmas(inventory: Inventory) -> tuple[list[tuple[str, str]], sparse.csr_arr
         ranks[name := f"{sense.lemma.lower()} {pos}"] += 1
         rows.append(numbers.setdefault((sense.lemma, pos), len(numbers)))
         weights.append(sense.count + 1 / ranks[name])
-    return list(numbers), sparse.csr_array((weights, (rows, np.arange(len(rows)))))
+    smoothed = weights + least_share * np.bincount(rows, weights)[rows]
+    return list(numbers), sparse.csr_array((smoothed, (rows, np.arange(len(rows)))))
 
 
 def _inflect(
@@ -119,46 +128,24 @@ def _inflect(
     return spellings, np.array(numbers), np.array(shares, np.float32)
 
 
-def _enter(spellings: list[str], vocabulary: Vocabulary, tokenizer: Tokenizer) -> tuple[Matcher, Indices]:
-    """A matcher with no candidates yet, and each spelling's entry in it, or -1 if it has no words."""
-    words = split_phrases(spellings, tokenizer.pretokenized)
-    index = dict(vocabulary.index)
-    numbers = np.array(
-        [index.setdefault(tokenizer.normalise(text), len(index)) for text in words.texts], np.int64
+def _without_literal_phrases(
+    matcher: Matcher, inventory: Inventory, corpus: Corpus, is_grammar: NDArray[np.bool_]
+) -> Matcher:
+    """Stops joining phrases such as "the city" and "live in", whose words mostly just happen to meet.
+
+    They start or end with a function word, and are far commoner in the corpus than their tag counts allow.
+    """
+    tag_counts = np.array([sense.count for sense in inventory.senses], float)
+    tags = np.append(np.zeros(matcher.senses.max() + 1 - len(tag_counts)), tag_counts)[matcher.senses]
+    tags = np.bincount(
+        np.repeat(np.arange(len(matcher.heads)), np.diff(matcher.offsets)), tags, len(matcher.heads)
     )
-    links = numbers | (words.bounds & (AFTER_BREAK | AFTER_HYPHEN))
-    firsts, lengths = words.cuts[:-1], np.diff(words.cuts)
-    entries = np.full(len(spellings), -1)
-    entries[lengths > 0] = numbers[firsts[lengths > 0]]
-    # A phrase's head is its rarest word in the vocabulary, or -1 while there is none.
-    heads = np.append(np.arange(len(vocabulary)), np.full(len(index) - len(vocabulary), -1))
-    steps = np.empty(0, np.int64)  # An entry in the high half, and a link from it in the low.
-    for depth in range(1, lengths.max()):
-        longer = lengths > depth
-        new_steps, places = np.unique(
-            entries[longer] << 32 | links[firsts[longer] + depth], return_inverse=True
-        )
-        entries[longer] = len(heads) + places
-        heads = np.append(heads, np.maximum(heads[new_steps >> 32], heads[new_steps & WORD]))
-        steps = np.append(steps, new_steps)
-    heads[heads < 0] = len(vocabulary)
-    phrase_offsets = np.searchsorted(steps >> 32, np.arange(len(heads) + 1))
-    other_words, nothing = list(index)[len(vocabulary) :], np.zeros_like(phrase_offsets)
-    return Matcher(
-        vocabulary, other_words, nothing, nothing[:0], heads, phrase_offsets, steps & 0xFFFFFFFF
-    ), entries
-
-
-def with_candidates(matcher: Matcher, senses_by_entry: sparse.csr_array) -> Matcher:
-    offsets, senses = senses_by_entry.indptr.astype(np.int64), senses_by_entry.indices.astype(np.int64)
-    return dataclasses.replace(matcher, offsets=offsets, senses=senses)
-
-
-def _with_joined_phrases(matcher: Matcher, tokenizer: Tokenizer) -> Indices:
-    """The entry whose senses each entry takes: its own, except that "hot_dog" takes those of "hot dog"."""
-    words, sources = matcher.vocabulary.words, np.arange(len(matcher.heads))
-    uncovered = np.flatnonzero(np.diff(matcher.offsets[: len(words) + 1]) == 0).tolist()
-    joined = np.array([number for number in uncovered if not words[number].isalnum()], np.int64)
-    entries = matcher.find_phrases([words[number] for number in joined.tolist()], tokenizer)
-    sources[joined[entries >= 0]] = entries[entries >= 0]
-    return sources
+    runs = np.array_split(corpus.tokens, _RUNS_SAMPLED)
+    tokens = np.concatenate([run[: _TOKENS_SAMPLED // _RUNS_SAMPLED] for run in runs])
+    entries, firsts = matcher.match(tokens)
+    lasts = np.append(firsts[1:], len(tokens)) - 1
+    is_doubtful = (lasts > firsts) & (is_grammar[tokens[firsts] & WORD] | is_grammar[tokens[lasts] & WORD])
+    uses = np.bincount(entries[is_doubtful] & WORD, minlength=len(tags))
+    expected = uses / len(tokens) * _TOKENS_PER_TAG * tag_counts.sum()
+    is_literal = (uses >= _FEWEST_USES_TO_JUDGE) & (expected > _LITERAL_EXCESS * (tags + 0.5))
+    return dataclasses.replace(matcher, is_joined=matcher.is_joined * ~is_literal)

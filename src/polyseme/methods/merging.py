@@ -1,5 +1,6 @@
 """Merges an inventory's senses that the corpus cannot tell apart: the future work of CNN-VMSSG's paper."""
 
+import dataclasses
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from polyseme.kernels.tables import Floats, Indices, unit
-from polyseme.methods.linking import with_candidates
+from polyseme.methods.entries import with_candidates
 from polyseme.model.labels import Labels
 from polyseme.model.matcher import Matcher
 
@@ -50,7 +51,8 @@ def merge_senses(senses: TiedSenses, least_cosine: float) -> TiedSenses:
         },
     )
     vectors, centroids = means @ senses.vectors, unit(means @ senses.centroids)
-    return TiedSenses(labels, with_candidates(matcher, priors), priors.data, vectors, centroids, masses)
+    matcher = dataclasses.replace(with_candidates(matcher, priors), is_joined=matcher.is_joined)
+    return TiedSenses(labels, matcher, priors.data, vectors, centroids, masses)
 
 
 def _homes(labels: Labels, centroids: Floats, least_cosine: float) -> Indices:

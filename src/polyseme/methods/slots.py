@@ -10,7 +10,6 @@ from polyseme.methods.recipe import Learned
 from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector, keyed_rows
 from polyseme.model.senses import SenseTable
-from polyseme.text.marks import WORD
 from polyseme.text.vocabulary import Vocabulary
 from polyseme.training.loop import Trainer
 
@@ -26,13 +25,10 @@ def frequent_words(vocabulary: Vocabulary, least_count: int) -> int:
 def count_senses(trainer: Trainer, selector: Selector, matcher: Matcher) -> Indices:
     """How often tagging the corpus gives each sense."""
     counts = np.zeros(max(len(selector.keys), matcher.senses.max() + 1), np.int64)
-    lock = threading.Lock()
+    chooser, lock = selector.among(matcher), threading.Lock()
 
     def count_chunk(number: int) -> None:
-        entries = matcher.match(trainer.chunks[number])[0]
-        chosen, places = matcher.offsets[entries & WORD], np.flatnonzero(matcher.sizes(entries) > 1)
-        chosen[places] += selector.select(entries, places, matcher).ranks
-        senses = matcher.senses[chosen]
+        senses = chooser.senses(matcher.match(trainer.chunks[number])[0])
         with lock:
             np.add.at(counts, senses, 1)
 

@@ -1,16 +1,17 @@
 """polyseme.train: from text to a model, by any method."""
 
-import functools
 import itertools
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import xxhash
 from threadpoolctl import threadpool_limits
 
 from polyseme.errors import OptionError
 from polyseme.files import PathLike
+from polyseme.lexicon.annotated import read_annotated, with_tag_counts
 from polyseme.lexicon.sources import read_inventory
 from polyseme.methods.catalogue import look_up
 from polyseme.methods.config import make_config
@@ -41,6 +42,7 @@ def train(
     resume: bool = False,
     inventory: PathLike | None = None,
     inventory_encoding: str = "utf-8",
+    annotated: PathLike | None = None,
     init_vectors: PathLike | None = None,
     keep_case: bool = False,
     pretokenized: bool = False,
@@ -52,13 +54,13 @@ def train(
 ) -> SenseModel:
     """Learns a model from a path, a list of paths, or an iterable of strings or of token lists.
 
-    The method is "muse", or "cnn-vmssg" if there is an `inventory`: "wordnet", its folder, or a dictionary.
+    The method is "induced", or "linked" if there is an `inventory`: "wordnet", its folder, or a dictionary.
     With `output`, the model is saved there, and a checkpoint beside it lets a stopped run `resume`.
     `options` are the method's own, such as vector_size, window, min_count, epochs, workers and seed.
     """
     if method is None:
-        method = "muse" if inventory is None else "cnn-vmssg"
-    config_type, recipe = look_up(method, preset, inventory is not None)
+        method = "induced" if inventory is None else "linked"
+    config_type, recipe = look_up(method, preset, inventory is not None, annotated is not None)
     reader = Reader(encoding, text_field, input_format)
     if init_vectors is not None:
         start_rows = read_vectors(init_vectors)
@@ -74,7 +76,7 @@ def train(
     checkpoints = Checkpoints(output, resume)
     source = open_source(corpus)
     paths = source if isinstance(source, list) else []
-    dictionary = None if inventory is None else read_inventory(inventory, inventory_encoding)
+    given, described = _read_knowledge(inventory, inventory_encoding, annotated)
 
     tokenizer = Tokenizer(bool(keep_case), bool(pretokenized))
     folder = Path(output).resolve().parent if output else None
@@ -83,15 +85,13 @@ def train(
     settings = msgspec.structs.asdict(config) | {
         "preset": preset,
         "init_vectors": init_vectors and _file_name(init_vectors),
+        **described,
     }
-    if dictionary is not None:
-        recipe = functools.partial(recipe, inventory=dictionary)
-        settings |= {"inventory": dictionary.name, "inventory_fingerprint": dictionary.fingerprint}
     # A run may go on with another number of workers.
     checkpoints.bind(settings | {"method": method, "corpus": encoded.fingerprint, "workers": None})
     trainer = Trainer(encoded, config.workers, config.seed, checkpoints, progress)
     with threadpool_limits(config.workers, "blas"):
-        learned = recipe(trainer, config, start)
+        learned = recipe(trainer, config, start, **given)
 
     provenance = Provenance(
         method=method,
@@ -108,6 +108,25 @@ def train(
         model.save(output)
         checkpoints.discard()
     return model
+
+
+def _read_knowledge(
+    source: PathLike | None, encoding: str, annotated: PathLike | None
+) -> tuple[dict[str, object], dict[str, str]]:
+    """What a recipe gets beside the corpus, and what its model and checkpoints record of that."""
+    if source is None:
+        return {}, {}
+    inventory = read_inventory(source, encoding)
+    if annotated is None:
+        return {"inventory": inventory}, {
+            "inventory": inventory.name,
+            "inventory_fingerprint": inventory.fingerprint,
+        }
+    texts = read_annotated(annotated)
+    inventory = with_tag_counts(inventory, texts)
+    names = {"inventory": inventory.name, "annotated": _file_name(annotated)}
+    fingerprint = xxhash.xxh3_64_hexdigest(msgspec.msgpack.encode([inventory.fingerprint, texts]))
+    return {"inventory": inventory, "annotated": texts}, names | {"inventory_fingerprint": fingerprint}
 
 
 def _file_name(path: PathLike) -> str:

@@ -11,11 +11,9 @@ from msgspec import Meta
 from polyseme.kernels.tables import Floats, lengths, new_table, unit, unpadded
 from polyseme.lexicon.inventory import Inventory
 from polyseme.methods import mssg
-from polyseme.methods.anchors import gloss_anchors
+from polyseme.methods.anchors import SynsetGraph, gloss_features
 from polyseme.methods.composers import Composer, Materials, compose, into_word_space, require_composer
-from polyseme.methods.config import Epochs
-from polyseme.methods.features import context_features
-from polyseme.methods.glosses import definitions
+from polyseme.methods.config import Epochs, PriorWeight
 from polyseme.methods.linking import Link, labels_for, link_inventory
 from polyseme.methods.merging import TiedSenses, merge_senses
 from polyseme.methods.recipe import Learned
@@ -29,8 +27,6 @@ from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
 
 _SELECTOR = SelectorSettings(reach=64, decay=0.95, temperature=0.12)
-# Glosses match contexts best through features that are barely whitened, and that keep commoner words.
-_FEATURES = {"half_weight_frequency": 5e-4, "ridge": 5.0}
 # An anchor counts for this many contexts at the start, and for this many more with each that joins it.
 _ANCHOR_MASS, _ANCHORING = 150.0, 1.4
 # The length of the gloss's part of a sense's first vector, beside the lemma's part.
@@ -40,7 +36,7 @@ _GLOSS_SHARE = 0.5
 class VmssgConfig(mssg.WarmConfig, frozen=True, kw_only=True):
     composer: Composer = "cnn"
     gloss_epochs: Epochs = 8
-    prior_weight: Annotated[float, Meta(ge=0, le=10)] = 1.0
+    prior_weight: PriorWeight = 1.0
     unseen_weight: Annotated[float, Meta(ge=1e-6, le=1)] = 0.5
     merge_above: mssg.Cosine | None = None
 
@@ -89,7 +85,7 @@ def _start(
     warm = warm_start(trainer, config, config.warm_epochs, start)
     words = warm["inputs"][:, :size]
     mean = words.mean(axis=0)
-    materials = Materials(inventory, link, definitions(inventory, corpus), words - mean)
+    materials = Materials(inventory, link, words - mean)
     composed = compose(trainer, config.composer, materials, config.gloss_epochs)
     if config.composer == "cnn":
         composed = into_word_space(composed, materials)
@@ -97,13 +93,13 @@ def _start(
     senses[:own, :size], senses[own:, :size] = words[link.own_words], _beside_lemmas(composed, materials)
     senses[own:, :size] += mean
 
-    features = context_features(words, corpus.vocabulary.frequencies, **_FEATURES)
+    features = gloss_features(words, corpus)
     anchors, centroids = (new_table(len(senses), features.shape[1]) for _ in range(2))
     if config.composer == "random":
         random = np.random.default_rng(trainer.seed_for("anchors"))
         anchors[own:] = unit(random.standard_normal(anchors[own:].shape, np.float32))
     else:
-        anchors[own:] = gloss_anchors(materials, features, corpus)
+        anchors[own:] = SynsetGraph(inventory, link.glosses, corpus).anchors(features)
     centroids[:] = anchors
     return {
         "senses": senses,

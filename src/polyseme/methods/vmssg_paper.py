@@ -10,7 +10,6 @@ from polyseme.lexicon.inventory import Inventory
 from polyseme.methods import mssg_paper
 from polyseme.methods.composers import Composer, Materials, compose, require_composer
 from polyseme.methods.config import Epochs
-from polyseme.methods.glosses import definitions
 from polyseme.methods.linking import labels_for, link_inventory
 from polyseme.methods.recipe import Learned
 from polyseme.methods.start_vectors import StartVectors
@@ -48,7 +47,7 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None, inv
 
     def new_arrays() -> Arrays:
         outputs = _global_vectors(trainer, config, start)
-        materials = Materials(inventory, link, definitions(inventory, corpus), outputs[:-1, :size])
+        materials = Materials(inventory, link, outputs[:-1, :size])
         senses = new_table(offsets[-1], size)
         senses[is_listed, :size] = compose(trainer, config.composer, materials, config.gloss_epochs)[listed]
         senses[~is_listed] = outputs[:-1][synset_counts == 0]

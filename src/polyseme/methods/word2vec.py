@@ -41,7 +41,7 @@ def cbow(trainer: Trainer, config: Config, start: StartVectors | None) -> Learne
 
 
 def skipgram_stage(trainer: Trainer, config: Config, start: StartVectors | None) -> Arrays:
-    return _run("skipgram", _skipgram_step, trainer, config, start)
+    return _run("skipgram", skipgram_step, trainer, config, start)
 
 
 def cbow_stage(trainer: Trainer, config: Config, start: StartVectors | None) -> Arrays:
@@ -76,7 +76,7 @@ def _run(
     return trainer.run_stage(name, config.epochs, new_arrays, prepare)
 
 
-def _skipgram_step(
+def skipgram_step(
     config: Config, embeddings: Embeddings, objective: Objective, tokens: Tokens, seed: int, remaining: float
 ) -> None:
     scratch = new_scratch(seed, len(tokens), TOKENS_PER_TILE, window_columns(objective), config.vector_size)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.kernels.tables import FLOATS_PER_LINE, Floats, Indices, round_up
+from polyseme.kernels.tables import FLOATS_PER_LINE, NEIGHBOUR_PLACES, Floats, Indices, round_up
 from polyseme.model.labels import Labels
 from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector, keyed_rows
@@ -23,6 +23,8 @@ def check_model(word_vectors: Floats, table: SenseTable, selector: Selector | No
     _require_shape("sense vectors", table.vectors, np.float32, senses, size)
     if table.output_vectors is not None:
         _require_shape("output vectors", table.output_vectors, np.float32, senses, size)
+    if table.stabilities is not None:
+        _require_shape("stabilities", table.stabilities, np.float32, senses)
     if table.labels:
         _check_labels(table.labels, senses)
     if table.forms:
@@ -34,6 +36,14 @@ def check_model(word_vectors: Floats, table: SenseTable, selector: Selector | No
     if selector:
         width = round_up(selector.features.shape[-1], FLOATS_PER_LINE)
         _require_shape("features", selector.features, np.float32, words + 1, width)
+        if selector.neighbours is not None:
+            rows, columns = selector.neighbours.shape
+            rows, columns = (
+                round_up(max(rows, 2 * NEIGHBOUR_PLACES), NEIGHBOUR_PLACES),
+                round_up(columns, FLOATS_PER_LINE),
+            )
+            _require_shape("neighbours", selector.neighbours, np.float32, rows, columns)
+            width += columns
         _require_shape("keys", selector.keys, np.float32, senses if table.forms else keyed, width)
         _require_shape("biases", selector.biases, np.float32, offsets[-1] if table.forms else keyed)
     elif keyed:
@@ -57,6 +67,7 @@ def _check_forms(forms: Matcher, senses: int) -> None:
     _require_offsets("candidates", forms.offsets, entries)
     _require_indices("candidates", forms.senses, forms.offsets[-1], senses)
     _require_indices("heads", forms.heads, entries, len(forms.vocabulary) + 1)
+    _require_shape("entries", forms.is_joined, np.uint8, entries)
     _require_offsets("phrases", forms.phrase_offsets, entries)
     _require_indices(
         "phrases", forms.phrase_links & ~(AFTER_BREAK | AFTER_HYPHEN), forms.phrase_offsets[-1], entries

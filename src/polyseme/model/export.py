@@ -33,7 +33,7 @@ def export_vectors(parts: ModelParts, path: PathLike, format: ExportFormat, keys
     if keys == "words" or (keys is None and len(table) == len(words) == table.first_tied):
         names, counts, vectors = words, table.vocabulary.counts, parts.word_vectors
     else:
-        names = list(map(table.id_of, range(len(table))))
+        names = table.all_ids()
         counts, vectors = table.counts, table.vectors
     names = _without_separators(names)
     if format == "projector":

@@ -1,10 +1,11 @@
 """From words and phrases to their candidate senses, in training and in tagging alike."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Indices, Tokens, read_only
 from polyseme.text.marks import BOUNDS, WORD
@@ -17,7 +18,8 @@ class Matcher:
     """An entry is a word of the vocabulary, then one of `other_words`, then the start or whole of a phrase.
 
     Entry e can mean senses[offsets[e] : offsets[e + 1]]. In a context it counts as the word heads[e], which
-    is the pad if the vocabulary has none of its words. `Trie` describes the phrases' two tables.
+    is the pad if the vocabulary has none of its words. `join_phrases` describes the phrases' two tables.
+    Running text is searched only for the phrases that `is_joined` marks.
     """
 
     vocabulary: Vocabulary
@@ -27,30 +29,46 @@ class Matcher:
     heads: Indices
     phrase_offsets: Indices
     phrase_links: Indices
+    is_joined: NDArray[np.uint8]
 
     @classmethod
     def plain(cls, vocabulary: Vocabulary, offsets: Indices) -> "Matcher":
         """Each word has a run of senses of its own, and there is nothing else."""
         words = np.arange(len(vocabulary))
-        return cls(vocabulary, [], offsets, np.arange(offsets[-1]), words, np.zeros_like(offsets), words[:0])
+        return cls(
+            vocabulary,
+            [],
+            offsets,
+            np.arange(offsets[-1]),
+            words,
+            np.zeros_like(offsets),
+            words[:0],
+            np.ones(len(words), np.uint8),
+        )
 
     def candidates(self, entry: int) -> Indices:
         return self.senses[self.offsets[entry] : self.offsets[entry + 1]]
 
     def find(self, spelling: str, tokenizer: Tokenizer) -> int:
-        """The entry of a normalised word, or of a phrase written as one token; -1 if there is none."""
-        entry = self._find_word(spelling)
-        if entry < 0 and self._has_dictionary and not spelling.isalnum():
-            return int(self.find_phrases([spelling], tokenizer)[0])
-        return entry
+        return int(self.find_many([spelling], tokenizer)[0])
+
+    def find_many(self, spellings: Sequence[str], tokenizer: Tokenizer) -> Indices:
+        """The entry of each normalised word, or phrase written as one token; -1 if there is none."""
+        entries = np.fromiter(map(self._find_word, spellings), np.int64, len(spellings))
+        joined = [at for at in np.flatnonzero(entries < 0).tolist() if not spellings[at].isalnum()]
+        if joined and self._has_dictionary:
+            entries[joined] = self.find_phrases([spellings[at] for at in joined], tokenizer)
+        return entries
 
     def find_phrases(self, phrases: Sequence[str], tokenizer: Tokenizer) -> Indices:
         """The entry that each is as a whole, or -1."""
         from polyseme.text.words import split_phrases  # Brings in Numba, which most queries do without.
 
         words = split_phrases(phrases, tokenizer.pretokenized)
-        found = np.array([self._find_word(tokenizer.normalise(text)) for text in words.texts], np.int64)
-        entries, firsts = self.match(words.bounds | np.maximum(found, 0).astype(np.uint32))
+        found = np.array([self._find_word(tokenizer.normalise(text)) for text in words.texts()], np.int64)
+        entries, firsts = self._match(
+            words.spans.bounds | np.maximum(found, 0).astype(np.uint32), self._has_senses
+        )
         units, unknown = (
             np.searchsorted(firsts, words.cuts),
             np.searchsorted(np.flatnonzero(found < 0), words.cuts),
@@ -62,13 +80,13 @@ class Matcher:
 
     def match(self, tokens: Tokens) -> tuple[Tokens, Indices]:
         """The entries of a text, with the longest phrases joined, and the token at which each starts."""
+        return self._match(tokens, self.is_joined)
+
+    def _match(self, tokens: Tokens, is_wanted: NDArray[np.uint8]) -> tuple[Tokens, Indices]:
         if not len(self.phrase_links):
             return tokens, np.arange(len(tokens))
-        from polyseme.kernels.cpu.phrases import Trie, join_phrases
-
         entries, firsts = np.empty(len(tokens), np.uint32), np.empty(len(tokens), np.int64)
-        trie = Trie(read_only(self.phrase_offsets), read_only(self.phrase_links))
-        count = join_phrases(read_only(tokens), trie, read_only(self.offsets), entries, firsts)
+        count = self._join_phrases(read_only(is_wanted), read_only(tokens), entries, firsts)
         return entries[:count], firsts[:count]
 
     def as_words(self, entries: Tokens) -> Tokens:
@@ -84,6 +102,16 @@ class Matcher:
     def _find_word(self, spelling: str) -> int:
         word = self.vocabulary.index.get(spelling)
         return self._other_index.get(spelling, -1) if word is None else word
+
+    @functools.cached_property
+    def _join_phrases(self) -> Callable[[NDArray[np.uint8], Tokens, Tokens, Indices], int]:
+        from polyseme.kernels.cpu.phrases import join_phrases
+
+        return functools.partial(join_phrases, read_only(self.phrase_offsets), read_only(self.phrase_links))
+
+    @functools.cached_property
+    def _has_senses(self) -> NDArray[np.uint8]:
+        return (np.diff(self.offsets) > 0).view(np.uint8)
 
     @property
     def _has_dictionary(self) -> bool:

@@ -1,5 +1,6 @@
 """The selector that every model tags with. How it reads a context is data, not code."""
 
+import functools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from polyseme.kernels.tables import Floats, Indices, Tokens, read_only
 from polyseme.model.matcher import Matcher
+from polyseme.text.marks import WORD
 
 if TYPE_CHECKING:
     from polyseme.kernels.cpu.contexts import Channel
@@ -47,32 +49,54 @@ class Selector:
     """`features` has a row for each word, then the pad. A sense has a key, and a candidate a bias.
 
     Both may end with the last that an ambiguous entry needs.
+    With `neighbours`, keys have more columns, for what `neighbour_context` makes of that table.
     """
 
     settings: SelectorSettings
     features: Floats
     keys: Floats
     biases: Floats
+    neighbours: Floats | None = None
 
-    def select(self, entries: Tokens, places: Indices, matcher: Matcher) -> Selection:
-        """Chooses among the candidates of the ambiguous entries at `places`, which rise."""
+    def among(self, matcher: Matcher) -> "Chooser":
+        return Chooser(self, matcher)
+
+
+class Chooser:
+    """A selector with the candidates that it chooses among."""
+
+    def __init__(self, selector: Selector, matcher: Matcher) -> None:
         from polyseme.kernels.cpu.selection import Keys, select_senses
 
-        starts = np.cumulative_sum(matcher.sizes(entries[places]), include_initial=True)
-        selection = Selection(np.empty(len(places), np.int64), starts, np.empty(starts[-1], np.float32))
+        settings = selector.settings
         candidates = read_only(matcher.offsets), read_only(matcher.senses)
-        weights = read_only(self.keys), read_only(self.biases)
-        select_senses(
-            read_only(matcher.as_words(entries)),
-            read_only(entries),
-            places,
-            self.settings.channel(read_only(self.features)),
-            Keys(*candidates, *weights, self.settings.temperature, self.settings.rule == "inverse-distance"),
-            np.empty((_CONTEXTS_AT_ONCE + 1, self.features.shape[1]), np.float32),
-            selection.ranks,
-            selection.probabilities,
+        weights = read_only(selector.keys), read_only(selector.biases)
+        keys = Keys(*candidates, *weights, settings.temperature, settings.rule == "inverse-distance")
+        neighbours = np.empty((0, 0), np.float32) if selector.neighbours is None else selector.neighbours
+        self._near_width = neighbours.shape[1]
+        self._select = functools.partial(
+            select_senses, settings.channel(read_only(selector.features)), read_only(neighbours), keys
         )
-        return selection
+        self._matcher = matcher
+        self._width = selector.features.shape[1]
+
+    def senses(self, entries: Tokens, places: Indices | slice = slice(None)) -> Indices:
+        """The likeliest at each of the rising places, all of which have candidates."""
+        matcher, places = self._matcher, np.arange(len(entries))[places]
+        candidates, is_ambiguous = matcher.offsets[entries[places] & WORD], matcher.sizes(entries[places]) > 1
+        candidates[is_ambiguous] += self.select(entries, places[is_ambiguous]).ranks
+        return np.asarray(matcher.senses[candidates])
+
+    def select(self, entries: Tokens, places: Indices) -> Selection:
+        """`places` rise, and their entries have several candidates."""
+        starts = np.zeros(len(places) + 1, np.int64)
+        self._matcher.sizes(entries[places]).cumsum(out=starts[1:])
+        ranks, probabilities = np.empty(len(places), np.int64), np.empty(starts[-1], np.float32)
+        contexts = np.empty((_CONTEXTS_AT_ONCE + 1, self._width), np.float32)
+        near = np.empty(self._near_width, np.float32)
+        words = read_only(self._matcher.as_words(entries))
+        self._select(words, read_only(entries), places, contexts, near, ranks, probabilities)
+        return Selection(ranks, starts, probabilities)
 
 
 def keyed_rows(offsets: Indices) -> int:

@@ -12,16 +12,23 @@ import numpy as np
 from polyseme.errors import ModelFileError, OptionError, UnknownKeyError
 from polyseme.files import PathLike
 from polyseme.kernels.tables import Floats, Indices, read_only, unit
+from polyseme.model.ambiguity import ambiguity
 from polyseme.model.export import ExportFormat, ExportKeys, export_vectors
 from polyseme.model.neighbours import Space, top_rows
 from polyseme.model.senses import Sense
 from polyseme.model.storage import ModelParts, read_model, write_model
-from polyseme.model.tags import Tag
+from polyseme.model.tags import Tag, TagArrays
+from polyseme.parallel import map_in_order, usable_cores
+from polyseme.text.sources import batches, checked_document
 from polyseme.text.tokenizer import Document
 
 if TYPE_CHECKING:
+    from polyseme.model.analysis import Analyser, Analysis
     from polyseme.model.tagging import Tagger
+    from polyseme.model.targeting import Disambiguator
 
+# In characters. Tags take far more memory than arrays do.
+_TAG_BATCH, _ARRAY_BATCH = 1 << 15, 1 << 17
 _WORDS_SEARCHED_FOR_SUGGESTIONS = 30_000
 _SENSES_SUGGESTED = 6
 _WORD_DISCOUNT = 0.5
@@ -48,6 +55,7 @@ class SenseModel:
         self._origin = origin
         self.word_vectors = parts.word_vectors
         self.sense_table = parts.senses
+        self.sense_vectors = parts.senses.vectors
         self.vocabulary = parts.senses.vocabulary
         self.tokenizer = parts.tokenizer
         self.provenance = parts.provenance
@@ -77,7 +85,21 @@ class SenseModel:
 
     def senses(self, word: str) -> list[Sense]:
         """The senses of a word, the commonest first."""
-        return self.sense_table.describe(self._require(word).rows)
+        # A dictionary's id may be spelled like a word.
+        entry = self._find(word, may_be_id=False) or self._require(word)
+        return self.sense_table.describe(entry.rows)
+
+    def most_ambiguous(self, topn: int = 20) -> list[tuple[str, float]]:
+        """Words by their evidence of several senses.
+
+        That is the mean cosine distance between the senses of two uses, weighted by their stabilities.
+        """
+        if topn < 1:
+            raise OptionError("topn must be 1 or more")
+        evidence = ambiguity(self.sense_table)
+        return [
+            (self.vocabulary.words[word], score) for word, score in top_rows(evidence, topn, ()) if score > 0
+        ]
 
     def similarity(self, one: str, other: str) -> float:
         """The cosine of two keys' vectors."""
@@ -111,6 +133,8 @@ class SenseModel:
             scores = table.output_vectors @ sum(sign * self._vector(entry) for sign, entry in signed)
         else:
             query = np.sum([sign * unit(self._vector(entry)) for sign, entry in signed], axis=0)
+            if not query.any():
+                return []  # Nothing is near a sense whose lemma and gloss are all unknown words.
             if all(entry.sense is None for _, entry in signed):
                 nearest = top_rows(self._word_space.cosines(query), topn, words)
                 return [(self.vocabulary.words[word], cosine) for word, cosine in nearest]
@@ -146,17 +170,32 @@ class SenseModel:
 
         `pos` and `lemma` narrow an inventory's senses. Induced senses have no part of speech, and fit any.
         """
-        return self._tagger.disambiguate(text, word, span, pos, lemma)
+        return self._disambiguator.disambiguate(checked_document(text), word, span, pos, lemma)
 
-    def tag(self, text: Document) -> list[Tag]:
-        """A tag for each word of a string, or for each token of a list."""
-        return next(self._tagger.tag_many([text]))
+    def tag(self, text: Document, min_probability: float = 0) -> list[Tag]:
+        """A tag for each word or phrase of a string, or of a list of tokens.
 
-    def tag_many(self, texts: Iterable[Document]) -> Iterator[list[Tag]]:
+        One whose likeliest sense is under `min_probability` gets none.
+        """
+        return next(self.tag_many([text], min_probability, workers=1))
+
+    def tag_many(
+        self, texts: Iterable[Document], min_probability: float = 0, workers: int | None = None
+    ) -> Iterator[list[Tag]]:
         """The tags of each text in turn, lazily and faster than one call for each."""
-        if isinstance(texts, str):
-            raise OptionError("tag_many takes an iterable of texts; use tag for one")
-        return self._tagger.tag_many(texts)
+        analyses = self._analyse(texts, min_probability, workers, _TAG_BATCH)
+        return (tags for analysis in analyses for tags in self._tagger.tags(analysis))
+
+    def tag_arrays(
+        self, texts: Iterable[Document], min_probability: float = 0, workers: int | None = None
+    ) -> Iterator[TagArrays]:
+        """The same tags as arrays, for a batch of texts at a time. It is far faster than tag_many."""
+        return (analysis.tags for analysis in self._analyse(texts, min_probability, workers, _ARRAY_BATCH))
+
+    @functools.cached_property
+    def sense_ids(self) -> tuple[str, ...]:
+        """The id of each row of `sense_vectors`."""
+        return tuple(self.sense_table.all_ids())
 
     def save(self, path: PathLike) -> None:
         """Writes one file. Whatever was at `path` stays whole until the new file is."""
@@ -168,11 +207,35 @@ class SenseModel:
         """Writes the vectors for other tools: by default the senses', unless every word has just one."""
         export_vectors(self._parts, path, format, keys)
 
+    def _analyse(
+        self, texts: Iterable[Document], min_probability: float, workers: int | None, batch_size: int
+    ) -> "Iterator[Analysis]":
+        if isinstance(texts, str):
+            raise OptionError("this takes an iterable of texts; use tag for one")
+        if not 0 <= min_probability <= 1 or (workers is not None and workers < 1):
+            raise OptionError("--min-probability is from 0 to 1, and --workers is 1 or more")
+        analyse = functools.partial(self._analyser.analyse, min_probability=min_probability)
+        return map_in_order(
+            analyse, batches(map(checked_document, texts), batch_size), workers or usable_cores()
+        )
+
+    @functools.cached_property
+    def _analyser(self) -> "Analyser":
+        from polyseme.model.analysis import Analyser  # Brings in Numba.
+
+        return Analyser(self.tokenizer, self.sense_table, self._parts.selector)
+
     @functools.cached_property
     def _tagger(self) -> "Tagger":
-        from polyseme.model.tagging import Tagger  # Brings in Numba.
+        from polyseme.model.tagging import Tagger
 
-        return Tagger(self.tokenizer, self.sense_table, self._parts.selector)
+        return Tagger(self.sense_table)
+
+    @functools.cached_property
+    def _disambiguator(self) -> "Disambiguator":
+        from polyseme.model.targeting import Disambiguator
+
+        return Disambiguator(self._analyser, self._tagger)
 
     def _vector(self, entry: _Entry) -> Floats:
         table = self.sense_table
@@ -183,13 +246,11 @@ class SenseModel:
         weights = (table.counts[entry.rows] + 1).astype(np.float32)
         return read_only(np.asarray(weights / weights.sum() @ table.vectors[entry.rows]))
 
-    def _find(self, key: object) -> _Entry | None:
+    def _find(self, key: object, may_be_id: bool = True) -> _Entry | None:
         if not isinstance(key, str):
             return None
         table, spelling = self.sense_table, self.tokenizer.normalise(key)
-        sense = table.find(key)
-        if sense is None:
-            sense = table.find(spelling)
+        sense = next((row for row in map(table.find, (key, spelling) * may_be_id) if row is not None), None)
         if sense is not None:
             spelling = self.tokenizer.normalise(table.word_of(sense))
         elif _LIKE_SENSE_ID.search(spelling) and spelling not in self.vocabulary.index:

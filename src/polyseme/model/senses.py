@@ -43,6 +43,7 @@ class SenseTable:
     output_vectors: Floats | None = None
     labels: Labels | None = None
     forms: Matcher | None = None
+    stabilities: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -66,6 +67,11 @@ class SenseTable:
             return self.labels.ids[row - self.first_tied]
         word = self._owner(row)
         return f"{self.vocabulary.words[word]}#{row - self.offsets[word] + 1}"
+
+    def all_ids(self) -> list[str]:
+        sizes = zip(self.vocabulary.words, np.diff(self.offsets).tolist(), strict=True)
+        own = [f"{word}#{rank + 1}" for word, size in sizes for rank in range(size)]
+        return own + (self.labels.ids if self.labels else [])
 
     def pos_of(self, row: int) -> str | None:
         if self.labels and row >= self.first_tied:
@@ -95,7 +101,8 @@ class SenseTable:
             synset = self.labels.synsets[number]
             gloss = self.labels.glosses[number] if row >= self.first_tied else None
         sense_id, word, pos = self.id_of(row), self.word_of(row), self.pos_of(row)
-        return Sense(sense_id, word, count, count / total, self.vectors[row], gloss, pos=pos, synset=synset)
+        stability = None if self.stabilities is None else float(self.stabilities[row])
+        return Sense(sense_id, word, count, count / total, self.vectors[row], gloss, stability, pos, synset)
 
     def _owner(self, row: int) -> int:
         return int(self.offsets.searchsorted(row, "right")) - 1

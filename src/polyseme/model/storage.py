@@ -26,6 +26,7 @@ _FORM_TABLES = {
     "candidate_offsets": "offsets",
     "candidate_senses": "senses",
     "entry_heads": "heads",
+    "entry_is_joined": "is_joined",
     "phrase_offsets": "phrase_offsets",
     "phrase_links": "phrase_links",
 }
@@ -69,6 +70,10 @@ def write_model(path: PathLike, parts: ModelParts) -> None:
         arrays["sense_vectors"] = senses.vectors
     if senses.output_vectors is not None:
         arrays["output_vectors"] = senses.output_vectors
+    if senses.stabilities is not None:
+        arrays["sense_stabilities"] = senses.stabilities
+    if selector and selector.neighbours is not None:
+        arrays["neighbours"] = selector.neighbours
     if senses.labels:
         arrays["labels"] = _as_table(senses.labels)
     if senses.forms:
@@ -104,9 +109,17 @@ def read_model(path: PathLike) -> tuple[ModelParts, str]:
                 vocabulary, other_words, **{field: arrays[name] for name, field in _FORM_TABLES.items()}
             )
         if header.selector:
-            selector = Selector(header.selector, arrays["features"], arrays["keys"], arrays["biases"])
+            selector = Selector(
+                header.selector,
+                arrays["features"],
+                arrays["keys"],
+                arrays["biases"],
+                arrays.get("neighbours"),
+            )
         tables = arrays["sense_offsets"], arrays["sense_counts"], arrays["sense_vectors"]
-        senses = SenseTable(vocabulary, *tables, arrays.get("output_vectors"), labels, forms)
+        senses = SenseTable(
+            vocabulary, *tables, arrays.get("output_vectors"), labels, forms, arrays.get("sense_stabilities")
+        )
         check_model(arrays["word_vectors"], senses, selector)
     except (KeyError, IndexError, OverflowError, TypeError, ValueError) as error:
         raise damaged(path, error) from error

@@ -1,11 +1,19 @@
 """What tagging gives back."""
 
-import msgspec
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from polyseme.kernels.tables import Floats
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.kernels.tables import Floats, Indices
+from polyseme.text.tokenizer import Document
 
 UNKNOWN_WORD = "not in the vocabulary"
 NOT_IN_TEXT = "not a word of the text"
+TOO_UNSURE = "under the least probability"
 OTHER_PART_OF_SPEECH = "no sense with this part of speech"
 
 
@@ -36,3 +44,30 @@ class Tag(msgspec.Struct, gc=False, eq=False):
 
     def __repr__(self) -> str:
         return f"Tag({', '.join(f'{name}={value!r}' for name, value in self._without_vector().items())})"
+
+
+class TagArrays(NamedTuple):
+    """The tags of a batch of documents, end to end. Document d has those from cuts[d] to cuts[d + 1].
+
+    A sense is an index into the model's `sense_ids` and `sense_vectors`, or -1 for none.
+    Its probability is NaN for an unknown word.
+    """
+
+    documents: Sequence[Document]
+    cuts: Indices
+    starts: Indices
+    ends: Indices
+    senses: Indices
+    probabilities: Floats
+    opens_sentence: NDArray[np.bool_]
+
+    def texts(self) -> list[str]:
+        """The word or phrase of each tag, as it was written."""
+        owners = map(itertools.repeat, self.documents, np.diff(self.cuts).tolist())
+        columns = itertools.chain.from_iterable(owners), self.starts.tolist(), self.ends.tolist()
+        parts = [document[start:end] for document, start, end in zip(*columns, strict=True)]
+        return parts if isinstance(self.documents[0], str) else list(map(text_of, parts))  # type: ignore[return-value]
+
+
+def text_of(part: Document) -> str:
+    return part if isinstance(part, str) else " ".join(part)

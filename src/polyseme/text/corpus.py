@@ -91,8 +91,7 @@ class _Draft:
             if len(tokens) == len(spans.starts):
                 return
             self.close_segment()
-            done = len(tokens)
-            spans = Spans(spans.starts[done:], spans.ends[done:], spans.bounds[done:])
+            spans = spans.after(len(tokens))
 
     def close_segment(self) -> None:
         table, self._table = self._table, FormTable(FORMS_PER_SEGMENT)

@@ -30,14 +30,17 @@ class FormTable:
         )
         return tokens[:done]
 
+    def __len__(self) -> int:
+        return self._size
+
     @property
     def counts(self) -> NDArray[np.int64]:
         return self._counts[: self._size]
 
-    def forms(self) -> list[str]:
-        offsets = self._offsets[: self._size + 1].tolist()
-        letters = from_code_points(self._letters[: offsets[-1]])
-        return [letters[start:end] for start, end in itertools.pairwise(offsets)]
+    def forms(self, first: int = 0) -> list[str]:
+        offsets = self._offsets[first : self._size + 1]
+        letters = from_code_points(self._letters[offsets[0] : offsets[-1]])
+        return [letters[start:end] for start, end in itertools.pairwise((offsets - offsets[0]).tolist())]
 
 
 @kernel

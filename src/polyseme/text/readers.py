@@ -6,8 +6,8 @@ from typing import get_args
 
 from polyseme.errors import OptionError
 from polyseme.files import PathLike, not_text, open_text
-from polyseme.text import records
 from polyseme.text.formats import InputFormat, format_by_name
+from polyseme.text.records import Record, json_lines, table_rows
 from polyseme.text.sources import batches
 from polyseme.text.tokenizer import Document, as_line
 
@@ -29,21 +29,26 @@ class Reader:
         if self.input_format not in (None, *get_args(InputFormat)):
             raise OptionError(f"--input-format must be one of {', '.join(get_args(InputFormat))}")
 
-    def documents(self, path: PathLike) -> Iterator[str]:
-        """The text of each line, record or article of one file."""
+    def records(self, path: PathLike) -> Iterator[Record]:
+        """Each line, record or article of one file."""
         with open_text(path, self.encoding) as stream:
             match self._format(path):
                 case "text":
-                    texts: Iterator[str] = (line.removesuffix("\n") for line in stream)
+                    found: Iterator[Record] = (Record(line.removesuffix("\n")) for line in stream)
                 case "jsonl":
-                    texts = records.json_lines(self._checked(stream, path), path, self.text_field)
+                    found = json_lines(self._checked(stream, path), path, self.text_field)
                 case "csv":
-                    texts = records.table_rows(self._checked(stream, path), path, self.text_field)
+                    found = table_rows(self._checked(stream, path), path, self.text_field)
                 case "mediawiki":
                     from polyseme.text.mediawiki import articles
 
-                    texts = articles(stream, path)
-            yield from self._checked(texts, path)
+                    found = map(Record, articles(stream, path))
+            for record in found:
+                self._check(record.text, path)
+                yield record
+
+    def documents(self, path: PathLike) -> Iterator[str]:
+        return (record.text for record in self.records(path))
 
     def blocks(self, opened: list[PathLike] | Iterator[Document]) -> Iterator[Block]:
         """Everything that `open_source` found, in order, in pieces of bounded size."""
@@ -63,9 +68,12 @@ class Reader:
 
     def _checked(self, texts: Iterable[str], path: PathLike) -> Iterator[str]:
         for text in texts:
-            if "\0" in text:
-                raise not_text(path, self.encoding, " (it has NUL characters)")
+            self._check(text, path)
             yield text
+
+    def _check(self, text: str, path: PathLike) -> None:
+        if "\0" in text:
+            raise not_text(path, self.encoding, " (it has NUL characters)")
 
 
 def _batch(documents: Iterable[Document]) -> Iterator[Block]:

@@ -5,6 +5,7 @@ import itertools
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from polyseme.errors import InputError
@@ -16,6 +17,14 @@ _LINES_SEARCHED_FOR_HEADER = 20
 _LONGEST_CELL = 2**31 - 1
 # Most tab-separated files have no quoting, so a cell like '"Hello" he said' is plain text.
 _OPENS_WITH_QUOTATION = re.compile(r'(?<![^\t])"[^"\t\n]+"[^"\t\n][^\t\n]*')
+
+
+class Record(NamedTuple):
+    """A document with all the fields that it came with, and from JSON Lines the line itself."""
+
+    text: str
+    fields: Mapping[str, object] = MappingProxyType({})
+    line: str | None = None
 
 
 class _Header(NamedTuple):
@@ -39,7 +48,7 @@ def _no_such_field(place: str, field: str, names: Iterable[str]) -> InputError:
     )
 
 
-def json_lines(lines: Iterable[str], path: PathLike, field: str) -> Iterator[str]:
+def json_lines(lines: Iterable[str], path: PathLike, field: str) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
         if line.isspace():
             continue
@@ -56,16 +65,20 @@ def json_lines(lines: Iterable[str], path: PathLike, field: str) -> Iterator[str
         text = list(record.values())[position]
         if not isinstance(text, str | None):
             raise InputError(f"{place} has no string in {field!r}; name another field with --text-field")
-        yield text or ""
+        yield Record(text or "", record, line)
 
 
-def table_rows(lines: Iterator[str], path: PathLike, field: str) -> Iterator[str]:
+def table_rows(lines: Iterator[str], path: PathLike, field: str) -> Iterator[Record]:
     header, above = _find_header(lines, lambda names: _position(names, field) is not None)
     if header is None:
         raise _no_such_field(display_name(path), field, [line.strip() for line in above if line.strip()][:1])
     column = _position(header.names, field) or 0
+    names = [
+        name if name not in header.names[:at] else f"{name}.{at + 1}" for at, name in enumerate(header.names)
+    ]
     for _, row in _filled_rows(lines, header, path):
-        yield header.delimiter.join(row) if len(header.names) == 1 else row[column]
+        cells = [header.delimiter.join(row)] if len(names) == 1 else row
+        yield Record(cells[column], dict(zip(names, cells, strict=False)))
 
 
 def named_rows(
@@ -77,15 +90,23 @@ def named_rows(
     """
 
     def positions(names: Sequence[str]) -> dict[str, int]:
-        plain = [re.sub(r"[\W_]", "", name).casefold() for name in names]
+        plain = [re.sub(r"[\W_]", "", name).casefold().removesuffix("s") for name in names]
         return {
-            column: plain.index(alias)
+            column: plain.index(alias.removesuffix("s"))
             for column, aliases in columns.items()
             for alias in reversed(aliases)
-            if alias in plain
+            if alias.removesuffix("s") in plain
         }
 
-    header, above = _find_header(lines, lambda names: len(positions(names)) > 1)
+    def is_header(names: list[str]) -> bool:
+        """A first cell such as "word" may be data, and a later one such as "id" hardly is."""
+        known = positions(names)
+        return len(known) > 1 or any(
+            at > 0 or column != required[0] for column, at in known.items() if column in required
+        )
+
+    lines = ("\n" if line.startswith("# ") else line for line in lines)
+    header, above = _find_header(lines, lambda names: len(names) > 1 and is_header(names))
     if header is None:
         header = _header_by_order(above, list(columns), len(required))
         lines = itertools.chain(above, lines)
@@ -103,8 +124,8 @@ def named_rows(
 
 
 def _header_by_order(lines: list[str], names: list[str], fewest: int) -> _Header | None:
-    """Takes the delimiter that gives every one of the first lines enough cells."""
-    for delimiter in "\t;|,":
+    """Takes the first delimiter to occur, or a tab, that gives every one of the first lines enough cells."""
+    for delimiter in sorted(_DELIMITERS, key=lambda sign: -1 if sign == "\t" else "".join(lines).find(sign)):
         rows = [split_cells(line, delimiter) for line in lines]
         widths = [len(row) for row in rows if any(map(str.strip, row))]
         if widths and min(widths) >= fewest:

@@ -24,6 +24,9 @@ class Spans(NamedTuple):
     ends: NDArray[np.int64]
     bounds: NDArray[np.uint32]
 
+    def after(self, count: int) -> "Spans":
+        return Spans(self.starts[count:], self.ends[count:], self.bounds[count:])
+
 
 class Scanner:
     """Scans a stream of text that was cut at white space. A newline ends a document."""

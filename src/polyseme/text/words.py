@@ -8,33 +8,43 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.text.characters import code_points
-from polyseme.text.scanner import Scanner, spans_of_tokens
+from polyseme.text.scanner import Scanner, Spans, spans_of_tokens
 from polyseme.text.tokenizer import Document, as_line
 
 
 class Words(NamedTuple):
-    """The words of a batch, end to end. Document d has those from cuts[d] to cuts[d + 1]."""
+    """The words of a batch, as spans of one `text`. Document d has those from cuts[d] to cuts[d + 1].
 
+    `starts` and `ends` slice each word's own document: its characters, or its tokens.
+    """
+
+    text: str
+    points: NDArray[np.uint32]
+    spans: Spans
+    cuts: NDArray[np.int64]
     starts: NDArray[np.int64]
     ends: NDArray[np.int64]
-    texts: list[str]
-    bounds: NDArray[np.uint32]
-    cuts: NDArray[np.int64]
+
+    def texts(self) -> list[str]:
+        text, places = self.text, zip(self.spans.starts.tolist(), self.spans.ends.tolist(), strict=True)
+        return [text[start:end] for start, end in places]
 
 
 def split_words(batch: Sequence[Document], pretokenized: bool) -> Words:
     """The documents are all strings, or all lists of tokens."""
     if batch and not isinstance(batch[0], str):
-        cuts = np.cumsum([0, *map(len, batch)])
+        text, cuts = "".join(itertools.chain(*batch)), np.cumsum([0, *map(len, batch)])
         starts = np.arange(cuts[-1]) - np.repeat(cuts[:-1], np.diff(cuts))
-        return Words(starts, starts + 1, list(itertools.chain(*batch)), spans_of_tokens(batch).bounds, cuts)
+        return Words(text, code_points(text), spans_of_tokens(batch), cuts, starts, starts + 1)
     text = "".join(as_line(str(document)) for document in batch)
-    spans = Scanner(pretokenized).scan(code_points(text))
-    texts = [text[start:end] for start, end in zip(spans.starts.tolist(), spans.ends.tolist(), strict=True)]
+    points = code_points(text)
+    spans = Scanner(pretokenized).scan(points)
+    if len(batch) == 1:  # Worth a short cut, since one sentence takes only microseconds.
+        return Words(text, points, spans, np.array([0, len(spans.starts)]), spans.starts, spans.ends)
     line_starts = np.cumsum([0, *(len(document) + 1 for document in batch)])
     cuts = np.searchsorted(spans.starts, line_starts)
     shifts = np.repeat(line_starts[:-1], np.diff(cuts))
-    return Words(spans.starts - shifts, spans.ends - shifts, texts, spans.bounds, cuts)
+    return Words(text, points, spans, cuts, spans.starts - shifts, spans.ends - shifts)
 
 
 def split_phrases(phrases: Sequence[str], pretokenized: bool) -> Words:

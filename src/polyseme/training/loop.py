@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import xxhash
+from threadpoolctl import threadpool_limits
 
 from polyseme.errors import DivergenceError
 from polyseme.kernels.tables import Tokens
@@ -99,7 +100,8 @@ class Trainer:
     def run_jobs(self, name: str, job: Callable[[int], None], total: int) -> None:
         """Spreads work over the workers. It must leave the last stage's arrays as they are."""
         jobs = Jobs(job, total, self.workers)
-        with self.saving_on_interrupt():
+        # The workers are the threads, so their matrix products need none.
+        with self.saving_on_interrupt(), threadpool_limits(1, "blas"):
             jobs.run(lambda: self.progress(name, 100 * jobs.started // max(total, 1), 100))
             self.progress(name, 100, 100)
 

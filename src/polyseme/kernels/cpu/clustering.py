@@ -1,4 +1,4 @@
-"""Spherical k-means over a sample of each word's contexts, merging clusters that are not really two."""
+"""MUSE's and MSSG's start: k-means over a sample of each word's contexts with a test for merging."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,9 @@ import numpy as np
 
 from polyseme.jit import helper, kernel
 from polyseme.kernels.cpu.contexts import Channel, split_context
+from polyseme.kernels.cpu.kmeans import KMeans, fit_centroids, new_k_means, refine
 from polyseme.kernels.cpu.rows import add_row, clear_row, copy_row, dot, normalise_row
-from polyseme.kernels.cpu.sampling import Random, below
 from polyseme.kernels.tables import Floats, Indices, Tokens, new_table
-from polyseme.text.marks import WORD
 
 _RESTARTS, _ROUNDS, _ROUNDS_AFTER_MERGING = 6, 6, 2
 _SAME_CLUSTER_COSINE = 0.62
@@ -20,35 +19,14 @@ _LEAST_AGREEMENT, _FEWEST_TO_JUDGE = 3.0, 20
 class Workspace(NamedTuple):
     """One thread's own memory, sized for one word's sample."""
 
-    random: Random
-    contexts: Floats
+    k_means: KMeans
     halves: Floats  # Two for each context.
-    labels: Indices
-    trials: Floats
-    sums: Floats
     half_means: Floats
 
 
 def new_workspace(seed: int, samples: int, clusters: int, width: int) -> Workspace:
-    return Workspace(
-        random=np.array([seed], np.uint64),
-        contexts=new_table(samples, width),
-        halves=new_table(2 * samples, width).reshape(samples, 2, -1),
-        labels=np.zeros(samples, np.int64),
-        trials=new_table(clusters, width),
-        sums=new_table(clusters, width),
-        half_means=new_table(2, width),
-    )
-
-
-@kernel
-def sample_places(tokens: Tokens, counts: Indices, starts: Indices, seen: Indices, places: Indices) -> None:
-    """Fills places[starts[w] : starts[w + 1]] with evenly spaced occurrences of word w."""
-    for at in range(len(tokens)):
-        word = tokens[at] & WORD
-        if word < len(seen):
-            places[starts[word] + seen[word] * (starts[word + 1] - starts[word]) // counts[word]] = at
-            seen[word] += 1
+    k_means = new_k_means(seed, new_table(samples, width), clusters)
+    return Workspace(k_means, new_table(2 * samples, width).reshape(samples, 2, -1), new_table(2, width))
 
 
 @kernel
@@ -57,52 +35,21 @@ def cluster_contexts(
 ) -> None:
     """Fills `centroids` and `sizes` from the contexts at `places`. Rows that are not needed get size 0."""
     for slot in range(len(places)):
-        split_context(tokens, places[slot], channel, workspace.contexts[slot], workspace.halves[slot])
-    best_fit = -1.0
-    for _ in range(_RESTARTS):
-        for trial in workspace.trials:
-            copy_row(trial, workspace.contexts[below(workspace.random, len(places))])
-        fit = _refine(workspace.trials, workspace, _ROUNDS)
-        if fit > best_fit:
-            best_fit = fit
-            for cluster in range(len(centroids)):
-                copy_row(centroids[cluster], workspace.trials[cluster])
+        split_context(tokens, places[slot], channel, workspace.k_means.contexts[slot], workspace.halves[slot])
+    fit_centroids(workspace.k_means, centroids, _RESTARTS, _ROUNDS)
     clusters = len(centroids)
     while True:
-        _refine(centroids[:clusters], workspace, _ROUNDS_AFTER_MERGING)
+        refine(centroids[:clusters], workspace.k_means, _ROUNDS_AFTER_MERGING)
         kept, lost = _pair_to_merge(centroids[:clusters], workspace)
         if kept == lost:
             break
-        add_row(workspace.sums[kept], 1, workspace.sums[lost])
-        copy_row(centroids[kept], workspace.sums[kept])
+        add_row(workspace.k_means.sums[kept], 1, workspace.k_means.sums[lost])
+        copy_row(centroids[kept], workspace.k_means.sums[kept])
         normalise_row(centroids[kept])
         clusters -= 1
         copy_row(centroids[lost], centroids[clusters])
-    for label in workspace.labels:
+    for label in workspace.k_means.labels:
         sizes[label] += 1
-
-
-@helper
-def _refine(centroids: Floats, workspace: Workspace, rounds: int) -> float:
-    """Lloyd's algorithm. Returns the sum of the contexts' cosines with their centroids."""
-    sums, fit = workspace.sums, 0.0
-    for _ in range(rounds):
-        for total in sums:
-            clear_row(total)
-        for slot, context in enumerate(workspace.contexts):
-            nearest, highest = 0, np.float32(-2)
-            for cluster in range(len(centroids)):
-                cosine = dot(context, centroids[cluster])
-                if cosine > highest:
-                    nearest, highest = cluster, cosine
-            add_row(sums[nearest], 1, context)
-            workspace.labels[slot] = nearest
-        fit = 0.0
-        for cluster in range(len(centroids)):
-            fit += np.sqrt(dot(sums[cluster], sums[cluster]))
-            copy_row(centroids[cluster], sums[cluster])
-            normalise_row(centroids[cluster])
-    return fit
 
 
 @helper
@@ -130,7 +77,7 @@ def _agreement(one: int, other: int, workspace: Workspace) -> float:
     clear_row(means[0])
     clear_row(means[1])
     for slot, halves in enumerate(workspace.halves):
-        if _can_testify(halves, workspace.labels[slot], one, other):
+        if _can_testify(halves, workspace.k_means.labels[slot], one, other):
             count += 1
             for side in range(2):
                 add_row(means[side], -1 / count, means[side])
@@ -139,7 +86,7 @@ def _agreement(one: int, other: int, workspace: Workspace) -> float:
         return np.inf
     total = squares = 0.0
     for slot, halves in enumerate(workspace.halves):
-        if _can_testify(halves, workspace.labels[slot], one, other):
+        if _can_testify(halves, workspace.k_means.labels[slot], one, other):
             product = dot(halves[0], halves[1]) + dot(means[0], means[1])
             product -= dot(halves[0], means[1]) + dot(means[0], halves[1])
             total += product

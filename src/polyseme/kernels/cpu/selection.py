@@ -6,6 +6,7 @@ import numpy as np
 
 from polyseme.jit import helper, inlined, kernel
 from polyseme.kernels.cpu.contexts import Channel, fill_contexts
+from polyseme.kernels.cpu.neighbours import neighbour_context
 from polyseme.kernels.cpu.rows import dot, prefetch_row
 from polyseme.kernels.tables import Floats, Indices, Tokens
 from polyseme.text.marks import BOUNDS, STARTS_DOCUMENT, WORD
@@ -90,12 +91,14 @@ def _weigh_by_inverse_distance(cosines: Floats) -> None:
 
 @kernel
 def select_senses(
+    channel: Channel,
+    neighbours: Floats,
+    selector: Keys,
     tokens: Tokens,
     entries: Tokens,
     places: Indices,
-    channel: Channel,
-    selector: Keys,
     contexts: Floats,
+    near: Floats,
     choices: Indices,
     probabilities: Floats,
 ) -> None:
@@ -123,6 +126,12 @@ def select_senses(
             first, senses = senses_of(entries[places[done]], selector)
             scores = probabilities[written : written + senses]
             score_senses(selector, first, contexts[slot], scores)
+            if len(near):
+                neighbour_context(tokens, places[done], neighbours, near)
+                for rank in range(senses):
+                    scores[rank] += dot(
+                        near, selector.keys[selector.senses[first + rank], contexts.shape[1] :]
+                    )
             choices[done] = best(scores)
             if selector.by_inverse_distance:
                 _weigh_by_inverse_distance(scores)

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from polyseme.jit import helper, inlined, kernel
 from polyseme.kernels.cpu.sampling import Random, Sampler, new_sampler, noise_row, subsample, window_around
@@ -29,7 +30,7 @@ class Objective(NamedTuple):
 
 
 def new_objective(
-    window: int, negative: int, sample: float, counts: Indices, senses: Indices | int = 1
+    window: int, negative: int, sample: float, counts: NDArray[Any], senses: Indices | int = 1
 ) -> Objective:
     frequencies = counts / counts.sum()
     # As in gensim, a threshold of 1 or more is a count.

@@ -1,0 +1,88 @@
+"""How often `induced` splits pseudo-words made of two one-sense nouns, and such nouns left alone."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import harness
+import numpy as np
+
+import polyseme
+from polyseme.lexicon.sources import read_inventory
+from polyseme.text.corpus import encode
+from polyseme.text.readers import Reader
+from polyseme.text.sources import open_source
+from polyseme.text.tokenizer import Tokenizer
+from polyseme.text.vocabulary import Vocabulary
+
+_PSEUDO_WORDS, _LEAST_COUNT = 200, 300
+_WORD = re.compile(r"\w+(?:['’]\w+)*")
+# For each word that is merged, its pseudo-word and the chance that a use is replaced.
+Plan = dict[str, tuple[str, float]]
+
+
+def one_sense_nouns(vocabulary: Vocabulary, wordnet: Path) -> list[int]:
+    inventory = read_inventory(wordnet)
+    senses = Counter(sense.lemma.lower() for sense in inventory.senses)
+    nouns = {sense.lemma for sense in inventory.senses if inventory.synsets[sense.synset].pos == "n"}
+    return [
+        rank
+        for rank, word in enumerate(vocabulary.words)
+        if word in nouns and senses[word] == 1 and len(word) > 3 and vocabulary.counts[rank] >= _LEAST_COUNT
+    ]
+
+
+def plan_group(
+    ranks: list[int], vocabulary: Vocabulary, random: np.random.Generator
+) -> tuple[Plan, list[str]]:
+    """Mixes pairs from 50:50 to 85:15, each as frequent as one of the controls."""
+    counts, words, plan = vocabulary.counts, vocabulary.words, {}
+    shuffled = random.permutation(ranks)
+    controls, parts = np.sort(shuffled[:_PSEUDO_WORDS]), np.sort(shuffled[_PSEUDO_WORDS:])
+    for number, control in enumerate(controls[: len(parts) // 2]):
+        share = random.uniform(0.5, 0.85)
+        pair = parts[number], parts[len(parts) // 2 + number]
+        total = min(counts[control], counts[pair[0]] / share, counts[pair[1]] / (1 - share))
+        for rank, part in zip(pair, (share, 1 - share), strict=True):
+            plan[words[rank]] = "_".join(words[rank] for rank in pair), total * part / counts[rank]
+    return plan, [words[rank] for rank in controls]
+
+
+def planted_lines(corpus: list[Path], plan: Plan) -> Iterator[str]:
+    random = np.random.default_rng(0)
+
+    def replace(match: re.Match[str]) -> str:
+        name, chance = plan.get(match[0].lower(), ("", 0))
+        return name if chance and random.random() < chance else match[0]
+
+    for path in corpus:
+        for line in Reader().documents(path):
+            yield line if plan.keys().isdisjoint(_WORD.findall(line.lower())) else _WORD.sub(replace, line)
+
+
+def main() -> None:
+    arguments = harness.argument_parser(__doc__).parse_args()
+    vocabulary = encode(Reader().blocks(open_source(arguments.corpus)), Tokenizer(), 5).vocabulary
+    nouns, random = one_sense_nouns(vocabulary, arguments.inventory), np.random.default_rng(1)
+    groups = {
+        name: plan_group([rank for rank in nouns if rank % 2 == parity], vocabulary, random)
+        for parity, name in enumerate(["even ranks, used in choosing the defaults", "odd ranks"])
+    }
+    merged = {word: target for plan, _ in groups.values() for word, target in plan.items()}
+    # The splits are made before the last stage, so one pass of that will do.
+    model = polyseme.train(planted_lines(arguments.corpus, merged), epochs=1, **harness.SETTINGS)
+    rows = {}
+    for name, (plan, controls) in groups.items():
+        for kind, words in (("pseudo-words", {name for name, _ in plan.values()}), ("nouns", controls)):
+            senses = [model.senses(word) for word in words]
+            rows[f"{kind}, {name}"] = {
+                "words": len(senses),
+                "median count": np.median([sum(sense.count for sense in own) for own in senses]),
+                "% split": 100 * np.mean([len(own) > 1 for own in senses]),
+            }
+    harness.print_table(rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+"""Trains a selector's keys on examples whose senses are known, by the gradient of the log-likelihood."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.jit import kernel
+from polyseme.kernels.cpu.rows import add_row, dot
+from polyseme.kernels.cpu.selection import softmax
+from polyseme.kernels.tables import Floats, Indices
+
+
+class Examples(NamedTuple):
+    """Example i has the candidates from starts[i] to starts[i + 1], of which one or more are right."""
+
+    contexts: Floats
+    steps: Floats  # Each context times the learning rate of each column.
+    starts: Indices
+    senses: Indices
+    biases: Floats
+    is_right: NDArray[np.bool_]
+
+
+@kernel
+def fit_keys(examples: Examples, order: Indices, keys: Floats, scratch: Floats) -> None:
+    for example in order:
+        first = examples.starts[example]
+        chances = scratch[: examples.starts[example + 1] - first]
+        for rank in range(len(chances)):
+            key = keys[examples.senses[first + rank]]
+            chances[rank] = dot(examples.contexts[example], key) + examples.biases[first + rank]
+        softmax(chances, 1.0, chances)
+        right = 0.0
+        for rank in range(len(chances)):
+            right += (chances[rank] + 1e-30) * examples.is_right[first + rank]
+        for rank in range(len(chances)):
+            wanted = (chances[rank] + 1e-30) / right * examples.is_right[first + rank]
+            add_row(keys[examples.senses[first + rank]], wanted - chances[rank], examples.steps[example])

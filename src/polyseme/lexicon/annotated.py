@@ -1,0 +1,124 @@
+"""Reads sense-tagged text: SemCor's XML, and the unified format of Raganato et al. (2017)."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+import msgspec
+
+from polyseme.errors import InputError
+from polyseme.files import PathLike, format_suffix, open_bytes, open_text
+from polyseme.lexicon.inventory import Inventory
+from polyseme.text.sources import files_under
+
+
+class Mark(NamedTuple):
+    """A tagged word or phrase. Any of its `keys` is right."""
+
+    start: int
+    end: int
+    id: str
+    lemma: str
+    pos: str
+    keys: list[str]
+
+
+class AnnotatedText(NamedTuple):
+    text: str
+    marks: list[Mark]
+
+
+def read_annotated(path: PathLike) -> list[AnnotatedText]:
+    """The documents of a file, or of all the XML files under a folder."""
+    files = [file for file in files_under(path) if file == path or format_suffix(file) == ".xml"]
+    texts = [text for file in files for text in _read_file(Path(file))]
+    if not any(text.marks for text in texts):
+        raise InputError(
+            f"{path} has no sense-tagged words; give SemCor's XML, or NAME.data.xml with its key file"
+        )
+    return texts
+
+
+def with_tag_counts(inventory: Inventory, texts: list[AnnotatedText]) -> Inventory:
+    """The greater of the two counts is kept, since an inventory's own may come from the same text."""
+    counts = Counter(key for text in texts for mark in text.marks for key in mark.keys)
+    if not any(sense.id in counts for sense in inventory.senses):
+        raise InputError(
+            f"no key in --annotated is a sense of {inventory.name}; give the inventory of its tags"
+        )
+    senses = [
+        msgspec.structs.replace(sense, count=max(sense.count, counts[sense.id])) for sense in inventory.senses
+    ]
+    return dataclasses.replace(inventory, senses=senses)
+
+
+def _read_file(path: Path) -> Iterator[AnnotatedText]:
+    try:
+        with open_bytes(path) as stream:
+            root = ElementTree.parse(stream).getroot()
+        if root.tag in ("contextfile", "context"):
+            yield from (_joined(map(_semcor_token, _tokens(document))) for document in root.iter("context"))
+        elif root.find(".//instance") is not None:
+            answers = _Answers(path)
+            yield from (_joined(map(answers.token, _tokens(document))) for document in root.iter("text"))
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise InputError(
+            f"{path} should be XML whose instances have an id, a lemma and a pos ({error})"
+        ) from None
+
+
+def _tokens(document: Element) -> Iterator[Element]:
+    return (element for element in document.iter() if element.tag in ("wf", "punc", "instance"))
+
+
+# A token's text and, if it is tagged, a Mark's fields from `id` on.
+_Token = tuple[str, tuple[str, str, str, list[str]] | None]
+
+
+def _semcor_token(token: Element) -> _Token:
+    lemma, senses = token.get("lemma", ""), token.get("lexsn")
+    # A name is tagged as "person", "group" or "location", which is no use of that word.
+    if not senses or "pn" in token.attrib:
+        return token.text or "", None
+    return token.text or "", (
+        "",
+        lemma,
+        token.get("pos", ""),
+        [f"{lemma}%{sense}" for sense in senses.split(";")],
+    )
+
+
+class _Answers:
+    def __init__(self, data: Path) -> None:
+        self._path = data.with_name(
+            data.name.lower().rpartition(".xml")[0].removesuffix(".data") + ".gold.key.txt"
+        )
+        self._path = next(
+            (file for file in data.parent.iterdir() if file.name.lower() == self._path.name), self._path
+        )
+        with open_text(self._path) as lines:
+            self._keys = {fields[0]: fields[1:] for fields in map(str.split, lines) if fields}
+
+    def token(self, token: Element) -> _Token:
+        if token.tag != "instance":
+            return token.text or "", None
+        name = token.attrib["id"]
+        if not self._keys.get(name):
+            raise InputError(
+                f"{self._path} has no answer for {name}; give the key file that goes with the XML"
+            )
+        return token.text or "", (name, token.attrib["lemma"], token.attrib["pos"], self._keys[name])
+
+
+def _joined(tokens: Iterable[_Token]) -> AnnotatedText:
+    texts, marks, start = [], [], 0
+    for spelling, tagged in tokens:
+        texts.append(" ".join(spelling.replace("_", " ").split()))
+        if tagged:
+            marks.append(Mark(start, start + len(texts[-1]), *tagged))
+        start += len(texts[-1]) + 1
+    return AnnotatedText(" ".join(texts), marks)

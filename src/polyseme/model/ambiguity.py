@@ -1,0 +1,25 @@
+"""How strongly each word's uses fall into distinct senses."""
+
+import numpy as np
+
+from polyseme.kernels.tables import Floats, unit
+from polyseme.model.senses import SenseTable
+
+_WORDS_AT_ONCE = 1024
+
+
+def ambiguity(table: SenseTable) -> Floats:
+    """Rao's quadratic entropy of each word of the vocabulary, which is 0 if the corpus shows one sense."""
+    matcher, evidence = table.matcher, np.zeros(len(table.vocabulary), np.float32)
+    sizes = np.diff(matcher.offsets[: len(evidence) + 1])
+    for size in np.unique(sizes[sizes > 1]):
+        alike = np.flatnonzero(sizes == size)
+        for words in np.array_split(alike, len(alike) // _WORDS_AT_ONCE + 1):
+            rows = matcher.senses[matcher.offsets[words, None] + np.arange(size)]
+            weights = table.counts[rows] / np.maximum(table.counts[rows].sum(axis=1, keepdims=True), 1)
+            if table.stabilities is not None:
+                weights *= table.stabilities[rows]
+            vectors = unit(table.vectors[rows])
+            distances = (1 - vectors @ vectors.swapaxes(1, 2)) * (1 - np.eye(size))
+            evidence[words] = np.einsum("wi,wij,wj->w", weights, distances, weights)
+    return evidence

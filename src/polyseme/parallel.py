@@ -1,0 +1,35 @@
+"""Threads for work whose kernels release the interpreter's lock."""
+
+import itertools
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_in_order(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
+    """Like map, but working a few items ahead. `items` is read on the caller's thread, as cursors need."""
+    items = iter(items)
+    # Short inputs start no thread.
+    yield from map(function, itertools.islice(items, 1) if workers > 1 else items)
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(workers) as pool:
+        while True:
+            try:
+                pending.append(pool.submit(function, next(items)))
+            except Exception as stop:
+                # The items before a bad one are still good.
+                yield from (future.result() for future in pending)
+                if isinstance(stop, StopIteration):
+                    return
+                raise
+            if len(pending) > workers:
+                yield pending.popleft().result()
