@@ -1,4 +1,6 @@
-"""Turns word vectors into the features that wide contexts are summed from."""
+"""Linear maps of word vectors: to the features that contexts are summed from, and to better cosines."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,6 +9,7 @@ from polyseme.kernels.tables import Floats, new_table, unit
 
 # More directions than these make the selector slower and no better.
 _MOST_DIRECTIONS = 128
+_FLATTENING_POWER, _FLATTENING_RIDGE = 0.15, 0.1
 _ROWS_AT_ONCE = 8192
 
 
@@ -30,13 +33,35 @@ def context_features(
 
 def whitened(vectors: Floats, weights: NDArray[np.float64], ridge: float, most: int) -> Floats:
     """Unit vectors in the main directions of the vectors, each of which counts by its weight."""
+    mean, variances, axes = _principal_axes(vectors, weights)
+    whitening = (axes / np.sqrt(variances + ridge * variances.mean() + 1e-9))[:, -most:].astype(np.float32)
+    return np.concatenate([unit((unit(vectors[block]) - mean) @ whitening) for block in _blocks(vectors)])
+
+
+def flattening(vectors: Floats, frequencies: NDArray[np.float64]) -> Floats:
+    """A matrix that damps the strongest directions a little, so that cosines follow similarity better."""
+    _, variances, axes = _principal_axes(vectors, np.sqrt(frequencies))
+    scales = (variances / (variances.mean() + 1e-9) + _FLATTENING_RIDGE) ** -_FLATTENING_POWER
+    return np.asarray((axes * scales) @ axes.T, np.float32)
+
+
+def transform(vectors: Floats, matrix: Floats) -> None:
+    """In place, to spare memory."""
+    for block in _blocks(vectors):
+        vectors[block] = vectors[block] @ matrix
+
+
+def _principal_axes(vectors: Floats, weights: NDArray[np.float64]) -> tuple[Floats, Any, Any]:
+    """The weighted mean of the unit vectors, then their variances, rising, and the axes of those."""
     size, mass = vectors.shape[1], (weights / weights.sum()).astype(np.float32)
-    blocks = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(vectors), _ROWS_AT_ONCE)]
-    mean = np.sum([mass[block] @ unit(vectors[block]) for block in blocks], axis=0)
+    mean = np.sum([mass[block] @ unit(vectors[block]) for block in _blocks(vectors)], axis=0)
     covariance = np.zeros((size, size))
-    for block in blocks:
+    for block in _blocks(vectors):
         centred = unit(vectors[block]) - mean
         covariance += (centred.T * mass[block]) @ centred
     variances, axes = np.linalg.eigh(covariance)
-    whitening = (axes / np.sqrt(variances + ridge * variances.mean() + 1e-9))[:, -most:].astype(np.float32)
-    return np.concatenate([unit((unit(vectors[block]) - mean) @ whitening) for block in blocks])
+    return mean, variances, axes
+
+
+def _blocks(vectors: Floats) -> list[slice]:
+    return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(vectors), _ROWS_AT_ONCE)]

@@ -9,7 +9,7 @@ from polyseme.kernels.tables import Floats, new_table, take_rows
 from polyseme.methods.calibration import fit_temperature
 from polyseme.methods.config import SenseCount, SplitCount
 from polyseme.methods.context_space import ContextSpace, neighbour_table
-from polyseme.methods.features import context_features
+from polyseme.methods.features import context_features, flattening, transform
 from polyseme.methods.occurrences import reference_places, sample_occurrences
 from polyseme.methods.recipe import Learned
 from polyseme.methods.retraining import RetrainingConfig, retraining_step
@@ -48,6 +48,11 @@ def train(trainer: Trainer, config: InducedConfig, start: StartVectors | None) -
     slots = Slots(arrays["offsets"], arrays.pop("inputs"), arrays.pop("outputs"), _selector(arrays))
     learned = slots.settle(trainer, config.vector_size)
     centre_and_shrink(learned)
+    matrix = flattening(learned.word_vectors, vocabulary.frequencies)
+    transform(learned.word_vectors, matrix)
+    transform(learned.senses.vectors, matrix)
+    assert learned.senses.output_vectors is not None
+    transform(learned.senses.output_vectors, np.linalg.inv(matrix))  # Keeps their dot products.
     stabilities = arrays["stabilities"][slots.origins]
     return learned._replace(senses=dataclasses.replace(learned.senses, stabilities=stabilities))
 

@@ -8,6 +8,7 @@ from polyseme.lexicon.inventory import Inventory
 from polyseme.methods.anchors import HALF_WEIGHT_FREQUENCY, SynsetGraph, gloss_features
 from polyseme.methods.config import PriorWeight
 from polyseme.methods.context_space import ContextSpace, neighbour_table
+from polyseme.methods.features import flattening, transform
 from polyseme.methods.linking import Link, labels_for, link_inventory
 from polyseme.methods.occurrences import reference_places
 from polyseme.methods.recipe import Learned
@@ -28,6 +29,7 @@ _SELECTOR = SelectorSettings(reach=64, decay=0.95, temperature=1.0)
 _LEAST_PRIOR_SHARE = 0.01
 # The parts of a sense's vector, beside 1 for what training on its uses gave.
 _LEMMA_SHARE, _MEANING_SHARE = 2.5, 2.5
+_WARM_EPOCHS = 5
 
 
 class LinkedConfig(RetrainingConfig, frozen=True, kw_only=True):
@@ -49,7 +51,9 @@ def train(
     graph = SynsetGraph(inventory, link.glosses, corpus)
 
     def new_arrays() -> Arrays:
-        warm = warm_start(trainer, config, config.warm_epochs, start)
+        warm = warm_start(
+            trainer, config, config.warm_epochs or epochs_for(corpus.tokens_read, _WARM_EPOCHS), start
+        )
         words = warm["inputs"][:, : config.vector_size]
         with trainer.saving_on_interrupt():
             neighbours = neighbour_table(corpus, words, reference_places(corpus))
@@ -78,13 +82,16 @@ def train(
     del arrays["outputs"]
     words, trained = (arrays.pop(name)[:, : config.vector_size] for name in ("words", "inputs"))
     mean = words.mean(axis=0)
-    trained -= mean
-    vectors = _blend(trained, unit(words - mean), _meanings(words, graph, trainer), link)
+    matrix = flattening(words, corpus.vocabulary.frequencies)
+    for table in (words, trained):
+        table -= mean
+        transform(table, matrix)
+    vectors = _blend(trained, unit(words), _meanings(words, graph, trainer), link)
     labels = labels_for(inventory, np.full(len(link.own_words), -1), is_tied=True)
-    table = SenseTable(
+    senses = SenseTable(
         corpus.vocabulary, link.own_offsets, arrays["counts"], vectors, None, labels, link.matcher
     )
-    return Learned(unit(words - mean), table, _selector(arrays))
+    return Learned(unit(words), senses, _selector(arrays))
 
 
 def _selector(arrays: Arrays) -> Selector:

@@ -22,7 +22,7 @@ _DIRECTIONS_COMPARED, _WEAK_STRENGTH = 160, 0.02
 _FEWEST_USES = 15
 # To split at all, a word needs two large clusters with about as little in common as two unrelated words.
 # Frequent words have more senses, and more evidence, so the bar falls with each tenfold rise in count.
-_FIRST_SPLIT_SHARE, _FIRST_SPLIT_COSINE, _COSINE_PER_DECADE = 0.08, 0.07, 0.33
+_FIRST_SPLIT_SHARE, _FIRST_SPLIT_COSINE, _COSINE_PER_DECADE = 0.11, 0.1, 0.3
 # It starts to fall at this count in a corpus of this size, and sooner in a smaller one. There the vectors of
 # a word's neighbours were learned largely from that word, which makes all its contexts look alike.
 _USUAL_COUNT, _USUAL_TOKENS, _SIZE_EXPONENT = 800, 100e6, 0.35
