@@ -25,6 +25,7 @@ def test_seen_and_unseen_senses_are_found_and_have_vectors(linked):
             linked.similarity(other, f"{topic}20") for other in others
         )
     assert {sense.id: sense.count for sense in linked.senses("bank")}[UNSEEN] == 0
+    assert [word for word, _ in linked.most_ambiguous()] == ["bank"]
 
 
 def test_word_order_tells_noun_from_verb(tmp_path):
@@ -47,7 +48,7 @@ def write_annotated(folder, form, uses):
     for number, (topic, sense) in enumerate(uses):
         words = "".join(f"<wf>{word}</wf>" for word in planted.sentence(random, topic).split())
         if form == "semcor":
-            tagged = f'<wf lemma="bank" pos="NN" lexsn="{sense.split("%")[1]}">banks</wf>'
+            tagged = f'<wf lemma="bank" pos="NN" lexsn="{sense.split("%")[1]}(a)">banks</wf>'
             documents.append(f"<context><s>{words}{tagged}<punc>.</punc></s></context>")
         else:
             tagged = f'<instance id="d{number}" lemma="bank" pos="NOUN">banks</instance>'

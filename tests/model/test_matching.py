@@ -1,5 +1,6 @@
 import pickle
 
+import numpy as np
 import planted
 import pytest
 from hypothesis import given
@@ -65,6 +66,9 @@ def test_a_form_has_the_senses_of_every_lemma_that_it_may_be(linked):
 def test_the_target_can_be_named_by_phrase_word_or_lemma(linked):
     assert linked.disambiguate("it took place", "take").text == "took"
     assert linked.disambiguate("(St. Louis.)", span=(0, 12)).text == "St. Louis"
+    assert linked.disambiguate("bank banks", "bank", span=np.array([5, 10])).text == "banks"
+    with pytest.raises(polyseme.OptionError, match="two whole numbers"):
+        linked.disambiguate("bank", span=(None, 4))
     text = "geese at the hot dog stand"
     for word, span, sense in [
         ("hot dog", (13, 20), "hot_dog"),

@@ -117,11 +117,12 @@ def _conllu(
 ) -> Iterator[str]:
     for record, (first, last) in _with_cuts(records, tags):
         number = next(numbers)
+        name = record.fields.get("id", number)
         sentences = _sentences(
             record.text, _each_tag(tags, first, last), tags.opens_sentence[first:last].tolist()
         )
         for place, tokens in enumerate(sentences, 1):
-            lines = [f"# newdoc id = {record.fields.get('id', number)}"] * (place == 1)
+            lines = [f"# newdoc id = {name if isinstance(name, str) else json.dumps(name)}"] * (place == 1)
             lines += (
                 f"# sent_id = {number}-{place}",
                 f"# text = {record.text[tokens[0].start : tokens[-1].end]}",

@@ -13,6 +13,7 @@ import msgspec
 from polyseme.errors import InputError
 from polyseme.files import PathLike, format_suffix, open_bytes, open_text
 from polyseme.lexicon.inventory import Inventory
+from polyseme.lexicon.wordnet import ADJECTIVE_MARKER
 from polyseme.text.sources import files_under
 
 
@@ -80,7 +81,7 @@ _Token = tuple[str, tuple[str, str, str, list[str]] | None]
 
 
 def _semcor_token(token: Element) -> _Token:
-    lemma, senses = token.get("lemma", ""), token.get("lexsn")
+    lemma, senses = token.get("lemma", ""), ADJECTIVE_MARKER.sub("", token.get("lexsn", ""))
     # A name is tagged as "person", "group" or "location", which is no use of that word.
     if not senses or "pn" in token.attrib:
         return token.text or "", None

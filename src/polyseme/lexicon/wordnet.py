@@ -21,7 +21,7 @@ _TYPE_OF_DIGIT = dict(zip("12345", _POS_OF_TYPE, strict=True))
 _DIGIT_OF_TYPE = {kind: digit for digit, kind in _TYPE_OF_DIGIT.items()}
 # Princeton's dict/, NLTK's corpora/wordnet/, and any archive that holds a single folder.
 _DEPTH_SEARCHED = 2
-_ADJECTIVE_MARKER = re.compile(r"\((?:a|p|ip)\)")
+ADJECTIVE_MARKER = re.compile(r"\((?:a|p|ip)\)")
 _FIRST_EXAMPLE = re.compile(r'[;:]\s*(?:e\.g\.,?\s*)?"')
 _NAME = re.compile(r"((?:Open )?(?:English )?Word[Nn]et \d[\d.]*) Copyright")
 
@@ -131,7 +131,7 @@ class _Database:
         counts = {}
         if (self._folder / "cntlist.rev").exists():
             with self._lines("cntlist.rev") as lines:
-                counts = {_ADJECTIVE_MARKER.sub("", key): count for key, _, count in map(str.split, lines)}
+                counts = {ADJECTIVE_MARKER.sub("", key): count for key, _, count in map(str.split, lines)}
         for pos, name in _FILES.items():
             with self._lines(f"index.{name}") as lines:
                 for lemma, _, senses, *rest in map(str.split, lines):
@@ -150,7 +150,7 @@ class _Database:
         return f"{lemma}%{_DIGIT_OF_TYPE[fields[2]]}:{fields[1]}:{lex_id:02}:{head}"
 
     def _record(self, synset: int) -> list[str]:
-        return _ADJECTIVE_MARKER.sub("", self._records[synset]).lower().split()
+        return ADJECTIVE_MARKER.sub("", self._records[synset]).lower().split()
 
     def _read_exceptions(self) -> dict[tuple[str, str], list[str]]:
         forms = defaultdict(list)
@@ -175,7 +175,7 @@ def _as_written(lemma: str, members: str) -> str:
     """Keys are in lower case, and synsets spell their members properly."""
     if f" {lemma} " in members:
         return lemma
-    for member in _ADJECTIVE_MARKER.sub("", members).split():
+    for member in ADJECTIVE_MARKER.sub("", members).split():
         if member.lower() == lemma:
             return member
     raise LookupError(f"{lemma} is not in its synset")

@@ -1,6 +1,8 @@
 """Finds the entries of a text's words, making a Python string only for a spelling that it has not met."""
 
+import os
 import threading
+import weakref
 
 import numpy as np
 
@@ -18,8 +20,12 @@ class Lookup:
     def __init__(self, matcher: Matcher, tokenizer: Tokenizer) -> None:
         self._matcher = matcher
         self._tokenizer = tokenizer
-        self._lock = threading.Lock()
         self._entries = np.empty(SPELLINGS_REMEMBERED, np.int64)
+        self.start_afresh()
+        _ALIVE.add(self)
+
+    def start_afresh(self) -> None:
+        self._lock = threading.Lock()
         self._forget()
 
     def entries(self, words: Words) -> Indices:
@@ -44,3 +50,16 @@ class Lookup:
     def _forget(self) -> None:
         self._spellings = FormTable(len(self._entries))
         self._entries[0], self._learned = -1, 1
+
+
+_ALIVE: "weakref.WeakSet[Lookup]" = weakref.WeakSet()
+
+
+def _after_fork() -> None:
+    """A thread that the child does not have may have held a lock, half way through a change."""
+    for lookup in _ALIVE:
+        lookup.start_afresh()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

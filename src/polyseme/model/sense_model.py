@@ -1,19 +1,18 @@
 """SenseModel: what every method returns, and every query goes through."""
 
-import difflib
 import functools
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from polyseme.errors import ModelFileError, OptionError, UnknownKeyError
+from polyseme.errors import ModelFileError, OptionError
 from polyseme.files import PathLike
-from polyseme.kernels.tables import Floats, Indices, read_only, unit
+from polyseme.kernels.tables import Floats, read_only, unit
 from polyseme.model.ambiguity import ambiguity
 from polyseme.model.export import ExportFormat, ExportKeys, export_vectors
+from polyseme.model.keys import KeyResolver, Meaning
 from polyseme.model.neighbours import Space, top_rows
 from polyseme.model.senses import Sense
 from polyseme.model.storage import ModelParts, read_model, write_model
@@ -29,18 +28,7 @@ if TYPE_CHECKING:
 
 # In characters. Tags take far more memory than arrays do.
 _TAG_BATCH, _ARRAY_BATCH = 1 << 15, 1 << 17
-_WORDS_SEARCHED_FOR_SUGGESTIONS = 30_000
-_SENSES_SUGGESTED = 6
 _WORD_DISCOUNT = 0.5
-_LIKE_SENSE_ID = re.compile(r"[#%](?=.)")
-
-
-class _Entry(NamedTuple):
-    """What a key means. `word` is None outside the vocabulary, and `rows` are all its word's senses."""
-
-    word: int | None
-    rows: Indices
-    sense: int | None
 
 
 class SenseModel:
@@ -59,6 +47,7 @@ class SenseModel:
         self.vocabulary = parts.senses.vocabulary
         self.tokenizer = parts.tokenizer
         self.provenance = parts.provenance
+        self._keys = KeyResolver(parts.senses, parts.tokenizer)
         self._word_space = Space(parts.word_vectors)
         self._sense_space = Space(parts.senses.vectors)
         # Queries hand out views of these, which must not be a way to change the model.
@@ -78,15 +67,15 @@ class SenseModel:
         return iter(self.vocabulary.words)
 
     def __contains__(self, key: object) -> bool:
-        return self._find(key) is not None
+        return self._keys.find(key) is not None
 
     def __getitem__(self, key: str) -> Floats:
-        return self._vector(self._require(key))
+        return self._vector(self._keys.require(key))
 
     def senses(self, word: str) -> list[Sense]:
         """The senses of a word, the commonest first."""
         # A dictionary's id may be spelled like a word.
-        entry = self._find(word, may_be_id=False) or self._require(word)
+        entry = self._keys.find(word, may_be_id=False) or self._keys.require(word)
         return self.sense_table.describe(entry.rows)
 
     def most_ambiguous(self, topn: int = 20) -> list[tuple[str, float]]:
@@ -96,7 +85,7 @@ class SenseModel:
         """
         if topn < 1:
             raise OptionError("topn must be 1 or more")
-        evidence = ambiguity(self.sense_table)
+        evidence = ambiguity(self.sense_table, self.tokenizer)
         return [
             (self.vocabulary.words[word], score) for word, score in top_rows(evidence, topn, ()) if score > 0
         ]
@@ -118,7 +107,7 @@ class SenseModel:
         By "collocation" they are the senses that the query predicts best, with their dot products.
         """
         signed = [
-            (sign, self._require(key))
+            (sign, self._keys.require(key))
             for sign, keys in ((1, positive), (-1, negative))
             for key in ([keys] if isinstance(keys, str) else keys)
         ]
@@ -144,7 +133,7 @@ class SenseModel:
 
     def telling_neighbours(self, sense: str, topn: int = 10) -> list[tuple[str, float]]:
         """The words that tell a sense from its siblings: near to it, and less near to its word as a whole."""
-        entry = self._require(sense)
+        entry = self._keys.require(sense)
         if topn < 1:
             raise OptionError("topn must be 1 or more")
         table = self.sense_table
@@ -237,7 +226,7 @@ class SenseModel:
 
         return Disambiguator(self._analyser, self._tagger)
 
-    def _vector(self, entry: _Entry) -> Floats:
+    def _vector(self, entry: Meaning) -> Floats:
         table = self.sense_table
         if entry.sense is not None:
             return np.asarray(table.vectors[entry.sense])
@@ -245,43 +234,6 @@ class SenseModel:
             return np.asarray(self.word_vectors[entry.word])
         weights = (table.counts[entry.rows] + 1).astype(np.float32)
         return read_only(np.asarray(weights / weights.sum() @ table.vectors[entry.rows]))
-
-    def _find(self, key: object, may_be_id: bool = True) -> _Entry | None:
-        if not isinstance(key, str):
-            return None
-        table, spelling = self.sense_table, self.tokenizer.normalise(key)
-        sense = next((row for row in map(table.find, (key, spelling) * may_be_id) if row is not None), None)
-        if sense is not None:
-            spelling = self.tokenizer.normalise(table.word_of(sense))
-        elif _LIKE_SENSE_ID.search(spelling) and spelling not in self.vocabulary.index:
-            return None  # It must not be read as a phrase.
-        entry = table.matcher.find(spelling, self.tokenizer)
-        # A lemma that is all punctuation has senses, and no entry.
-        rows = (
-            table.matcher.candidates(entry) if entry >= 0 else np.array([] if sense is None else [sense], int)
-        )
-        return _Entry(entry if 0 <= entry < len(self) else None, rows, sense) if len(rows) else None
-
-    def _require(self, key: str) -> _Entry:
-        entry = self._find(key)
-        if entry is not None:
-            return entry
-        if not isinstance(key, str):
-            raise OptionError(f"a key is a word or a sense id, not {type(key).__name__}")
-        spelling = self.tokenizer.normalise(key)
-        stem = self._find(_LIKE_SENSE_ID.split(spelling)[0])
-        if stem is None:
-            near = difflib.get_close_matches(
-                spelling, self.vocabulary.words[:_WORDS_SEARCHED_FOR_SUGGESTIONS]
-            )
-        else:
-            near = [sense.id for sense in self.sense_table.describe(stem.rows)[:_SENSES_SUGGESTED]]
-        advice = (
-            f"did you mean {' or '.join(map(repr, near))}?"
-            if near
-            else "it was too rare in the training text"
-        )
-        raise UnknownKeyError(f"{key!r} is not in the model; {advice}")
 
 
 def load(path: PathLike) -> SenseModel:

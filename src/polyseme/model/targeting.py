@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import operator
 from collections.abc import Sequence
 
 from polyseme.errors import OptionError
@@ -28,6 +29,9 @@ class Disambiguator:
     def disambiguate(
         self, document: Document, word: str | None, span: Span | None, pos: str | None, lemma: str | None
     ) -> Tag:
+        if not all(isinstance(name, str | None) for name in (word, pos, lemma)):
+            raise OptionError("word, pos and lemma are strings")
+        span = None if span is None else _checked_span(span)
         words = split_words([document], self._tokenizer.pretokenized)
         target = self._locate(document, words, word, span)
         if target is None:
@@ -65,22 +69,23 @@ class Disambiguator:
 
     def _locate(self, document: Document, words: Words, word: str | None, span: Span | None) -> range | None:
         """Which of the words are meant."""
-        if (word is None and span is None) or (span is not None and len(span) != 2):
-            raise OptionError("say which word to disambiguate, with word= or span=(start, end)")
         starts, ends = words.starts.tolist(), words.ends.tolist()
         if span is not None:
             # Signs at the span's ends, as in "U.S.", are no part of a word. It must not cut one.
             inside = range(bisect.bisect_right(ends, span[0]), bisect.bisect_left(starts, span[1]))
-            if not inside or not 0 <= span[0] < span[1] <= len(document):
+            if not inside or not 0 <= span[0] <= starts[inside[0]] < ends[inside[-1]] <= span[1] <= len(
+                document
+            ):
                 return None
-            if starts[inside.start] < span[0] or ends[inside.stop - 1] > span[1]:
-                return None
-            if word is None:
-                return inside
-        assert word is not None
+            is_named = (
+                word is None
+                or inside in self._spelled(words, word)
+                or inside in self._inflected(document, words, word)
+            )
+            return inside if is_named else None
+        if word is None:
+            raise OptionError("say which word to disambiguate, with word= or span=(start, end)")
         found = self._spelled(words, word) or self._inflected(document, words, word)
-        if span is not None:
-            return inside if inside in found else None
         if len(found) > 1:
             choices = " or ".join(f"span={starts[run.start], ends[run.stop - 1]}" for run in found[:5])
             raise OptionError(f"{word!r} occurs {len(found)} times; choose one with {choices}")
@@ -113,3 +118,11 @@ class Disambiguator:
 
     def _find_entry(self, text: str) -> int:
         return self._senses.matcher.find(self._tokenizer.normalise(text), self._tokenizer)
+
+
+def _checked_span(span: Span) -> Span:
+    try:
+        start, end = map(operator.index, span)
+    except (TypeError, ValueError):
+        raise OptionError(f"a span is two whole numbers, (start, end), not {span!r:.60}") from None
+    return start, end
