@@ -54,23 +54,29 @@ def measure(path: Path, text: Path, lines: list[str]) -> dict[str, dict[str, flo
         ),
         "tag_many": (
             lines[:_OBJECT_LINES],
-            lambda: sum(map(len, model.tag_many(lines[:_OBJECT_LINES], workers=workers))),
+            lambda: sum(map(len, model.tag_many(lines[:_OBJECT_LINES]))),
         ),
     }
     rows = {
         name: {"M words/s": count_words(part) / seconds(call) / 1e6} for name, (part, call) in work.items()
     }
-    for output in ("jsonl", "inline", "conllu"):
-        run = harness.run(*harness.POLYSEME, "tag", path, text, f"--format={output}", f"--workers={workers}")
-        rows[f"tag --format {output}"] = {
-            "M words/s": count_words(lines) / run.seconds / 1e6,
-            "GB": run.gigabytes,
-        }
-    with tempfile.NamedTemporaryFile("w", suffix=".txt") as short:
-        print(_SENTENCE, file=short, flush=True)
-        rows["tag, one sentence"] = {
-            "seconds": harness.run(*harness.POLYSEME, "tag", path, short.name).seconds
-        }
+    with tempfile.TemporaryDirectory() as folder:
+        some, one = Path(folder, "some.txt"), Path(folder, "one.txt")
+        some.write_text("\n".join(lines[:_OBJECT_LINES]), encoding="utf-8")
+        one.write_text(_SENTENCE)
+        for output, file, part in [
+            ("jsonl", text, lines),
+            ("inline", text, lines),
+            ("conllu", some, lines[:_OBJECT_LINES]),
+        ]:
+            run = harness.run(
+                *harness.POLYSEME, "tag", path, file, f"--format={output}", f"--workers={workers}"
+            )
+            rows[f"tag --format {output}"] = {
+                "M words/s": count_words(part) / run.seconds / 1e6,
+                "GB": run.gigabytes,
+            }
+        rows["tag, one sentence"] = {"seconds": harness.run(*harness.POLYSEME, "tag", path, one).seconds}
     calls = timeit.repeat(lambda: model.disambiguate(_SENTENCE, "bank"), number=100, repeat=21)
     return rows | {"disambiguate": {"microseconds": median(calls) * 1e4}}
 

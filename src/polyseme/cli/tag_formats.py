@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from json.encoder import encode_basestring_ascii as quoted
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 import regex
 
@@ -21,7 +22,8 @@ Writer = Callable[[Sequence[Record], TagArrays], Iterator[str]]
 
 # A very long line is written in pieces of this many tags.
 _TAGS_AT_ONCE = 1 << 14
-_SENSES_REMEMBERED = 1 << 18
+_STRINGS_REMEMBERED = 1 << 18
+_REASONS = np.array([None, TOO_UNSURE, UNKNOWN_WORD], object)
 _NOT_PLAIN_ASCII = re.compile(r"[^\0-~]+")
 _LINE_BREAKS = re.compile(r"[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _SIGN = regex.compile(r"(\S)\1*\p{M}*")
@@ -29,19 +31,14 @@ _UNIVERSAL_TAGS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "r": "ADV"}
 
 
 def writer(name: str, model: SenseModel, tags_field: str) -> Writer:
+    table, remembered = model.sense_table, functools.lru_cache(_STRINGS_REMEMBERED)
     if name == "jsonl":
-        return functools.partial(_json_lines, _remembered(model, quoted), tags_field)
+        as_json = remembered(lambda row: _as_json(table.id_of(row) if row >= 0 else None))
+        return functools.partial(_json_lines, as_json, tags_field)
     if name == "inline":
-        return functools.partial(
-            _inline,
-            _telling_senses(model.sense_table),
-            _remembered(model, lambda sense: re.sub(r"\s", "_", sense)),
-        )
+        as_word = remembered(lambda row: re.sub(r"\s", "_", table.id_of(row)))
+        return functools.partial(_inline, _telling_senses(table), as_word)
     return functools.partial(_conllu, model, itertools.count(1))
-
-
-def _remembered(model: SenseModel, spell: Callable[[str], str]) -> Callable[[int], str]:
-    return functools.lru_cache(_SENSES_REMEMBERED)(lambda row: spell(model.sense_table.id_of(row)))
 
 
 def _each_tag(tags: TagArrays, first: int, last: int) -> Iterator[tuple[int, int, int, float]]:
@@ -53,26 +50,40 @@ def _with_cuts(records: Sequence[Record], tags: TagArrays) -> Iterator[tuple[Rec
     return zip(records, itertools.pairwise(tags.cuts.tolist()), strict=True)
 
 
+class _JsonTag(msgspec.Struct, gc=False, omit_defaults=True):
+    start: int
+    end: int
+    text: msgspec.Raw
+    sense: msgspec.Raw
+    probability: float
+    reason: str | None = None
+
+
+@functools.lru_cache(_STRINGS_REMEMBERED)
+def _as_json(text: str | None) -> msgspec.Raw:
+    """In ASCII, which msgspec would not give."""
+    return msgspec.Raw(json.dumps(text))
+
+
 def _json_lines(
-    sense_id: Callable[[int], str], field: str, records: Sequence[Record], tags: TagArrays
+    sense_id: Callable[[int], msgspec.Raw], field: str, records: Sequence[Record], tags: TagArrays
 ) -> Iterator[str]:
-    """Written by hand, which is several times faster than json.dumps on a dict for each tag."""
-
-    def choice(sense: int, probability: float) -> str:
-        if sense < 0:
-            return f'null, "probability": null, "reason": "{TOO_UNSURE if probability > 0 else UNKNOWN_WORD}"'
-        return f'{sense_id(sense)}, "probability": {probability:.6f}'
-
+    objects = _json_tags(sense_id, tags)
     for record, (first, last) in _with_cuts(records, tags):
-        yield f"{_opened(record, field)}{quoted(field)}: ["
+        yield f"{_opened(record, field)}{quoted(field)}:["
         for at in range(first, last, _TAGS_AT_ONCE):
-            objects = [
-                f'{{"start": {start}, "end": {end}, "text": {quoted(record.text[start:end])}, '
-                f'"sense": {choice(sense, probability)}}}'
-                for start, end, sense, probability in _each_tag(tags, at, min(at + _TAGS_AT_ONCE, last))
-            ]
-            yield ", " * (at > first) + ", ".join(objects)
+            some = list(itertools.islice(objects, min(_TAGS_AT_ONCE, last - at)))
+            yield "," * (at > first) + msgspec.json.encode(some)[1:-1].decode()
         yield "]}\n"
+
+
+def _json_tags(sense_id: Callable[[int], msgspec.Raw], tags: TagArrays) -> Iterator[_JsonTag]:
+    """Made by columns, with no Python code run for each tag. msgspec writes NaN as null."""
+    is_tagged = tags.senses >= 0
+    chances = np.where(is_tagged, tags.probabilities.astype(float).round(6), np.nan)
+    reasons = _REASONS[np.where(is_tagged, 0, 1 + np.isnan(tags.probabilities))]
+    places, senses = (tags.starts.tolist(), tags.ends.tolist()), map(sense_id, tags.senses.tolist())
+    return map(_JsonTag, *places, map(_as_json, tags.texts()), senses, chances.tolist(), reasons)
 
 
 def _opened(record: Record, field: str) -> str:
@@ -82,7 +93,7 @@ def _opened(record: Record, field: str) -> str:
     if not record.fields:
         return "{"
     line = (record.line or json.dumps(record.fields)).strip()
-    return _NOT_PLAIN_ASCII.sub(lambda run: quoted(run[0])[1:-1], line[:-1]) + ", "
+    return _NOT_PLAIN_ASCII.sub(lambda run: quoted(run[0])[1:-1], line[:-1]) + ","
 
 
 def _telling_senses(table: SenseTable) -> list[bool]:

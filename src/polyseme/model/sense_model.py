@@ -166,13 +166,12 @@ class SenseModel:
 
         One whose likeliest sense is under `min_probability` gets none.
         """
-        return next(self.tag_many([text], min_probability, workers=1))
+        return next(self.tag_many([text], min_probability))
 
-    def tag_many(
-        self, texts: Iterable[Document], min_probability: float = 0, workers: int | None = None
-    ) -> Iterator[list[Tag]]:
+    def tag_many(self, texts: Iterable[Document], min_probability: float = 0) -> Iterator[list[Tag]]:
         """The tags of each text in turn, lazily and faster than one call for each."""
-        analyses = self._analyse(texts, min_probability, workers, _TAG_BATCH)
+        # Making the objects takes nearly all the time, and threads cannot share that.
+        analyses = self._analyse(texts, min_probability, 1, _TAG_BATCH)
         return (tags for analysis in analyses for tags in self._tagger.tags(analysis))
 
     def tag_arrays(
