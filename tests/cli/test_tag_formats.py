@@ -1,10 +1,16 @@
 import json
 
 import conllu
+import numpy as np
 import pytest
 from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
 
 from polyseme.cli import main, tag_formats
+from polyseme.cli.json_tags import JsonTags
+from polyseme.model.tags import TagArrays
+from polyseme.text.characters import code_points
 
 
 @pytest.fixture
@@ -45,6 +51,17 @@ def test_json_lines_hold_the_models_tags_however_long_the_line(tag, linked, monk
         (each.text, each.sense, each.reason) for each in linked.tag(text, min_probability=1)
     ]
     assert len({each.get("reason") for each in found}) == 3
+
+
+@given(st.text(min_size=1), st.text(), st.integers(0, 20_000), st.floats(0, 1, width=32))
+def test_any_tag_is_valid_json(text, sense, start, probability):
+    columns = [start], [start + len(text)], [1], np.float32([probability])
+    tags = TagArrays([], None, *map(np.array, columns), None)
+    written = JsonTags(["other", sense]).write(code_points(" " * start + text), tags, slice(0, 1))
+    assert written.isascii() and written.isprintable()
+    chance = pytest.approx(probability, abs=6e-7)
+    expected = {"start": start, "end": start + len(text), "text": text, "sense": sense, "probability": chance}
+    assert json.loads(written[1:]) == expected
 
 
 def test_inline_changes_only_words_whose_sense_says_something(tag, induced):

@@ -8,22 +8,21 @@ from collections.abc import Callable, Iterator, Sequence
 from json.encoder import encode_basestring_ascii as quoted
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 import regex
 
+from polyseme.cli.json_tags import JsonTags
 from polyseme.errors import InputError
 from polyseme.model.sense_model import SenseModel
 from polyseme.model.senses import SenseTable
-from polyseme.model.tags import TOO_UNSURE, UNKNOWN_WORD, TagArrays
+from polyseme.model.tags import TagArrays
+from polyseme.text.characters import code_points
 from polyseme.text.records import Record
 
 Writer = Callable[[Sequence[Record], TagArrays], Iterator[str]]
 
 # A very long line is written in pieces of this many tags.
 _TAGS_AT_ONCE = 1 << 14
-_STRINGS_REMEMBERED = 1 << 18
-_REASONS = np.array([None, TOO_UNSURE, UNKNOWN_WORD], object)
 _NOT_PLAIN_ASCII = re.compile(r"[^\0-~]+")
 _LINE_BREAKS = re.compile(r"[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _SIGN = regex.compile(r"(\S)\1*\p{M}*")
@@ -31,13 +30,11 @@ _UNIVERSAL_TAGS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "r": "ADV"}
 
 
 def writer(name: str, model: SenseModel, tags_field: str) -> Writer:
-    table, remembered = model.sense_table, functools.lru_cache(_STRINGS_REMEMBERED)
     if name == "jsonl":
-        as_json = remembered(lambda row: _as_json(table.id_of(row) if row >= 0 else None))
-        return functools.partial(_json_lines, as_json, tags_field)
+        return functools.partial(_json_lines, JsonTags(model.sense_ids), tags_field)
     if name == "inline":
-        as_word = remembered(lambda row: re.sub(r"\s", "_", table.id_of(row)))
-        return functools.partial(_inline, _telling_senses(table), as_word)
+        as_words = ["_".join(sense.split()) for sense in model.sense_ids]
+        return functools.partial(_inline, _telling_senses(model.sense_table), as_words)
     return functools.partial(_conllu, model, itertools.count(1))
 
 
@@ -50,40 +47,14 @@ def _with_cuts(records: Sequence[Record], tags: TagArrays) -> Iterator[tuple[Rec
     return zip(records, itertools.pairwise(tags.cuts.tolist()), strict=True)
 
 
-class _JsonTag(msgspec.Struct, gc=False, omit_defaults=True):
-    start: int
-    end: int
-    text: msgspec.Raw
-    sense: msgspec.Raw
-    probability: float
-    reason: str | None = None
-
-
-@functools.lru_cache(_STRINGS_REMEMBERED)
-def _as_json(text: str | None) -> msgspec.Raw:
-    """In ASCII, which msgspec would not give."""
-    return msgspec.Raw(json.dumps(text))
-
-
-def _json_lines(
-    sense_id: Callable[[int], msgspec.Raw], field: str, records: Sequence[Record], tags: TagArrays
-) -> Iterator[str]:
-    objects = _json_tags(sense_id, tags)
+def _json_lines(json_tags: JsonTags, field: str, records: Sequence[Record], tags: TagArrays) -> Iterator[str]:
     for record, (first, last) in _with_cuts(records, tags):
         yield f"{_opened(record, field)}{quoted(field)}:["
+        points = code_points(record.text)
         for at in range(first, last, _TAGS_AT_ONCE):
-            some = list(itertools.islice(objects, min(_TAGS_AT_ONCE, last - at)))
-            yield "," * (at > first) + msgspec.json.encode(some)[1:-1].decode()
+            objects = json_tags.write(points, tags, slice(at, min(at + _TAGS_AT_ONCE, last)))
+            yield objects[1:] if at == first else objects
         yield "]}\n"
-
-
-def _json_tags(sense_id: Callable[[int], msgspec.Raw], tags: TagArrays) -> Iterator[_JsonTag]:
-    """Made by columns, with no Python code run for each tag. msgspec writes NaN as null."""
-    is_tagged = tags.senses >= 0
-    chances = np.where(is_tagged, tags.probabilities.astype(float).round(6), np.nan)
-    reasons = _REASONS[np.where(is_tagged, 0, 1 + np.isnan(tags.probabilities))]
-    places, senses = (tags.starts.tolist(), tags.ends.tolist()), map(sense_id, tags.senses.tolist())
-    return map(_JsonTag, *places, map(_as_json, tags.texts()), senses, chances.tolist(), reasons)
 
 
 def _opened(record: Record, field: str) -> str:
@@ -103,7 +74,7 @@ def _telling_senses(table: SenseTable) -> list[bool]:
 
 
 def _inline(
-    is_telling: list[bool], sense_id: Callable[[int], str], records: Sequence[Record], tags: TagArrays
+    is_telling: list[bool], sense_ids: list[str], records: Sequence[Record], tags: TagArrays
 ) -> Iterator[str]:
     """A word stays as it is if it has no sense, or if its id would say nothing more."""
     for record, (first, last) in _with_cuts(records, tags):
@@ -111,7 +82,7 @@ def _inline(
         done = 0
         for start, end, sense, _ in _each_tag(tags, first, last):
             if sense >= 0 and is_telling[sense]:
-                pieces += record.text[done:start], sense_id(sense)
+                pieces += record.text[done:start], sense_ids[sense]
                 done = end
         yield _one_line("".join([*pieces, record.text[done:]])) + "\n"
 
