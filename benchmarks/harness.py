@@ -65,7 +65,7 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("corpus", type=Path, nargs="+", help="plain text files")
     parser.add_argument("--min-count", type=int, default=5)
-    parser.add_argument("--inventory", type=Path, help="WordNet 3.0's folder, for cnn-vmssg")
+    parser.add_argument("--inventory", type=Path, help="WordNet 3.0's folder")
     parser.add_argument("--sets", type=Path, required=True, help="the folder of evaluation sets")
     return parser
 

@@ -23,6 +23,11 @@ def display_name(path: PathLike) -> str:
     return "standard input" if path == STANDARD_STREAM else os.fspath(path)
 
 
+def file_name(path: PathLike) -> str:
+    """Without its folder, or the bytes that a file system allows and JSON does not."""
+    return Path(path).name.encode(errors="replace").decode()
+
+
 def format_suffix(path: PathLike) -> str:
     """The suffix that tells a file's format: `.csv` for `Notes.CSV.gz`."""
     name = Path(Path(path).name.lower())

@@ -6,6 +6,7 @@ Similarity in context rewards any use of the context, so a sense model's score m
 import numpy as np
 
 from polyseme.kernels.tables import Floats, unit
+from polyseme.methods.features import frequency_weights
 from polyseme.model.sense_model import SenseModel
 from polyseme.text.words import split_words
 
@@ -18,7 +19,7 @@ class NoSensesControl:
     def __init__(self, model: SenseModel) -> None:
         self._model = model
         self._mean = model.word_vectors.mean(axis=0)
-        self._weights = _HALF_WEIGHT_FREQUENCY / (_HALF_WEIGHT_FREQUENCY + model.vocabulary.frequencies)
+        self._weights = frequency_weights(model.vocabulary.frequencies, _HALF_WEIGHT_FREQUENCY)
 
     def vector(self, text: str, span: tuple[int, int]) -> Floats:
         """A unit vector for the known word at `span`."""

@@ -48,7 +48,9 @@ def read_pairs(folder: PathLike, split: str) -> list[Pair]:
 def score(model: SenseModel, path: PathLike, split: str = "dev") -> Report:
     """The training split sets each measure's threshold, and picks the measure that `accuracy` repeats."""
     training, truths = _similarities(model, read_pairs(path, "train"))
-    scores, answers = _similarities(model, read_pairs(path, split))
+    scores, answers = (
+        (training, truths) if split == "train" else _similarities(model, read_pairs(path, split))
+    )
     report = coverage(int(np.isfinite(scores[:, 0]).sum()), len(answers), path)
     fitted = [best_threshold(column, truths) for column in training.T]
     accuracies = [

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from polyseme.errors import InputError
-from polyseme.files import open_text
+from polyseme.files import file_name, open_text
 from polyseme.lexicon.inventory import Inventory, ListedSense, Synset, part_of_speech
 from polyseme.text.records import named_rows
 
@@ -48,7 +48,7 @@ def read_table(path: Path, encoding: str) -> Inventory:
             _unique_ids(list(rows)), rows.items(), strict=True
         )
     ]
-    return Inventory(path.name.encode(errors="replace").decode(), list(synsets.values()), senses, dict(forms))
+    return Inventory(file_name(path), list(synsets.values()), senses, dict(forms))
 
 
 def _unique_ids(rows: list[tuple[str, str, str]]) -> list[str]:

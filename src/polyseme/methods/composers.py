@@ -63,25 +63,25 @@ def compose(trainer: Trainer, composer: Composer, materials: Materials, gloss_ep
 def _average(materials: Materials) -> Floats:
     """Equation 9: the gloss's content words, other than the lemma, whose cosine with the lemma is above 0."""
     vectors, link = materials.word_vectors, materials.link
-    counts = materials.link.glosses.counts(len(vectors))[materials.synsets].tocoo()
+    by_synset = link.glosses.counts(len(vectors))
+    counts = by_synset[materials.synsets].tocoo()
     senses, words, lemmas = counts.row, counts.col, link.lemma_words[counts.row]
     agrees = np.zeros(len(words), bool)
     for start in range(0, len(words), _PAIRS_AT_ONCE):
         block = slice(start, start + _PAIRS_AT_ONCE)
         agrees[block] = np.einsum("ij,ij->i", vectors[words[block]], vectors[lemmas[block]]) > 0
-    counted = (words != lemmas) & (agrees | (lemmas < 0)) & ~_is_function_word(materials)[words]
+    counted = (words != lemmas) & (agrees | (lemmas < 0)) & ~_is_function_word(by_synset, link)[words]
     senses, words = senses[counted], words[counted]
     shares = (1 / np.bincount(senses)[senses]).astype(np.float32)
     return np.asarray(sparse.csr_array((shares, (senses, words)), counts.shape) @ vectors)
 
 
-def _is_function_word(materials: Materials) -> NDArray[np.bool_]:
+def _is_function_word(counts: sparse.csr_array, link: Link) -> NDArray[np.bool_]:
     """With no tagger to ask, they are the words that many glosses use and the inventory leaves out."""
-    counts = materials.link.glosses.counts(len(materials.word_vectors))
     is_common = counts.sign().sum(axis=0) > max(
         _FUNCTION_WORD_SHARE * counts.shape[0], _FUNCTION_WORD_GLOSSES
     )
-    return np.asarray(is_common & (np.diff(materials.link.own_offsets) > 0))
+    return np.asarray(is_common & (np.diff(link.own_offsets) > 0))
 
 
 def into_word_space(features: Floats, materials: Materials) -> Floats:

@@ -32,6 +32,13 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 1
 
 
+class WarmStartConfig(Config, frozen=True, kw_only=True):
+    """For a stage that refines skip-gram's vectors."""
+
+    alpha: Rate = 0.01
+    warm_epochs: Epochs | None = None
+
+
 AnyConfig = TypeVar("AnyConfig", bound=Config)
 
 

@@ -13,6 +13,11 @@ _FLATTENING_POWER, _FLATTENING_RIDGE = 0.15, 0.1
 _ROWS_AT_ONCE = 8192
 
 
+def frequency_weights(frequencies: NDArray[np.float64], half_weight_frequency: float) -> NDArray[np.float64]:
+    """A word of that frequency counts for half, and commoner ones for less."""
+    return half_weight_frequency / (half_weight_frequency + frequencies)
+
+
 def context_features(
     vectors: Floats,
     frequencies: NDArray[np.float64],
@@ -24,7 +29,7 @@ def context_features(
     Without whitening, a few broad topics dominate every context, and clusters follow them and not senses.
     `ridge` keeps it from blowing up directions that hold only noise, as in a small corpus.
     """
-    weights = half_weight_frequency / (half_weight_frequency + frequencies)
+    weights = frequency_weights(frequencies, half_weight_frequency)
     directions = whitened(vectors, frequencies * weights, ridge, _MOST_DIRECTIONS)
     features = new_table(len(vectors) + 1, directions.shape[1])
     np.multiply(directions, weights[:, None], out=features[:-1, : directions.shape[1]])

@@ -61,8 +61,14 @@ def compose(
 
 def pooled(network: Network, tokens: Tensor) -> Tensor:
     """Wide convolution, ReLU and the maximum over time, for glosses that are padded with 0 on the right."""
-    rows, tokens = torch.unique(functional.pad(tokens, (max(WIDTHS) - 1,) * 2), return_inverse=True)
+    rows, tokens = _distinct(tokens)
     return _pool(network._replace(words=network.words[rows]), tokens)
+
+
+def _distinct(tokens: Tensor) -> tuple[Tensor, Tensor]:
+    """A batch's distinct rows, the pad first, and its glosses as indices into those, padded on both sides."""
+    rows, places = torch.unique(functional.pad(tokens, (max(WIDTHS) - 1,) * 2), return_inverse=True)
+    return rows, places
 
 
 def _pool(network: Network, tokens: Tensor) -> Tensor:
@@ -137,7 +143,7 @@ def _stepper(network: Network, random: np.random.Generator) -> Callable[[Tensor]
     averages = [(torch.zeros_like(table), torch.zeros_like(table)) for table in network]
 
     def step(pairs: Tensor) -> None:
-        rows, tokens = torch.unique(functional.pad(pairs, (max(WIDTHS) - 1,) * 2), return_inverse=True)
+        rows, tokens = _distinct(pairs)
         local = Network(*(table.detach().requires_grad_() for table in (network.words[rows], *network[1:])))
         kept = torch.from_numpy(random.random((len(pairs), len(local.head)), np.float32) >= _DROPOUT)
         true, corrupted = ((_pool(local, tokens) * kept) @ local.head / (1 - _DROPOUT)).view(2, -1)

@@ -1,4 +1,4 @@
-"""An inventory's definitions as numbers, and the averages that can be taken over them."""
+"""An inventory's definitions as numbers."""
 
 from typing import NamedTuple
 

@@ -8,7 +8,7 @@ from polyseme.lexicon.inventory import Inventory
 from polyseme.methods.anchors import HALF_WEIGHT_FREQUENCY, SynsetGraph, gloss_features
 from polyseme.methods.config import PriorWeight
 from polyseme.methods.context_space import ContextSpace, neighbour_table
-from polyseme.methods.features import flattening, transform
+from polyseme.methods.features import flattening, frequency_weights, transform
 from polyseme.methods.linking import Link, labels_for, link_inventory
 from polyseme.methods.occurrences import reference_places
 from polyseme.methods.recipe import Learned
@@ -86,12 +86,13 @@ def train(
     for table in (words, trained):
         table -= mean
         transform(table, matrix)
-    vectors = _blend(trained, unit(words), _meanings(words, graph, trainer), link)
+    unit_words = unit(words)
+    vectors = _blend(trained, unit_words, _meanings(words, graph, trainer), link)
     labels = labels_for(inventory, np.full(len(link.own_words), -1), is_tied=True)
     senses = SenseTable(
         corpus.vocabulary, link.own_offsets, arrays["counts"], vectors, None, labels, link.matcher
     )
-    return Learned(unit(words), senses, _selector(arrays))
+    return Learned(unit_words, senses, _selector(arrays))
 
 
 def _selector(arrays: Arrays) -> Selector:
@@ -100,7 +101,7 @@ def _selector(arrays: Arrays) -> Selector:
 
 def _meanings(words: Floats, graph: SynsetGraph, trainer: Trainer) -> Floats:
     """The anchors of the inventory's senses, in the space of the word vectors."""
-    weights = HALF_WEIGHT_FREQUENCY / (HALF_WEIGHT_FREQUENCY + trainer.corpus.vocabulary.frequencies)
+    weights = frequency_weights(trainer.corpus.vocabulary.frequencies, HALF_WEIGHT_FREQUENCY)
     anchors = graph.anchors(unit(words - words.mean(axis=0)) * weights.astype(np.float32)[:, None])
     # All glosses lean one way, as a genre does. A few glosses cannot tell that from their meanings.
     return unit(anchors - anchors.sum(axis=0) / (len(anchors) + 100))

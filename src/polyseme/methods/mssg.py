@@ -20,7 +20,7 @@ from polyseme.kernels.cpu.skipgram import (
 )
 from polyseme.kernels.tables import Floats, Indices, Tokens, new_table, read_only, take_rows
 from polyseme.methods.centroids import context_centroids
-from polyseme.methods.config import Config, Epochs, Negative, Rate, SenseCount, SplitCount
+from polyseme.methods.config import Config, Negative, SenseCount, SplitCount, WarmStartConfig
 from polyseme.methods.features import context_features
 from polyseme.methods.recipe import Learned
 from polyseme.methods.slots import Slots, centre_and_shrink, frequent_words
@@ -42,13 +42,11 @@ _SEED_MASS = 20.0
 _CLOSED = -100.0
 
 
-class WarmConfig(Config, frozen=True, kw_only=True):
+class ClusteringConfig(WarmStartConfig, frozen=True, kw_only=True):
     negative: Negative = 14  # A tile has room for this many at no cost.
-    alpha: Rate = 0.01
-    warm_epochs: Epochs | None = None
 
 
-class MssgConfig(WarmConfig, frozen=True, kw_only=True):
+class MssgConfig(ClusteringConfig, frozen=True, kw_only=True):
     max_senses: SenseCount = 4
     split_count: SplitCount = 100
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from polyseme.kernels.cpu.skipgram import Embeddings, new_objective
 from polyseme.kernels.tables import Tokens, read_only
-from polyseme.methods.config import Config, Epochs, Negative, Rate
+from polyseme.methods.config import Config, Negative, WarmStartConfig
 from polyseme.methods.word2vec import skipgram_step
 from polyseme.model.archive import Arrays
 from polyseme.model.matcher import Matcher
@@ -15,10 +15,8 @@ from polyseme.text.marks import BOUNDS
 from polyseme.training.loop import Step
 
 
-class RetrainingConfig(Config, frozen=True, kw_only=True):
+class RetrainingConfig(WarmStartConfig, frozen=True, kw_only=True):
     negative: Negative = 25
-    alpha: Rate = 0.01
-    warm_epochs: Epochs | None = None
 
 
 def retraining_step(config: Config, arrays: Arrays, selector: Selector, matcher: Matcher) -> Step:

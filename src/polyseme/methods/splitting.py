@@ -11,6 +11,7 @@ from polyseme.kernels.cpu.gathering import add_by_group, read_sums
 from polyseme.kernels.cpu.kmeans import fit_centroids, new_k_means, refine
 from polyseme.kernels.tables import Floats, Indices, new_table, unit
 from polyseme.methods.context_space import ContextSpace
+from polyseme.methods.features import frequency_weights
 from polyseme.methods.occurrences import discriminants
 from polyseme.text.corpus import Corpus
 
@@ -79,9 +80,7 @@ class Splitter:
         self._most_senses = most_senses
         self._width = space.features.shape[1]
         self._block = min(max(len(corpus.tokens) // _BLOCKS_WANTED, _SHORTEST_BLOCK), _LONGEST_BLOCK)
-        weights = _CLOSE_HALF_WEIGHT_FREQUENCY / (
-            _CLOSE_HALF_WEIGHT_FREQUENCY + corpus.vocabulary.frequencies
-        )
+        weights = frequency_weights(corpus.vocabulary.frequencies, _CLOSE_HALF_WEIGHT_FREQUENCY)
         features = unit(space.features[:-1]) * weights.astype(np.float32)[:, None]
         self._close = Channel(features, _CLOSE_REACH, _CLOSE_DECAY)
         uses = self._read(reference.ravel())

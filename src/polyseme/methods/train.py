@@ -10,7 +10,7 @@ import xxhash
 from threadpoolctl import threadpool_limits
 
 from polyseme.errors import OptionError
-from polyseme.files import PathLike
+from polyseme.files import PathLike, file_name
 from polyseme.lexicon.annotated import read_annotated, with_tag_counts
 from polyseme.lexicon.sources import read_inventory
 from polyseme.methods.catalogue import look_up
@@ -84,7 +84,7 @@ def train(
     start = None if init_vectors is None else match_vectors(itertools.chain([first_row], start_rows), encoded)
     settings = msgspec.structs.asdict(config) | {
         "preset": preset,
-        "init_vectors": init_vectors and _file_name(init_vectors),
+        "init_vectors": init_vectors and file_name(init_vectors),
         **described,
     }
     # A run may go on with another number of workers.
@@ -96,7 +96,7 @@ def train(
     provenance = Provenance(
         method=method,
         config=settings | {"epochs": trainer.reports[-1].epochs},
-        sources=[_file_name(path) for path in paths[:_SOURCES_RECORDED]],
+        sources=[file_name(path) for path in paths[:_SOURCES_RECORDED]],
         tokens=encoded.tokens_read,
         corpus_fingerprint=encoded.fingerprint,
         stages=trainer.reports,
@@ -124,11 +124,6 @@ def _read_knowledge(
         }
     texts = read_annotated(annotated)
     inventory = with_tag_counts(inventory, texts)
-    names = {"inventory": inventory.name, "annotated": _file_name(annotated)}
+    names = {"inventory": inventory.name, "annotated": file_name(annotated)}
     fingerprint = xxhash.xxh3_64_hexdigest(msgspec.msgpack.encode([inventory.fingerprint, texts]))
     return {"inventory": inventory, "annotated": texts}, names | {"inventory_fingerprint": fingerprint}
-
-
-def _file_name(path: PathLike) -> str:
-    """Without the bytes that a file system allows and JSON does not."""
-    return Path(path).name.encode(errors="replace").decode()

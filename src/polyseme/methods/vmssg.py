@@ -33,7 +33,7 @@ _ANCHOR_MASS, _ANCHORING = 150.0, 1.4
 _GLOSS_SHARE = 0.5
 
 
-class VmssgConfig(mssg.WarmConfig, frozen=True, kw_only=True):
+class VmssgConfig(mssg.ClusteringConfig, frozen=True, kw_only=True):
     composer: Composer = "cnn"
     gloss_epochs: Epochs = 8
     prior_weight: PriorWeight = 1.0
