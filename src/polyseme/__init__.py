@@ -16,7 +16,8 @@ from polyseme.errors import (
 from polyseme.version import __version__
 
 if TYPE_CHECKING:
-    from polyseme.evaluation.tasks import evaluate
+    from polyseme.evaluation.report import Report
+    from polyseme.evaluation.tasks import evaluate, evaluate_all
     from polyseme.methods.train import train
     from polyseme.model.sense_model import SenseModel, load
     from polyseme.model.senses import Sense
@@ -30,6 +31,7 @@ __all__ = [
     "OptionError",
     "OutputError",
     "PolysemeError",
+    "Report",
     "Sense",
     "SenseModel",
     "Tag",
@@ -37,17 +39,20 @@ __all__ = [
     "UnknownKeyError",
     "__version__",
     "evaluate",
+    "evaluate_all",
     "load",
     "train",
 ]
 
 # Imported on first use, so that --help waits for neither NumPy nor Numba.
 _HOMES = {
+    "Report": "evaluation.report",
     "Sense": "model.senses",
     "SenseModel": "model.sense_model",
     "Tag": "model.tags",
     "TagArrays": "model.tags",
     "evaluate": "evaluation.tasks",
+    "evaluate_all": "evaluation.tasks",
     "load": "model.sense_model",
     "train": "methods.train",
 }

@@ -22,7 +22,8 @@ _OPTIONS = {
 @functools.cache
 def _source_digest() -> str:
     package = Path(__file__).parent
-    sources = [Path(__file__), package / "text/marks.py", *sorted(package.glob("kernels/**/*.py"))]
+    shared = [package / name for name in ("jit.py", "text/marks.py", "kernels/tables.py")]
+    sources = [*shared, *sorted(package.glob("kernels/cpu/*.py"))]
     return xxhash.xxh32_hexdigest(b"".join(source.read_bytes() for source in sources))
 
 

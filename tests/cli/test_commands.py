@@ -51,7 +51,8 @@ def test_queries(model, model_file, tmp_path):
     assert [(near["id"], near["score"]) for near in nearest] == model.most_similar("bank#2", topn=3)
     assert run("export", model_file, "-").stdout.startswith(f"{len(model.sense_table)} 32\n")
     (tmp_path / "pairs").write_text("money1 money2 9\nmoney1 river2 1\n")
-    assert run_json("evaluate", model_file, "pairs", tmp_path / "pairs")["globalSim"] == pytest.approx(100)
+    scores = run_json("evaluate", model_file, "pairs", tmp_path / "pairs")["scores"]
+    assert scores["globalSim"]["covered"]["value"] == pytest.approx(100)
 
 
 @pytest.mark.parametrize(

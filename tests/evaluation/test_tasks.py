@@ -22,10 +22,17 @@ def test_pairs_agree_with_gensim(model, in_gensim, tmp_path):
     ]
     path.write_text("\n".join([*rows, "qwzx\tbank\t5"]))
     report = polyseme.evaluate(model, "pairs", path)
-    assert report["globalSim"] == pytest.approx(
+    assert report.scores["globalSim"].covered.value == pytest.approx(
         100 * in_gensim.evaluate_word_pairs(path)[1].statistic, abs=0.01
     )
-    assert (report["items"], report["covered"]) == (41, 40)
+    assert (report.items, report.covered) == (41, 40)
+
+
+def test_an_unknown_pair_counts_among_all_with_the_mean_similarity(model_of, tmp_path):
+    model = model_of({"a": [[1, 0]], "b": [[1, 0]], "c": [[0.8, 0.6]], "d": [[0, 1]]})
+    (tmp_path / "pairs").write_text("a b 4\na c 3\na d 2\na qwzx 1\n")
+    score = polyseme.evaluate(model, "pairs", tmp_path / "pairs").scores["globalSim"]
+    assert (score.covered.value, score.all.value) == pytest.approx((100, 80))
 
 
 @pytest.mark.parametrize(
@@ -49,14 +56,12 @@ def test_analogies_agree_with_gensim(model, in_gensim, tmp_path):
         rows.append(f"{a.upper()} {b} {c} {in_gensim.most_similar([b, c], [a])[number % 3][0]}")
     (tmp_path / "questions-words.txt").write_text("\n".join(rows))
     report = polyseme.evaluate(model, "analogies", tmp_path)
-    assert report["accuracy"] == pytest.approx(
+    accuracy = report.scores["accuracy"]
+    assert accuracy.covered.value == pytest.approx(
         100 * in_gensim.evaluate_word_analogies(tmp_path / "questions-words.txt")[0]
     )
-    assert (report["items"], report["covered"], report["sections"]) == (
-        61,
-        60,
-        {"made-up": pytest.approx(100 / 3)},
-    )
+    assert (report.items, report.covered, accuracy.all.value) == (61, 60, pytest.approx(2000 / 61))
+    assert report.parts["made-up"].scores["accuracy"] == accuracy
 
 
 def test_the_four_scws_measures_on_a_worked_example(model_of):
@@ -91,14 +96,12 @@ def test_scws_rewards_senses_and_reports_what_it_left_out(model, tmp_path):
     ]
     (tmp_path / "ratings.txt").write_text("\n".join([*rows, row("qwzx", "money", "bank", "money")]))
     report = polyseme.evaluate(model, "scws", tmp_path)
-    different = report["different_words"]
-    assert (report["items"], report["covered"], different["covered"]) == (9, 8, 4)
-    assert (
-        different["globalSim"] == pytest.approx(0)
-        and different["MaxSimC"] > 85
-        and report["MaxSimC"] > report["globalSim"] + 50
-    )
-    assert report["control"] > 20
+    different = report.parts["different_words"]
+    assert (report.items, report.covered, different.covered) == (9, 8, 4)
+    assert different.scores["globalSim"].covered.value == pytest.approx(0)
+    assert different.scores["MaxSimC"].covered.value > 85
+    assert report.scores["MaxSimC"].covered.value > report.scores["globalSim"].covered.value + 50
+    assert report.baselines["control"].covered.value > 20
 
 
 def test_coarsewsd_averages_over_words_including_unknown_ones(model, tmp_path):
@@ -109,10 +112,21 @@ def test_coarsewsd_averages_over_words_including_unknown_ones(model, tmp_path):
         (tmp_path / word / "train.data.txt").write_text("".join(rows))
         (tmp_path / word / "train.gold.txt").write_text("1\n0\n" * 10)
     report = polyseme.evaluate(model, "coarsewsd", tmp_path, split="train")
-    assert (report["ARI"], report["words"], report["coverage"]) == (0.5, {"bank": 1, "qwzx": 0}, 0.5)
+    score = report.scores["ARI"]
+    assert (score.covered.value, score.all.value, report.coverage) == (1, 0.5, 0.5)
+    assert (report.notes["ARI of qwzx"], report.baselines["ARI of one cluster"].all.value) == (0, 0)
 
 
-@pytest.mark.parametrize("task", ["scws", "pairs", "analogies", "coarsewsd"])
+@pytest.mark.parametrize("task", ["scws", "pairs", "analogies", "coarsewsd", "wordrep", "effect", "synonyms"])
 def test_the_wrong_file_is_an_error(model, corpus_file, task):
     with pytest.raises(polyseme.InputError, match=r"corpus\.txt"):
         polyseme.evaluate(model, task, corpus_file)
+
+
+@pytest.mark.parametrize(
+    ("task", "options"),
+    [("pairs", {"seed": 1}), ("wordrep", {"sample": 0}), ("pairs", {"inventory": "x"}), ("x", {})],
+)
+def test_options_that_do_not_fit_are_refused(model, corpus_file, task, options):
+    with pytest.raises(polyseme.OptionError):
+        polyseme.evaluate(model, task, corpus_file, **options)

@@ -31,7 +31,8 @@ def test_wic_takes_its_threshold_from_the_training_split(induced, tmp_path):
         (tmp_path / f"{split}.data.txt").write_text("".join(lines))
         (tmp_path / f"{split}.gold.txt").write_text("\n".join(answers))
     report = polyseme.evaluate(induced, "wic", tmp_path)
-    assert (report["items"], report["covered"], report["accuracy"]) == (4, 3, 75)
+    assert (report.items, report.covered, report.scores["accuracy"].all.value) == (4, 3, 75)
+    assert report.scores["accuracy"].covered.value == pytest.approx(200 / 3)
     (tmp_path / "dev.gold.txt").write_text("T\nF\nF\nmaybe")
     with pytest.raises(polyseme.InputError, match="line 4"):
         polyseme.evaluate(induced, "wic", tmp_path)
@@ -45,6 +46,8 @@ def test_wsi_on_a_worked_example(induced, tmp_path):
     )
     report = polyseme.evaluate(induced, "wsi", tmp_path)
     # Of two pairs that share a sense, one shares a class, and the classes have three pairs.
-    assert (report["paired_F"], report["ARI"], report["senses_used"]) == (40, 0, 2)
-    assert report["V-measure"] == pytest.approx(34.37, abs=0.01)
-    assert report["one_cluster"] == {"V-measure": 0, "paired_F": pytest.approx(200 / 3), "ARI": 0}
+    values = {name: score.all.value for name, score in (report.scores | report.baselines).items()}
+    assert (values["paired_F"], values["ARI"], report.notes["senses_used"]) == (40, 0, 2)
+    assert values["V-measure"] == pytest.approx(34.37, abs=0.01)
+    assert values["paired_F of one cluster"] == pytest.approx(200 / 3)
+    assert values["V-measure of one cluster"] == values["paired_F of singletons"] == 0

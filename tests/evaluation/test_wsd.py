@@ -18,6 +18,10 @@ def write_set(folder, instances):
     return folder
 
 
+def f1(report):
+    return report.scores["F1"].all.value
+
+
 def test_f1_on_a_worked_example(linked, tmp_path):
     instances = [
         ("river1", "banks", "bank", RIVER),
@@ -28,10 +32,11 @@ def test_f1_on_a_worked_example(linked, tmp_path):
         ("sport1", "qwzx", "qwzx", "qwzx%1:00:00::"),
     ]
     report = polyseme.evaluate(linked, "wsd", write_set(tmp_path, instances))
-    assert (report["items"], report["covered"], report["answers_not_in_inventory"]) == (6, 5, 1)
-    assert report["F1"] == pytest.approx(100 * 2 / (5 / 4 + 6 / 4))
-    assert report["first_sense"] == pytest.approx(100 * 2 / (5 / 2 + 6 / 2))
-    assert report["not_first_sense"] == {"items": 4, "F1": pytest.approx(100 * 2 / (3 / 2 + 4 / 2))}
+    assert (report.items, report.covered, report.notes["answers_not_in_inventory"]) == (6, 5, 1)
+    assert (f1(report), report.scores["F1"].covered.value) == pytest.approx((100 * 2 / (5 / 4 + 6 / 4), 80))
+    assert report.baselines["first_sense"].all.value == pytest.approx(100 * 2 / (5 / 2 + 6 / 2))
+    rest = report.parts["not_first_sense"]
+    assert (rest.items, f1(rest)) == (4, pytest.approx(100 * 2 / (3 / 2 + 4 / 2)))
 
 
 def test_what_cannot_be_scored_is_refused(linked, model, tmp_path):
@@ -52,6 +57,10 @@ def test_raw_text_gets_no_help(linked, tmp_path):
         ("farm1", "gooze", "goose", "goose%1:05:00::"),
     ]
     folder = write_set(tmp_path, instances)
-    assert polyseme.evaluate(linked, "wsd", folder)["F1"] == 100
+    assert f1(polyseme.evaluate(linked, "wsd", folder)) == 100
     report = polyseme.evaluate(linked, "wsd", folder, raw=True)
-    assert (report["covered"], report["F1"], report["first_sense"]) == (1, pytest.approx(200 / 3), 100)
+    assert (report.covered, f1(report), report.baselines["first_sense"].all.value) == (
+        1,
+        pytest.approx(200 / 3),
+        100,
+    )

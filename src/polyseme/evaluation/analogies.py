@@ -3,16 +3,12 @@
 import numpy as np
 
 from polyseme.errors import InputError
-from polyseme.evaluation.scores import Report, coverage, numbered_lines
+from polyseme.evaluation import bootstrap
+from polyseme.evaluation.reading import numbered_lines, some
+from polyseme.evaluation.report import Report, coverage
+from polyseme.evaluation.solver import Solver, find_words
 from polyseme.files import PathLike
-from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.model.sense_model import SenseModel
-from polyseme.text.tokenizer import Tokenizer
-from polyseme.text.vocabulary import Vocabulary
-
-# As in gensim, only the commonest words are asked about or offered as answers.
-_CANDIDATES = 300_000
-_QUESTIONS_AT_ONCE = 256
 
 
 def read_questions(path: PathLike) -> dict[str, list[list[str]]]:
@@ -29,35 +25,21 @@ def read_questions(path: PathLike) -> dict[str, list[list[str]]]:
 
 
 def score(model: SenseModel, path: PathLike) -> Report:
-    return score_vectors(model.vocabulary, model.word_vectors, model.tokenizer, path)
-
-
-def score_vectors(
-    vocabulary: Vocabulary, word_vectors: Floats, tokenizer: Tokenizer, path: PathLike
-) -> Report:
     sections = read_questions(path)
-    vectors = unit(word_vectors[:_CANDIDATES])
-    outcomes = {}
-    for name, questions in sections.items():
-        spellings = (tokenizer.normalise(word) for question in questions for word in question)
-        words = vocabulary.find(spellings).reshape(-1, 4)
-        outcomes[name] = _answer(words[((words >= 0) & (words < _CANDIDATES)).all(axis=1)], vectors)
-    everything = [right for section in outcomes.values() for right in section]
-    return coverage(len(everything), sum(map(len, sections.values())), path) | {
-        "accuracy": _accuracy(everything),
-        "sections": {name: _accuracy(section) for name, section in outcomes.items()},
-    }
+    words = [word for section in sections.values() for question in section for word in question]
+    questions = find_words(model, some(words, path)).reshape(-1, 4)
+    is_covered, (is_right, is_nearest) = questions.min(axis=1) >= 0, np.zeros((2, len(questions)), bool)
+    known, solver = questions[is_covered], Solver.over_words(model)
+    is_right[is_covered] = solver.is_right(known, known[:, :3])
+    is_nearest[is_covered] = solver.is_nearest_to_c(known, known[:, :3])
 
+    def report(items: bootstrap.Mask, parts: dict[str, Report]) -> Report:
+        accuracy, baseline = (
+            bootstrap.score(bootstrap.percentage, is_covered[items], column[items])
+            for column in (is_right, is_nearest)
+        )
+        counts = coverage(is_covered[items].sum(), items.sum())
+        return Report(*counts, {"accuracy": accuracy}, {"nearest_to_c": baseline}, parts)
 
-def _answer(questions: Indices, vectors: Floats) -> list[bool]:
-    outcomes = []
-    for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
-        block = questions[start : start + _QUESTIONS_AT_ONCE]
-        scores = (vectors[block[:, 1]] - vectors[block[:, 0]] + vectors[block[:, 2]]) @ vectors.T
-        np.put_along_axis(scores, block[:, :3], -np.inf, axis=1)
-        outcomes += (scores.argmax(axis=1) == block[:, 3]).tolist()
-    return outcomes
-
-
-def _accuracy(outcomes: list[bool]) -> float | None:
-    return 100 * sum(outcomes) / len(outcomes) if outcomes else None
+    names = np.repeat(list(sections), list(map(len, sections.values())))
+    return report(np.ones(len(names), bool), {name: report(names == name, {}) for name in sections})

@@ -1,46 +1,35 @@
-"""CoarseWSD-20 (Loureiro et al. 2021) as sense induction: how well tags agree with its classes."""
+"""CoarseWSD-20 (Loureiro et al. 2021) as sense induction."""
 
 from pathlib import Path
-from statistics import fmean
-from typing import NamedTuple
+
+import msgspec
 
 from polyseme.errors import InputError
-from polyseme.evaluation.scores import Report, clustering_metrics, coverage, lines_with_answers, token_span
+from polyseme.evaluation import clustering
+from polyseme.evaluation.reading import Use, lines_with_answers, some, token_span
+from polyseme.evaluation.report import Report
 from polyseme.files import PathLike
 from polyseme.model.sense_model import SenseModel
 
 
-class Instance(NamedTuple):
-    text: str
-    span: tuple[int, int]
-    gold: str
-
-
-def read_instances(data: Path) -> list[Instance]:
-    instances = []
+def read_uses(data: Path) -> list[tuple[Use, str]]:
+    """Each with its class."""
+    uses = []
     for place, line, gold in lines_with_answers(data):
         index, _, text = line.partition("\t")
         try:
-            instances.append(Instance(text, token_span(text, index), gold))
+            uses.append((Use(text, token_span(text, index)), gold))
         except ValueError:
             raise InputError(f"{place} should have a token's index, a tab and a sentence") from None
-    return instances
+    return some(uses, data)
 
 
 def score(model: SenseModel, path: PathLike, split: str = "test") -> Report:
-    """The mean over words of the adjusted Rand index. A word that the model lacks counts, as one cluster."""
-    adjusted_rand_score = clustering_metrics().adjusted_rand_score
-    by_word, senses_used, covered, items = {}, [], 0, 0
-    for data in sorted(Path(path).rglob(f"{split}.data.txt")):
-        instances = read_instances(data)
-        senses = [model.disambiguate(instance.text, span=instance.span).sense for instance in instances]
-        golds = [instance.gold for instance in instances]
-        by_word[data.resolve().parent.name] = float(adjusted_rand_score(golds, list(map(str, senses))))
-        senses_used.append(len(set(senses) - {None}))
-        covered += len(senses) - senses.count(None)
-        items += len(senses)
-    return coverage(covered, items, path) | {
-        "ARI": fmean(by_word.values()),
-        "senses_used": fmean(senses_used),
-        "words": by_word,
-    }
+    words = {}
+    for data in some(sorted(Path(path).rglob(f"{split}.data.txt")), path):
+        uses = read_uses(data)
+        senses = [model.disambiguate(text, span=span).sense for (text, span), _ in uses]
+        words[data.resolve().parent.name] = clustering.Tagged([gold for _, gold in uses], senses)
+    report = clustering.report(words, ["ARI"])
+    by_word = {f"ARI of {word}": clustering.agreement(*tagged)["ARI"] for word, tagged in words.items()}
+    return msgspec.structs.replace(report, notes=report.notes | by_word)

@@ -1,21 +1,19 @@
 """Word pairs rated for similarity, such as WordSim-353 and SimLex-999."""
 
 import re
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
+import numpy as np
+
 from polyseme.errors import InputError
-from polyseme.evaluation.scores import (
-    Report,
-    coverage,
-    numbered_lines,
-    similarities_without_context,
-    spearman,
-)
+from polyseme.evaluation import bootstrap, similarity
+from polyseme.evaluation.reading import numbered_lines, some
+from polyseme.evaluation.report import Report, coverage
 from polyseme.files import PathLike
 from polyseme.model.sense_model import SenseModel
 from polyseme.text.records import split_cells
 
-_MEASURES = ("globalSim", "avgSim", "weightedSim", "maxSim")
 _RATING = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
@@ -40,7 +38,7 @@ def read_pairs(path: PathLike) -> list[Pair]:
         if column not in numeric or not all(cells[:2]):
             raise InputError(f"{place} should have two words and a rating")
         pairs.append(Pair(cells[0], cells[1], float(cells[column].replace(",", "."))))
-    return pairs
+    return some(pairs, path)
 
 
 def _cells(line: str) -> list[str]:
@@ -50,9 +48,11 @@ def _cells(line: str) -> list[str]:
 
 def score(model: SenseModel, path: PathLike) -> Report:
     pairs = read_pairs(path)
-    known = [pair for pair in pairs if pair.one in model and pair.other in model]
-    ratings = [pair.rating for pair in known]
-    rows = [similarities_without_context(model, pair.one, pair.other) for pair in known]
-    return coverage(len(known), len(pairs), path) | {
-        measure: spearman(ratings, [row[measure] for row in rows]) for measure in _MEASURES
-    }
+    rows = [similarity.without_context(model, pair.one, pair.other) for pair in pairs]
+    ratings, is_covered = [pair.rating for pair in pairs], np.array(list(map(bool, rows)))
+    spelling = [SequenceMatcher(None, pair.one.lower(), pair.other.lower()).ratio() for pair in pairs]
+    return Report(
+        *coverage(is_covered.sum(), len(pairs)),
+        similarity.correlations(ratings, rows, similarity.WITHOUT_CONTEXT),
+        {"spelling": bootstrap.score(bootstrap.spearman, is_covered, ratings, spelling)},
+    )

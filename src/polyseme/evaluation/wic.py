@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.errors import InputError
+from polyseme.evaluation import bootstrap
 from polyseme.evaluation.control import NoSensesControl
-from polyseme.evaluation.scores import Report, Use, coverage, lines_with_answers, token_span
+from polyseme.evaluation.reading import Use, lines_with_answers, some, token_span
+from polyseme.evaluation.report import Report, coverage
 from polyseme.files import PathLike
 from polyseme.kernels.tables import unit
 from polyseme.model.sense_model import SenseModel
@@ -42,7 +44,7 @@ def read_pairs(folder: PathLike, split: str) -> list[Pair]:
             raise InputError(
                 f"{place} should have WiC's five tab-separated columns, and T or F for an answer"
             ) from None
-    return pairs
+    return some(pairs, data)
 
 
 def score(model: SenseModel, path: PathLike, split: str = "dev") -> Report:
@@ -51,17 +53,19 @@ def score(model: SenseModel, path: PathLike, split: str = "dev") -> Report:
     scores, answers = (
         (training, truths) if split == "train" else _similarities(model, read_pairs(path, split))
     )
-    report = coverage(int(np.isfinite(scores[:, 0]).sum()), len(answers), path)
+    is_covered = np.isfinite(scores[:, 0])
     fitted = [best_threshold(column, truths) for column in training.T]
-    accuracies = [
-        100 * float(np.mean((column > cut) == answers))
-        for column, (cut, _) in zip(scores.T, fitted, strict=True)
-    ]
+    guesses = [column > cut for column, (cut, _) in zip(scores.T, fitted, strict=True)]
+    *accuracies, control, majority = (
+        bootstrap.score(bootstrap.percentage, is_covered, guess == answers)
+        for guess in (*guesses, truths.mean() >= 0.5)
+    )
     chosen = int(fitted[1][1] > fitted[0][1])
-    return (
-        report
-        | {"accuracy": accuracies[chosen], "measure": _MEASURES[chosen]}
-        | dict(zip(_MEASURES, accuracies, strict=True))
+    return Report(
+        *coverage(is_covered.sum(), len(answers)),
+        {"accuracy": accuracies[chosen]} | dict(zip(_MEASURES, accuracies, strict=False)),
+        {"control": control, "majority": majority},
+        notes={"measure": _MEASURES[chosen]},
     )
 
 

@@ -5,8 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+import numpy as np
+
 from polyseme.errors import OptionError
-from polyseme.evaluation.scores import Report, coverage
+from polyseme.evaluation import bootstrap
+from polyseme.evaluation.reading import some
+from polyseme.evaluation.report import Report, Score, coverage
 from polyseme.files import PathLike
 from polyseme.lexicon.annotated import AnnotatedText, Mark, read_annotated
 from polyseme.model.sense_model import SenseModel
@@ -34,25 +39,15 @@ def score(model: SenseModel, path: PathLike, raw: bool = False) -> Report:
         )
     # A folder of all the sets holds their union too.
     texts = read_annotated(Path(path, "ALL") if Path(path, "ALL").is_dir() else path)
-    outcomes = [outcome for text in texts for outcome in _judge(model, text, raw)]
-    keys = {key for text in texts for mark in text.marks for key in mark.keys}
-    report = coverage(sum(outcome.is_answered for outcome in outcomes), len(outcomes), path) | _scores(
-        outcomes
-    )
-    report |= {
-        "inventory": labels.inventory,
-        "answers_not_in_inventory": sum(key not in model for key in keys),
-    }
-    report["not_first_sense"] = _scores([outcome for outcome in outcomes if not outcome.is_first_right])
-    del report["not_first_sense"]["first_sense"]
+    outcomes = some([outcome for text in texts for outcome in _judge(model, text, raw)], path)
+    parts = {"not_first_sense": _report([outcome for outcome in outcomes if not outcome.is_first_right])}
     for grouping in ("source", "pos"):
         names = sorted({getattr(outcome, grouping) for outcome in outcomes})
-        if len(names) > 1:
-            report[f"by_{grouping}"] = {
-                name: _scores([outcome for outcome in outcomes if getattr(outcome, grouping) == name])
-                for name in names
-            }
-    return report
+        for name in names if len(names) > 1 else ():
+            parts[name] = _report([outcome for outcome in outcomes if getattr(outcome, grouping) == name])
+    keys = {key for text in texts for mark in text.marks for key in mark.keys}
+    notes = {"inventory": labels.inventory, "answers_not_in_inventory": sum(key not in model for key in keys)}
+    return msgspec.structs.replace(_report(outcomes), parts=parts, notes=notes)
 
 
 def _judge(model: SenseModel, text: AnnotatedText, raw: bool) -> Iterator[_Outcome]:
@@ -80,12 +75,13 @@ def _sense_at(tags: list[Tag], mark: Mark) -> str | None:
     return tags[at].sense if at < len(tags) and tags[at].start < mark.end else None
 
 
-def _scores(outcomes: list[_Outcome]) -> Report:
-    def f1(right: int, answered: int) -> float | None:
-        return 200 * right / (len(outcomes) + answered) if outcomes else None
+def _report(outcomes: list[_Outcome]) -> Report:
+    is_answered, is_right, has_first, is_first_right = (
+        np.array([row[2:] for row in outcomes], bool).reshape(-1, 4).T
+    )
 
-    return {
-        "items": len(outcomes),
-        "F1": f1(sum(o.is_right for o in outcomes), sum(o.is_answered for o in outcomes)),
-        "first_sense": f1(sum(o.is_first_right for o in outcomes), sum(o.has_first for o in outcomes)),
-    }
+    def f1(right: bootstrap.Mask, answered: bootstrap.Mask) -> Score:
+        return bootstrap.score(bootstrap.ratio, is_answered, right, (1 + answered) / 2)
+
+    counts = coverage(is_answered.sum(), len(outcomes))
+    return Report(*counts, {"F1": f1(is_right, is_answered)}, {"first_sense": f1(is_first_right, has_first)})

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from pathlib import Path
-from statistics import fmean
 
 from polyseme.errors import InputError
-from polyseme.evaluation.scores import Report, Use, clustering_metrics, coverage, numbered_lines
+from polyseme.evaluation import clustering
+from polyseme.evaluation.reading import Use, numbered_lines, some
+from polyseme.evaluation.report import Report
 from polyseme.files import PathLike
 from polyseme.model.sense_model import SenseModel
 
@@ -36,28 +37,9 @@ def read_uses(folder: PathLike) -> dict[str, list[tuple[Use, str]]]:
 
 
 def score(model: SenseModel, path: PathLike) -> Report:
-    """Means over words, beside those of one cluster for each word. A word that the model lacks has one."""
-    rows, baseline, senses_used, covered, items = [], [], [], 0, 0
-    for word, uses in read_uses(path).items():
-        pos, classes = word.rpartition(".")[2], [answer for _, answer in uses]
+    words = {}
+    for word, uses in some(list(read_uses(path).items()), path):
+        pos = word.rpartition(".")[2]
         senses = [model.disambiguate(text, span=span, pos=pos).sense for (text, span), _ in uses]
-        rows.append(_measures(classes, list(map(str, senses))))
-        baseline.append(_measures(classes, [word] * len(uses)))
-        senses_used.append(len(set(senses)))
-        covered, items = covered + len(senses) - senses.count(None), items + len(senses)
-    report = coverage(covered, items, path) | _means(rows)
-    return report | {"senses_used": fmean(senses_used), "one_cluster": _means(baseline)}
-
-
-def _measures(classes: list[str], senses: list[str]) -> dict[str, float]:
-    metrics = clustering_metrics()
-    (_, only_senses), (only_classes, both) = metrics.pair_confusion_matrix(classes, senses).tolist()
-    return {
-        "V-measure": 100 * float(metrics.v_measure_score(classes, senses)),
-        "paired_F": 200 * both / (2 * both + only_senses + only_classes or 1),
-        "ARI": float(metrics.adjusted_rand_score(classes, senses)),
-    }
-
-
-def _means(rows: list[dict[str, float]]) -> Report:
-    return {name: fmean(row[name] for row in rows) for name in rows[0]}
+        words[word] = clustering.Tagged([answer for _, answer in uses], senses)
+    return clustering.report(words, ["V-measure", "paired_F", "ARI"])

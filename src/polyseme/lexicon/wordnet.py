@@ -94,7 +94,7 @@ class _Database:
                     pointers += links
                     if len(pointers) != 4 * len(sources):
                         raise ValueError(f"synset {fields[0]} is cut short")
-                    self._synsets.append(_synset(f"{fields[0]}-{pos}", pos, gloss))
+                    self._synsets.append(Synset(f"{fields[0]}-{pos}", pos, *split_gloss(gloss)))
                     self._records.append(record)
                     self._members.append(f" {' '.join(fields[4:end:2])} ")
         self._numbers = {synset.id: number for number, synset in enumerate(self._synsets)}
@@ -163,12 +163,13 @@ class _Database:
         return dict(forms)
 
 
-def _synset(synset_id: str, pos: str, gloss: str) -> Synset:
+def split_gloss(gloss: str) -> tuple[str, tuple[str, ...]]:
+    """The definition and the examples."""
     examples = _FIRST_EXAMPLE.search(gloss) if '"' in gloss else None
     if examples is None:
-        return Synset(synset_id, pos, gloss.strip())
+        return gloss.strip(), ()
     quoted = gloss[examples.end() - 1 :].split('"')[1::2]
-    return Synset(synset_id, pos, gloss[: examples.start()].strip(), tuple(filter(str.strip, quoted)))
+    return gloss[: examples.start()].strip(), tuple(filter(str.strip, quoted))
 
 
 def _as_written(lemma: str, members: str) -> str:

@@ -1,43 +1,47 @@
 """The methods by name, each with its presets."""
 
+from typing import NamedTuple
+
 from polyseme.errors import OptionError
 from polyseme.methods import induced, linked, mssg, mssg_paper, muse, muse_paper, vmssg, vmssg_paper, word2vec
 from polyseme.methods.config import Config
 from polyseme.methods.recipe import Recipe
 
-_METHODS: dict[str, dict[str, tuple[type[Config], Recipe]]] = {
-    "induced": {"default": (induced.InducedConfig, induced.train)},
-    "linked": {"default": (linked.LinkedConfig, linked.train)},
-    "muse": {"default": (muse.MuseConfig, muse.train), "paper": (muse_paper.PaperConfig, muse_paper.train)},
-    "cnn-vmssg": {
-        "default": (vmssg.VmssgConfig, vmssg.train),
-        "paper": (vmssg_paper.PaperConfig, vmssg_paper.train),
-    },
-    "mssg": {"default": (mssg.MssgConfig, mssg.train), "paper": (mssg_paper.MssgConfig, mssg_paper.train)},
-    "np-mssg": {
-        "default": (mssg.NpMssgConfig, mssg.train),
-        "paper": (mssg_paper.NpMssgConfig, mssg_paper.train),
-    },
-    "skipgram": {"default": (Config, word2vec.skipgram)},
-    "cbow": {"default": (word2vec.CbowConfig, word2vec.cbow)},
+Preset = tuple[type[Config], Recipe]
+
+
+class Method(NamedTuple):
+    default: Preset
+    paper: Preset | None = None
+    needs_inventory: bool = False
+    takes_annotated: bool = False
+
+
+METHODS = {
+    "induced": Method((induced.InducedConfig, induced.train)),
+    "linked": Method((linked.LinkedConfig, linked.train), needs_inventory=True, takes_annotated=True),
+    "muse": Method((muse.MuseConfig, muse.train), (muse_paper.PaperConfig, muse_paper.train)),
+    "cnn-vmssg": Method(
+        (vmssg.VmssgConfig, vmssg.train), (vmssg_paper.PaperConfig, vmssg_paper.train), needs_inventory=True
+    ),
+    "mssg": Method((mssg.MssgConfig, mssg.train), (mssg_paper.MssgConfig, mssg_paper.train)),
+    "np-mssg": Method((mssg.NpMssgConfig, mssg.train), (mssg_paper.NpMssgConfig, mssg_paper.train)),
+    "skipgram": Method((Config, word2vec.skipgram)),
+    "cbow": Method((word2vec.CbowConfig, word2vec.cbow)),
 }
-_WITH_INVENTORY = ("linked", "cnn-vmssg")
-_WITH_ANNOTATED = ("linked",)
 
 
-def look_up(
-    method: str, preset: str, has_inventory: bool, has_annotated: bool
-) -> tuple[type[Config], Recipe]:
-    if method not in _METHODS:
-        raise OptionError(f"unknown method {method!r}; choose from {', '.join(_METHODS)}")
-    if preset not in _METHODS[method]:
-        raise OptionError(f"{method} has no preset {preset!r}; choose from {', '.join(_METHODS[method])}")
-    if has_inventory and method not in _WITH_INVENTORY:
-        raise OptionError(f"{method} has no option --inventory; leave it out, or use {_WITH_INVENTORY[0]}")
-    if method in _WITH_INVENTORY and not has_inventory:
-        raise OptionError(f"{method} needs --inventory: 'wordnet', a WordNet folder, or a dictionary file")
-    if has_annotated and method not in _WITH_ANNOTATED:
-        raise OptionError(
-            f"{method} has no option --annotated; leave it out, or use {_WITH_ANNOTATED[0]} with --inventory"
-        )
-    return _METHODS[method][preset]
+def look_up(name: str, preset: str, has_inventory: bool, has_annotated: bool) -> Preset:
+    if name not in METHODS:
+        raise OptionError(f"unknown method {name!r}; choose from {', '.join(METHODS)}")
+    method = METHODS[name]
+    presets = {"default": method.default} | ({"paper": method.paper} if method.paper else {})
+    if preset not in presets:
+        raise OptionError(f"{name} has no preset {preset!r}; choose from {', '.join(presets)}")
+    if has_inventory and not method.needs_inventory:
+        raise OptionError(f"{name} has no option --inventory; leave it out, or use linked")
+    if method.needs_inventory and not has_inventory:
+        raise OptionError(f"{name} needs --inventory: 'wordnet', a WordNet folder, or a dictionary file")
+    if has_annotated and not method.takes_annotated:
+        raise OptionError(f"{name} has no option --annotated; leave it out, or use linked with --inventory")
+    return presets[preset]

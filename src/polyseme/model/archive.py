@@ -88,6 +88,8 @@ def read_archive(path: PathLike, kind: Kind, header_type: type[Header]) -> Archi
 
 def is_model_file(path: PathLike) -> bool:
     """Judged by its start alone, so that a damaged model counts too."""
+    if not Path(path).is_file():
+        return False
     with Path(path).open("rb") as file:
         return b'"format":"polyseme model"' in file.read(1 << 16)
 

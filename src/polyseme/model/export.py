@@ -26,7 +26,7 @@ def export_vectors(parts: ModelParts, path: PathLike, format: ExportFormat, keys
         raise OptionError(
             f"the format is one of {get_args(ExportFormat)}, and the keys one of {get_args(ExportKeys)}"
         )
-    if Path(path).is_file() and is_model_file(path):
+    if is_model_file(path):
         raise OutputError(f"{path} is a model and would be lost; export to another file")
     table = parts.senses
     words = table.vocabulary.words

@@ -1,0 +1,57 @@
+"""Sense induction as clustering: how well each word's tags agree with its gold classes."""
+
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from polyseme.evaluation import bootstrap
+from polyseme.evaluation.report import Report, Score, coverage
+
+
+class Tagged(NamedTuple):
+    """One word's uses. If the model lacks the word, they have no sense, and count as one cluster."""
+
+    classes: Sequence[str]
+    senses: Sequence[str | None]
+
+
+def agreement(classes: Sequence[object], clusters: Sequence[object]) -> dict[str, float]:
+    rows, columns = (
+        np.unique(list(map(str, labels)), return_inverse=True)[1] for labels in (classes, clusters)
+    )
+    joint = np.unique(rows * len(columns) + columns, return_counts=True)[1]
+    counts = joint, np.bincount(rows), np.bincount(columns)
+    both, in_classes, in_clusters, pairs = (int(n @ (n - 1)) for n in (*counts, np.array([len(rows)])))
+    expected = in_classes * in_clusters / (pairs or 1)
+    best = (in_classes + in_clusters) / 2
+    of_both, of_classes, of_clusters = (float(n @ np.log(len(rows) / n)) for n in counts)
+    entropy = of_classes + of_clusters
+    return {
+        "ARI": (both - expected) / (best - expected) if best != expected else 1.0,
+        "V-measure": max(200 * (entropy - of_both) / entropy, 0.0) if entropy else 100.0,
+        "paired_F": 100 * both / (best or 1),
+    }
+
+
+def report(words: dict[str, Tagged], measures: Iterable[str]) -> Report:
+    """Means over words, which are also what the intervals resample."""
+    tagged, measures = list(words.values()), list(measures)
+    is_covered = np.array([any(word.senses) for word in tagged])
+
+    def scores(clusterings: Iterable[Sequence[object]], suffix: str = "") -> dict[str, Score]:
+        rows = [agreement(word.classes, clusters) for word, clusters in zip(tagged, clusterings, strict=True)]
+        return {
+            name + suffix: bootstrap.score(bootstrap.mean, is_covered, [row[name] for row in rows])
+            for name in measures
+        }
+
+    senses = [sense for word in tagged for sense in word.senses]
+    return Report(
+        *coverage(len(senses) - senses.count(None), len(senses)),
+        scores(word.senses for word in tagged),
+        scores(([0] * len(word.classes) for word in tagged), " of one cluster")
+        | scores((range(len(word.classes)) for word in tagged), " of singletons"),
+        notes={"words": len(words), "senses_used": fmean(len(set(word.senses) - {None}) for word in tagged)},
+    )

@@ -1,0 +1,48 @@
+"""What the tasks' readers share."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from polyseme.errors import InputError
+from polyseme.files import PathLike, open_text
+
+Item = TypeVar("Item")
+
+
+class Use(NamedTuple):
+    text: str
+    span: tuple[int, int]
+
+
+def numbered_lines(path: PathLike, *usual_names: str, keeps_tabs: bool = False) -> Iterator[tuple[str, str]]:
+    """The lines that are not blank, each with its place for messages. A folder stands for its usual file."""
+    file = next((Path(path, name) for name in usual_names if Path(path, name).is_file()), path)
+    with open_text(file) as stream:
+        for number, line in enumerate(stream, 1):
+            if not line.isspace() or (keeps_tabs and "\t" in line):
+                yield f"{file}, line {number},", line.rstrip("\n")
+
+
+def lines_with_answers(data: Path) -> Iterator[tuple[str, str, str]]:
+    """The lines of NAME.data.txt with their places, and those of NAME.gold.txt."""
+    gold = data.with_name(data.name.replace(".data.", ".gold."))
+    lines, answers = list(numbered_lines(data)), list(numbered_lines(gold))
+    if len(lines) != len(answers):
+        raise InputError(f"{data} has {len(lines)} lines and {gold} has {len(answers)}; they should match")
+    return ((place, line, answer.strip()) for (place, line), (_, answer) in zip(lines, answers, strict=True))
+
+
+def token_span(text: str, index: str) -> tuple[int, int]:
+    """Where a token lies, in text that is split at spaces. A bad index is a ValueError."""
+    tokens, at = text.split(" "), int(index)
+    if not 0 <= at < len(tokens):
+        raise ValueError(index)
+    start = sum(len(token) + 1 for token in tokens[:at])
+    return start, start + len(tokens[at])
+
+
+def some(items: list[Item], path: PathLike) -> list[Item]:
+    if not items:
+        raise InputError(f"{path} has no items for this task; check the path and the task's name")
+    return items

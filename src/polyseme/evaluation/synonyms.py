@@ -1,0 +1,111 @@
+"""Synonym selection, as in ESL-50, RD-300 and TOEFL-80: which option means the same as the word?"""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from polyseme.errors import InputError
+from polyseme.evaluation import bootstrap
+from polyseme.evaluation.reading import numbered_lines, some
+from polyseme.evaluation.report import Report, coverage
+from polyseme.evaluation.similarity import sense_cosines
+from polyseme.files import PathLike
+from polyseme.kernels.tables import Floats, unit
+from polyseme.model.sense_model import SenseModel
+
+_MEASURES = ("maxSim", "globalSim")
+_LABELLED = re.compile(r"\s*(?:(\d+)|([a-zA-Z]))[.)]\s+(\S.*)")
+# For each measure, the vectors that a word or phrase can have.
+_Readings = dict[str, list[Floats]]
+
+
+class Question(NamedTuple):
+    word: str
+    options: list[str]
+    answer: int
+
+
+def read_questions(path: PathLike) -> list[Question]:
+    file = next(Path(path).glob("*.[qQ][sS][tT]"), Path(path))
+    return some(_read_blocks(file) if file.suffix.lower() == ".qst" else _read_lines(path), path)
+
+
+def _read_lines(path: PathLike) -> list[Question]:
+    questions = []
+    for place, line in numbered_lines(path):
+        if line.startswith("#"):
+            continue
+        word, *options = (cell.strip() for cell in line.rstrip("| \t").split("|"))
+        if len(options) < 2 or not all([word, *options]):
+            raise InputError(
+                f"{place} should be: word | answer | other | other | other (or name a .qst file)"
+            )
+        questions.append(Question(word, options, 0))
+    return questions
+
+
+def _read_blocks(file: Path) -> list[Question]:
+    blocks: list[tuple[str, int, str, dict[str, str]]] = []
+    for place, line in numbered_lines(file):
+        match = _LABELLED.fullmatch(line.rstrip())
+        if match and match[1]:
+            blocks.append((place, int(match[1]), match[3], {}))
+        elif match and blocks and match[2].lower() not in blocks[-1][3]:
+            blocks[-1][3][match[2].lower()] = match[3]
+        else:
+            raise InputError(f"{place} should be a numbered word, or one of its lettered options")
+    key = file.with_suffix(".ANS" if file.suffix.isupper() else ".ans")
+    answers, questions = _read_key(key), []
+    for place, number, word, options in blocks:
+        if answers.get(number) not in options or len(options) < 2:
+            raise InputError(f"{place} needs two options or more, and the letter of one of them in {key}")
+        questions.append(Question(word, list(options.values()), list(options).index(answers[number])))
+    return questions
+
+
+def _read_key(file: Path) -> dict[int, str]:
+    answers = {}
+    for place, line in numbered_lines(file):
+        try:
+            *_, number, letter = line.split()
+            answers[int(number)] = letter.lower()
+        except ValueError:
+            raise InputError(f"{place} should end with a question's number and its answer's letter") from None
+    return answers
+
+
+def score(model: SenseModel, path: PathLike) -> Report:
+    """Options that tie share the credit, so a question whose word is unknown scores as by chance."""
+    questions = read_questions(path)
+    credits, is_covered = np.zeros((len(_MEASURES), len(questions))), np.zeros(len(questions), bool)
+    for number, question in enumerate(questions):
+        word, *options = (_readings(model, text) for text in (question.word, *question.options))
+        is_covered[number] = all([word, *options])
+        for row, measure in enumerate(_MEASURES):
+            cosines = [
+                sense_cosines(word[measure], option[measure]).max() if word and option else -2
+                for option in options
+            ]
+            is_best = np.isclose(cosines, max(cosines), 0, 1e-6)
+            credits[row, number] = is_best[question.answer] / is_best.sum()
+    chance = [1 / len(question.options) for question in questions]
+    *scores, baseline = (bootstrap.score(bootstrap.percentage, is_covered, row) for row in (*credits, chance))
+    return Report(
+        *coverage(is_covered.sum(), len(questions)),
+        dict(zip(_MEASURES, scores, strict=True)),
+        {"chance": baseline},
+    )
+
+
+def _readings(model: SenseModel, text: str) -> _Readings:
+    """A phrase that the model lacks is the sum of its words."""
+    words = text.split()
+    for key in (text, "_".join(words)):
+        if key in model:
+            return {"maxSim": [sense.vector for sense in model.senses(key)], "globalSim": [model[key]]}
+    if not all(word in model for word in words):
+        return {}
+    total = unit(np.stack([model[word] for word in words])).sum(axis=0)
+    return {measure: [total] for measure in _MEASURES}

@@ -1,0 +1,57 @@
+"""Other people's word or sense vectors, as a model that can be scored but cannot tag."""
+
+import re
+
+import numpy as np
+
+from polyseme.files import PathLike
+from polyseme.kernels.tables import Floats
+from polyseme.lexicon.sources import read_inventory
+from polyseme.methods.linking import labels_for
+from polyseme.model.provenance import Provenance
+from polyseme.model.sense_model import SenseModel
+from polyseme.model.senses import SenseTable
+from polyseme.model.storage import ModelParts
+from polyseme.model.vector_files import read_vectors
+from polyseme.text.tokenizer import Tokenizer
+from polyseme.text.vocabulary import Vocabulary
+
+# bank#2, bank%1:14:00:: and bank.n.01
+_SENSE_KEY = re.compile(r"(.+?)(?:#\d+|%\d:\d+:\d+:.*|\.[nvars]\.\d+)")
+
+
+def model_of_vectors(path: PathLike, inventory: PathLike | None) -> SenseModel:
+    """A word's vector is the first under any of its spellings, or else the mean of its senses.
+
+    With an `inventory`, senses whose keys are its ids get their synsets.
+    """
+    tokenizer = Tokenizer()
+    plain: dict[str, Floats] = {}
+    senses: dict[str, list[tuple[str, Floats]]] = {}
+    for key, vector in read_vectors(path):
+        match = _SENSE_KEY.fullmatch(key)
+        word = tokenizer.normalise(match[1] if match else key)
+        own = senses.setdefault(word, [])
+        if match:
+            own.append((key, vector))
+        else:
+            plain.setdefault(word, vector)
+    word_vectors = np.stack(
+        [
+            plain[word] if word in plain else np.mean([row for _, row in own], 0)
+            for word, own in senses.items()
+        ]
+    )
+    rows = [sense for word, own in senses.items() for sense in own or [(word, plain[word])]]
+    vectors = np.stack([row for _, row in rows]) if any(senses.values()) else word_vectors
+    offsets = np.cumulative_sum([len(own) or 1 for own in senses.values()], include_initial=True)
+    labels = None
+    if inventory is not None:
+        dictionary = read_inventory(inventory)
+        synsets = {sense.id: sense.synset for sense in dictionary.senses}
+        labels = labels_for(dictionary, np.array([synsets.get(key, -1) for key, _ in rows]), is_tied=False)
+    vocabulary = Vocabulary(list(senses), np.diff(offsets))
+    table = SenseTable(vocabulary, offsets, np.ones(len(rows), np.int64), vectors, labels=labels)
+    return SenseModel(
+        ModelParts(word_vectors, table, None, tokenizer, Provenance("", {}, [], 0, "", [], "", ""))
+    )
