@@ -12,14 +12,12 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 import polyseme
-from polyseme.evaluation.analogies import score_vectors
 from polyseme.evaluation.pairs import read_pairs
 from polyseme.text.corpus import encode
 from polyseme.text.marks import STARTS_DOCUMENT, WORD
 from polyseme.text.readers import Reader
 from polyseme.text.sources import open_source
 from polyseme.text.tokenizer import Tokenizer
-from polyseme.text.vocabulary import Vocabulary
 
 
 def tokenize_for_gensim(corpus: list[Path], path: Path) -> None:
@@ -46,9 +44,9 @@ def quality(vectors: KeyedVectors, sets: Path, folder: Path) -> dict[str, float]
             "".join(f"{one}\t{other}\t{rating}\n" for one, other, rating in read_pairs(sets / source))
         )
         scores[name] = 100 * vectors.evaluate_word_pairs(pairs)[1].statistic
-    vocabulary = Vocabulary(vectors.index_to_key, np.ones(len(vectors), np.int64))
-    analogies = score_vectors(vocabulary, vectors.vectors, Tokenizer(), sets / "google_analogies")
-    return scores | {"analogies": analogies["accuracy"]}
+    vectors.save_word2vec_format(folder / "vectors.bin", binary=True)
+    analogies = polyseme.evaluate(folder / "vectors.bin", "analogies", sets / "google_analogies")
+    return scores | {"analogies": analogies.scores["accuracy"].covered.value}
 
 
 def measure(

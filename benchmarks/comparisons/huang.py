@@ -1,0 +1,69 @@
+"""Huang, Socher, Manning and Ng (2012): cluster each word's contexts, relabel the corpus, and train again."""
+
+import numpy as np
+
+from polyseme.jit import kernel
+from polyseme.kernels.cpu.contexts import window_context
+from polyseme.kernels.cpu.kmeans import fit_centroids, new_k_means
+from polyseme.kernels.tables import new_table, take_rows, unit
+from polyseme.methods.mssg import even_offsets
+from polyseme.methods.occurrences import sample_occurrences
+from polyseme.methods.retraining import retraining_step
+from polyseme.methods.slots import Slots
+from polyseme.methods.word2vec import warm_start
+from polyseme.model.matcher import Matcher
+from polyseme.model.selector import Selector, SelectorSettings
+from polyseme.training.loop import epochs_for
+
+_WORDS_WITH_SENSES, _SENSES = 6000, 10
+_CONTEXTS_PER_WORD, _RESTARTS, _ROUNDS = 2000, 1, 10
+_SELECTOR = SelectorSettings(reach=5, decay=0.0, temperature=1.0, padded=False, rule="inverse-distance")
+
+
+def train(trainer, config, start):
+    vocabulary = trainer.corpus.vocabulary
+    frequent = min(_WORDS_WITH_SENSES, len(vocabulary))
+    offsets = even_offsets(len(vocabulary), frequent, _SENSES)
+    warm, words = (
+        warm_start(trainer, config, config.warm_epochs, start),
+        np.repeat(np.arange(len(vocabulary)), np.diff(offsets)),
+    )
+    features = new_table(len(vocabulary) + 1, config.vector_size)
+    features[:-1] = (
+        unit(warm["inputs"] - warm["inputs"].mean(axis=0)) * -np.log(vocabulary.frequencies)[:, None]
+    )
+    keys = _centroids(trainer, _SELECTOR.channel(features), frequent)
+    selector = Selector(_SELECTOR, features, keys, np.zeros(len(keys), np.float32))
+
+    counts = (vocabulary.counts / np.diff(offsets))[words]
+    arrays = trainer.run_stage(
+        "huang",
+        config.epochs or epochs_for(trainer.corpus.tokens_read, fewest=1),
+        lambda: {name: take_rows(table, words) for name, table in warm.items()} | {"counts": counts},
+        lambda arrays: retraining_step(config, arrays, selector, Matcher.plain(vocabulary, offsets)),
+    )
+    learned = Slots(offsets, arrays["inputs"], None, selector).settle(trainer, config.vector_size)
+    return learned._replace(word_vectors=warm["inputs"][:, : config.vector_size].copy())
+
+
+def _centroids(trainer, channel, words):
+    occurrences, width = (
+        sample_occurrences(trainer.corpus, words, _CONTEXTS_PER_WORD),
+        channel.features.shape[1],
+    )
+    centroids = new_table(words * _SENSES, width)
+
+    def cluster(word):
+        contexts = new_table(len(occurrences.of(word)), width)
+        _read_windows(trainer.corpus.tokens, occurrences.of(word), channel, contexts)
+        state = new_k_means(trainer.seed_for("centroids", word), contexts, _SENSES)
+        fit_centroids(state, centroids[word * _SENSES :][:_SENSES], _RESTARTS, _ROUNDS)
+
+    trainer.run_jobs("clustering", cluster, words)
+    return centroids
+
+
+@kernel
+def _read_windows(tokens, places, channel, contexts):
+    for slot, place in enumerate(places):
+        window_context(tokens, place, channel.reach, channel, contexts[slot])

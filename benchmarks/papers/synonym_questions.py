@@ -1,0 +1,44 @@
+"""Synonym questions generated from WordNet, since the poster's three sets may not be passed on."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from polyseme.lexicon.inventory import Inventory
+
+_QUESTIONS, _DISTRACTORS = 1000, 3
+_COMMONEST, _RAREST, _NEAR_RANKS = 200, 30_000, 200
+_SHARED_STEM = 4
+
+
+def generate(inventory: Inventory, words: list[str]) -> Iterator[str]:
+    """A word and its answer share the word's first synset of some part of speech.
+
+    Distractors have that part of speech and about the answer's frequency, and no synset of the word's.
+    """
+    ranks = {word: rank for rank, word in enumerate(words[_COMMONEST:_RAREST]) if word.isalpha()}
+    members, synsets, first_synsets = defaultdict(list), defaultdict(set), {}
+    for sense in inventory.senses:
+        if sense.lemma in ranks:
+            members[sense.synset].append(sense.lemma)
+            synsets[sense.lemma].add(sense.synset)
+            first_synsets.setdefault((sense.lemma, inventory.synsets[sense.synset].pos), sense.synset)
+    by_pos = defaultdict(list)
+    for word, pos in sorted(first_synsets, key=lambda key: ranks[key[0]]):
+        by_pos[pos].append(word)
+    pairs = [
+        (word, answer, pos)
+        for (word, pos), synset in first_synsets.items()
+        for answer in members[synset]
+        if answer[:_SHARED_STEM] != word[:_SHARED_STEM]
+    ]
+    random = np.random.default_rng(0)
+    yield "# Generated from WordNet. This is not ESL-50, RD-300 or TOEFL-80."
+    for number in random.permutation(len(pairs))[:_QUESTIONS]:
+        word, answer, pos = pairs[number]
+        at = by_pos[pos].index(answer)
+        near = by_pos[pos][max(at - _NEAR_RANKS, 0) : at + _NEAR_RANKS]
+        others = random.permutation([other for other in near if not synsets[other] & synsets[word]])
+        if len(others) >= _DISTRACTORS:
+            yield " | ".join([word, answer, *others[:_DISTRACTORS]])

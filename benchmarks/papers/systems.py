@@ -1,0 +1,56 @@
+"""Every system that the results page trains."""
+
+from typing import Any, Literal, NamedTuple
+
+Reading = Literal["", "senses", "glosses", "relations"]
+
+
+class System(NamedTuple):
+    """`label` is its name in the papers, and `reads` the most that it takes from WordNet."""
+
+    label: str
+    options: dict[str, Any]
+    reads: Reading = ""
+    is_comparison: bool = False
+
+    @property
+    def preset(self) -> str:
+        return self.options.get("preset", "default")
+
+    @property
+    def name(self) -> str:
+        return f"{self.label}-{self.preset}".lower().replace(" ", "-").replace(",", "").replace(".", "")
+
+
+def _both_presets(label: str, reads: tuple[Reading, Reading] = ("", ""), **options: Any) -> list[System]:
+    return [System(label, options | {"preset": "paper"}, reads[0]), System(label, options, reads[1])]
+
+
+def _muse(label: str, learning: str) -> list[System]:
+    paper, default = _both_presets(label, method="muse", learning=learning)
+    # The poster names no number of passes, and each of them is slow.
+    return [paper._replace(options=paper.options | {"epochs": 1}), default]
+
+
+_VMSSG = {"method": "cnn-vmssg"}
+SYSTEMS = [
+    System("Skip-gram", {"method": "skipgram"}),
+    System("CBOW", {"method": "cbow"}),
+    System("Huang et al.", {"method": "huang"}, is_comparison=True),
+    System("CRP", {"method": "crp"}, is_comparison=True),
+    System("Unified-WSR", {"method": "unified-wsr"}, "glosses", is_comparison=True),
+    System("Retro-SkipGram", {"method": "retro-skipgram"}, "relations", is_comparison=True),
+    *_both_presets("MSSG", method="mssg"),
+    *_both_presets("NP-MSSG", method="np-mssg"),
+    *_both_presets("Random-VMSSG", ("senses", "senses"), **_VMSSG, composer="random"),
+    *_both_presets("Average-VMSSG", ("glosses", "relations"), **_VMSSG, composer="average"),
+    *_both_presets("CNN-VMSSG", ("glosses", "relations"), **_VMSSG),
+    System("Random-VMSSG, no prior", _VMSSG | {"composer": "random", "prior_weight": 0}, "senses"),
+    System("Average-VMSSG, no prior", _VMSSG | {"composer": "average", "prior_weight": 0}, "relations"),
+    *_muse("MUSE-Policy", "policy"),
+    *_muse("MUSE-Greedy", "greedy"),
+    *_muse("MUSE-ε-Greedy", "epsilon-greedy"),
+    *_muse("MUSE-Boltzmann", "boltzmann"),
+    System("induced", {"method": "induced"}),
+    System("linked", {"method": "linked"}, "relations"),
+]
