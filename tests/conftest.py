@@ -1,7 +1,10 @@
+import os
+
 import numpy as np
 import planted
 import pytest
 import tiny_wordnet
+import torch
 from hypothesis import settings
 
 import polyseme
@@ -11,6 +14,9 @@ from polyseme.model.senses import SenseTable
 from polyseme.model.storage import ModelParts
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
+
+if not torch.cuda.is_available():
+    os.environ["TRITON_INTERPRET"] = "1"
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")

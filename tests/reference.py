@@ -45,6 +45,18 @@ def pair_weights(tokens, window):
     )
 
 
+def skipgram(inputs, outputs, targets, tokens, objective, noise, rate, per_tile):
+    """All noise is the row `noise`."""
+    weights = pair_weights(tokens, objective.window)
+    for first in range(0, len(tokens), per_tile):
+        positive = weights[:, first : first + per_tile]
+        weight = np.vstack([positive, objective.negative * positive.sum(axis=0)])
+        rows = targets[first : first + per_tile], [*tokens & WORD, noise]
+        tile_step(
+            inputs, outputs, *rows, np.pad(positive, [(0, 1), (0, 0)]), weight, rate, objective.most_error
+        )
+
+
 def context(tokens, at, features, reach, decay, padded=True):
     distances = abs(np.arange(len(tokens)) - at)
     if decay:

@@ -5,8 +5,8 @@ from polyseme.methods.catalogue import Method
 from polyseme.methods.mssg import ClusteringConfig, MssgConfig
 
 COMPARISONS = {
-    "huang": Method((ClusteringConfig, huang.train)),
-    "crp": Method((MssgConfig, crp.train)),
-    "unified-wsr": Method((ClusteringConfig, unified.train), needs_inventory=True),
-    "retro-skipgram": Method((ClusteringConfig, retrofit.train), needs_inventory=True),
+    "huang": Method((ClusteringConfig, huang.train), is_sequential=True),
+    "crp": Method((MssgConfig, crp.train), is_sequential=True),
+    "unified-wsr": Method((ClusteringConfig, unified.train), is_sequential=True, needs_inventory=True),
+    "retro-skipgram": Method((ClusteringConfig, retrofit.train), is_sequential=True, needs_inventory=True),
 }

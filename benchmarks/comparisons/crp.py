@@ -21,7 +21,7 @@ from polyseme.methods.mssg import even_offsets
 from polyseme.methods.slots import Slots, frequent_words
 from polyseme.methods.word2vec import warm_start
 from polyseme.model.selector import Selector, SelectorSettings
-from polyseme.training.loop import epochs_for
+from polyseme.training.passes import epochs_for
 
 # What a new sense weighs, beside the others' counts.
 _CONCENTRATION = 1.0

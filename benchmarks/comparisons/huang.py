@@ -13,7 +13,7 @@ from polyseme.methods.slots import Slots
 from polyseme.methods.word2vec import warm_start
 from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector, SelectorSettings
-from polyseme.training.loop import epochs_for
+from polyseme.training.passes import epochs_for
 
 _WORDS_WITH_SENSES, _SENSES = 6000, 10
 _CONTEXTS_PER_WORD, _RESTARTS, _ROUNDS = 2000, 1, 10
@@ -40,7 +40,7 @@ def train(trainer, config, start):
         "huang",
         config.epochs or epochs_for(trainer.corpus.tokens_read, fewest=1),
         lambda: {name: take_rows(table, words) for name, table in warm.items()} | {"counts": counts},
-        lambda arrays: retraining_step(config, arrays, selector, Matcher.plain(vocabulary, offsets)),
+        lambda arrays: retraining_step(trainer, config, arrays, selector, Matcher.plain(vocabulary, offsets)),
     )
     learned = Slots(offsets, arrays["inputs"], None, selector).settle(trainer, config.vector_size)
     return learned._replace(word_vectors=warm["inputs"][:, : config.vector_size].copy())

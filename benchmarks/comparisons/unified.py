@@ -9,7 +9,7 @@ from polyseme.methods.linking import link_inventory
 from polyseme.methods.retraining import retraining_step
 from polyseme.methods.slots import count_senses
 from polyseme.methods.word2vec import warm_start
-from polyseme.training.loop import epochs_for
+from polyseme.training.passes import epochs_for
 
 
 def train(trainer, config, start, inventory):
@@ -31,6 +31,6 @@ def train(trainer, config, start, inventory):
         "unified-wsr",
         config.epochs or epochs_for(trainer.corpus.tokens_read, fewest=1),
         new_arrays,
-        lambda arrays: retraining_step(config, arrays, selector, link.matcher),
+        lambda arrays: retraining_step(trainer, config, arrays, selector, link.matcher),
     )
     return tied_model(trainer, inventory, link, words, unpadded(arrays["inputs"], size), selector)

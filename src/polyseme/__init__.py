@@ -11,6 +11,7 @@ from polyseme.errors import (
     OptionError,
     OutputError,
     PolysemeError,
+    RankError,
     UnknownKeyError,
 )
 from polyseme.version import __version__
@@ -31,6 +32,7 @@ __all__ = [
     "OptionError",
     "OutputError",
     "PolysemeError",
+    "RankError",
     "Report",
     "Sense",
     "SenseModel",

@@ -25,6 +25,10 @@ class DivergenceError(PolysemeError):
     """Training blew up."""
 
 
+class RankError(PolysemeError):
+    """Another process of a distributed run has stopped."""
+
+
 class UnknownKeyError(PolysemeError, KeyError):
     """The model has no such word or sense."""
 

@@ -1,14 +1,13 @@
 import numpy as np
-import pytest
 import reference
 
 from polyseme.kernels.cpu.contexts import Channel
-from polyseme.kernels.cpu.mssg import Clusters, Mssg, new_batch, train_mssg, train_mssg_as_published
+from polyseme.kernels.cpu.mssg import Clusters, Mssg, new_batch, train_mssg_as_published
 from polyseme.kernels.cpu.sampling import new_sampler
 from polyseme.kernels.cpu.selection import Keys
-from polyseme.kernels.cpu.skipgram import Embeddings, Objective, new_scratch, window_columns
+from polyseme.kernels.cpu.skipgram import Embeddings, Objective, new_scratch
 from polyseme.kernels.tables import random_table, unit
-from polyseme.text.marks import BOUNDS, WORD
+from polyseme.text.marks import WORD
 
 # Five entries: the second shares a sense with the first, and the last is a phrase whose head is word 2.
 OFFSETS, SENSES, HEADS = (
@@ -25,9 +24,9 @@ def objective(window):
     return Objective(window, 2, sampler, np.inf)
 
 
-def clusters(anchoring=0.0):
+def clusters():
     keys = Keys(OFFSETS, SENSES, unit(random_table(8, 16, 1, 1)), np.linspace(0, 0.1, 9, dtype="f4"), 1.0)
-    return Clusters(keys, np.linspace(1, 3, 8), random_table(8, 16, 0.2, 2), anchoring)
+    return Clusters(keys, np.linspace(1, 3, 8), random_table(8, 16, 0.2, 2), 0.0)
 
 
 def assign(entry, context, sums, start):
@@ -35,31 +34,8 @@ def assign(entry, context, sums, start):
     scores = unit(sums[SENSES[candidates]]) @ context + start.selector.biases[candidates]
     sense = SENSES[candidates[scores.argmax()]]
     if len(candidates) > 1:
-        sums[sense] += context + start.anchoring * start.anchors[sense]
+        sums[sense] += context
     return sense
-
-
-@pytest.mark.parametrize("anchoring", [0.0, 1.5])
-def test_the_default_step_matches_numpy(anchoring):
-    entries = reference.random_tokens(np.random.default_rng(0), 40, 5)
-    words = (HEADS[entries & WORD] | entries & BOUNDS).astype(np.uint32)
-    embeddings = Embeddings(random_table(8, 16, 0.3, 3), random_table(5, 16, 0.3, 4))
-    mssg = Mssg(embeddings, Channel(random_table(5, 16, 1, 5), 64, 0.8), clusters(anchoring), HEADS)
-    sums = mssg.clusters.selector.keys * mssg.clusters.masses[:, None]
-    contexts = [reference.context(words, at, mssg.channel.features, 64, 0.8) for at in range(40)]
-    senses = [assign(*pair, sums, mssg.clusters) for pair in zip(entries & WORD, contexts, strict=True)]
-    inputs, outputs = (table.astype(float) for table in embeddings)
-    for first in range(0, 40, 8):
-        positive = reference.pair_weights(words, 3)[:, first : first + 8]
-        weight, positive = np.vstack([positive, 2 * positive.sum(axis=0)]), np.pad(positive, [(0, 1), (0, 0)])
-        reference.tile_step(
-            inputs, outputs, senses[first : first + 8], [*words & WORD, NOISE], positive, weight, 0.01
-        )
-    scratch = new_scratch(1, 40, 8, window_columns(objective(3)), 16)
-    train_mssg(entries, mssg, objective(3), scratch, new_batch(64, mssg, 3), 0.01)
-    np.testing.assert_allclose(mssg.clusters.selector.keys * mssg.clusters.masses[:, None], sums, atol=1e-4)
-    np.testing.assert_allclose(embeddings.inputs, inputs, atol=1e-4)
-    np.testing.assert_allclose(embeddings.outputs, outputs, atol=1e-4)
 
 
 def test_the_published_step_matches_algorithm_1():

@@ -19,7 +19,6 @@ from polyseme.model.selector import Selector, SelectorSettings
 from polyseme.text.marks import WORD
 from polyseme.text.vocabulary import Vocabulary
 
-explore = numba.njit(lambda *arguments: reinforcement.explore(*arguments))
 to_ascent = numba.njit(lambda *arguments: reinforcement.scores_to_ascent(*arguments))
 SCORES = np.array([0.2, 0.5, -0.1], np.float32)
 
@@ -78,21 +77,6 @@ def test_clustering_reads_the_same_context_as_selection(at, seed):
     context, halves = new_table(1, 16)[0], new_table(2, 16)
     split(tokens, at, Channel(features, 40, 0.8), context, halves)
     np.testing.assert_allclose(context, reference.context(tokens, at, features, 40, 0.8), atol=1e-5)
-
-
-@pytest.mark.parametrize(
-    ("rule", "expected"),
-    [
-        (reinforcement.GREEDY, [0, 1, 0]),
-        (reinforcement.EPSILON_GREEDY, [0.1, 0.8, 0.1]),
-        (reinforcement.BOLTZMANN, reference.softmax(SCORES / 0.5)),
-        (reinforcement.POLICY, reference.softmax(SCORES / 0.5)),
-    ],
-)
-def test_each_rule_explores_as_it_should(rule, expected):
-    learner, random = reinforcement.Learner(rule, 0.3, 1.0), np.array([7], np.uint64)
-    choices = [explore(SCORES, learner, 0.5, random, SCORES.copy()) for _ in range(10_000)]
-    np.testing.assert_allclose(np.bincount(choices, minlength=3) / 10_000, expected, atol=0.015)
 
 
 @pytest.mark.parametrize("baseline", [np.nan, -0.7])

@@ -1,6 +1,7 @@
 import tracemalloc
 from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -108,3 +109,25 @@ def test_scripts_without_spaces_must_be_segmented(text):
     assert words(encode([text])) == text.removesuffix("。").split()
     with pytest.raises(InputError, match="segment it first"):
         encode([text.replace(" ", "")] * 9)
+
+
+@pytest.mark.parametrize("forms", [8, 1000])
+def test_neither_workers_nor_the_cuts_between_blocks_change_the_encoding(forms, monkeypatch):
+    random = np.random.default_rng(0)
+    pieces = [
+        "one ",
+        "Two ",
+        "é. ",
+        "x-",
+        ", ",
+        ". ",
+        "\n",
+        "- ",
+        "? ",
+        *(f"w{number} " for number in range(30)),
+    ]
+    text = "".join(random.choice(pieces, 4000))
+    whole = corpus.encode([text], Tokenizer(), 1)
+    monkeypatch.setattr(corpus, "FORMS_PER_SEGMENT", forms)
+    cut = corpus.encode([piece + " " for piece in text.split(" ")], Tokenizer(), 1, workers=4)
+    assert cut.fingerprint == whole.fingerprint and np.array_equal(cut.tokens, whole.tokens)

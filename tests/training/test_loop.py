@@ -11,6 +11,7 @@ from polyseme.text.readers import Reader
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.training import workers
 from polyseme.training.checkpoints import Checkpoints
+from polyseme.training.cpu import CpuBackend
 from polyseme.training.loop import Trainer
 
 OPTIONS = planted.QUICK | {"warm_epochs": 3, "method": "muse"}
@@ -84,7 +85,9 @@ def test_every_token_is_trained_each_epoch_with_all_workers_busy(line_length):
             together.wait()
         sizes.append(len(tokens))
 
-    Trainer(corpus, 4, 1, Checkpoints(None, False), silent).run_stage("test", 2, dict, lambda arrays: step)
+    Trainer(corpus, 4, 1, Checkpoints(None, False), silent, CpuBackend(4)).run_stage(
+        "test", 2, dict, lambda arrays: step, ()
+    )
     assert sum(sizes) == 2 * len(corpus.tokens)
     assert max(sizes) <= 2000
 

@@ -1,6 +1,7 @@
 """polyseme train"""
 
 import time
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from polyseme.cli.info import summary
 from polyseme.cli.options import json_option, reading_options
 from polyseme.cli.output import inert, print_json
 from polyseme.cli.progress import shown_progress
+from polyseme.progress import silent
 
 
 @click.command()
@@ -43,6 +45,7 @@ from polyseme.cli.progress import shown_progress
 @click.option("--alpha", type=float, help="The first learning rate.  [default: by method]")
 @click.option("--epochs", type=int, help="Passes over the text.  [default: 1 to 30, by method and text]")
 @click.option("--workers", type=int, help="Threads; only 1 repeats exactly.  [default: all cores]")
+@click.option("--device", metavar="NAME", help="cpu (default), or cuda for an NVIDIA GPU.")
 @click.option("--seed", type=int, help="[default: 1]")
 @click.option("--max-senses", type=int, help="Induced senses for a word, at most.  [default: by method]")
 @click.option(
@@ -71,21 +74,28 @@ def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -
     """Learn a model from files, folders, or - for standard input.
 
     Reads plain text, JSON Lines, CSV and MediaWiki dumps, compressed or not.
+    Under torchrun, its processes share the work.
     """
     from polyseme.training.checkpoints import checkpoint_path
+    from polyseme.training.ranks import launched_rank
 
     if output == "-":
         raise click.UsageError("A model is a mapped file, so -o needs a file's name.")
     began = time.perf_counter()
     files = [path if path == "-" else Path(path) for path in corpus]
     given = {name: value for name, value in options.items() if value is not None}
+    rank = launched_rank()
     try:
-        with shown_progress() as progress:
-            model = polyseme.train(files, output=output, progress=progress, **given)
+        with nullcontext(silent) if rank else shown_progress() as progress:
+            model = polyseme.train(
+                files, output=output, distributed=rank is not None, progress=progress, **given
+            )
     except KeyboardInterrupt as interrupt:
         if checkpoint_path(output).exists():
             interrupt.add_note("To go on, repeat the command with --resume.")
         raise
+    if rank:
+        return
     report = summary(model) | {"output": output, "seconds": time.perf_counter() - began}
     if as_json:
         print_json(report)

@@ -27,6 +27,11 @@ def new_table(rows: int, vector_size: int) -> Floats:
     return memory[start : start + rows * width].reshape(rows, width)
 
 
+def empty_like(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
+    """Room for one of a stage's arrays. Those with rows are tables."""
+    return new_table(*shape) if len(shape) == 2 else np.empty(shape, dtype)
+
+
 def random_table(rows: int, vector_size: int, limit: float, seed: int) -> Floats:
     """Uniform between -limit and limit."""
     table = new_table(rows, vector_size)

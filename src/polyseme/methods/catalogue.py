@@ -11,10 +11,13 @@ Preset = tuple[type[Config], Recipe]
 
 
 class Method(NamedTuple):
+    """One that `is_sequential` runs only on the CPU and in one process, as all paper presets do."""
+
     default: Preset
     paper: Preset | None = None
     needs_inventory: bool = False
     takes_annotated: bool = False
+    is_sequential: bool = False
 
 
 METHODS = {
@@ -25,7 +28,9 @@ METHODS = {
         (vmssg.VmssgConfig, vmssg.train), (vmssg_paper.PaperConfig, vmssg_paper.train), needs_inventory=True
     ),
     "mssg": Method((mssg.MssgConfig, mssg.train), (mssg_paper.MssgConfig, mssg_paper.train)),
-    "np-mssg": Method((mssg.NpMssgConfig, mssg.train), (mssg_paper.NpMssgConfig, mssg_paper.train)),
+    "np-mssg": Method(
+        (mssg.NpMssgConfig, mssg.train), (mssg_paper.NpMssgConfig, mssg_paper.train), is_sequential=True
+    ),
     "skipgram": Method((Config, word2vec.skipgram)),
     "cbow": Method((word2vec.CbowConfig, word2vec.cbow)),
 }
@@ -45,3 +50,11 @@ def look_up(name: str, preset: str, has_inventory: bool, has_annotated: bool) ->
     if has_annotated and not method.takes_annotated:
         raise OptionError(f"{name} has no option --annotated; leave it out, or use linked with --inventory")
     return presets[preset]
+
+
+def require_divisible(name: str, preset: str) -> None:
+    if preset == "paper" or METHODS[name].is_sequential:
+        raise OptionError(
+            f"{name}'s {preset} preset runs only on the CPU and in one process; "
+            "use muse, mssg, cnn-vmssg or the default method, with no --preset"
+        )

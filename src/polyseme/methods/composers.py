@@ -1,16 +1,15 @@
 """The paper's three ways from a gloss to a sense's first vector: the CNN, the average, and chance."""
 
-import importlib.util
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from polyseme.errors import MissingExtraError
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.lexicon.inventory import Inventory
 from polyseme.methods.linking import Link
+from polyseme.training.devices import require_torch
 from polyseme.training.loop import Trainer
 
 Composer = Literal["cnn", "average", "random"]
@@ -37,8 +36,8 @@ class Materials(NamedTuple):
 
 
 def require_composer(composer: Composer) -> None:
-    if composer == "cnn" and importlib.util.find_spec("torch") is None:
-        raise MissingExtraError("torch", ", or use --composer average")
+    if composer == "cnn":
+        require_torch(", or use --composer average")
 
 
 def compose(trainer: Trainer, composer: Composer, materials: Materials, gloss_epochs: int) -> Floats:
@@ -51,7 +50,9 @@ def compose(trainer: Trainer, composer: Composer, materials: Materials, gloss_ep
         return noise / np.float32(shape[1])
     from polyseme.methods import gloss_cnn  # PyTorch is optional, and slow to import.
 
-    schedule = gloss_cnn.Schedule(gloss_epochs, trainer.workers, trainer.seed_for("composer"))
+    schedule = gloss_cnn.Schedule(
+        gloss_epochs, trainer.workers, trainer.seed_for("composer"), trainer.backend.device
+    )
     with trainer.saving_on_interrupt():
         features, report = gloss_cnn.compose(
             materials.link.glosses, materials.word_vectors, schedule, trainer.progress

@@ -1,8 +1,6 @@
-"""The gloss CNN of Chen, Xu, He and Wang (2015), which learns to rank a gloss above a corrupted copy.
+"""The gloss CNN of Chen, Xu, He and Wang (2015), which learns to rank a gloss above a corrupted copy."""
 
-This is the only module that imports PyTorch.
-"""
-
+import functools
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -33,6 +31,7 @@ class Schedule(NamedTuple):
     most_epochs: int
     workers: int
     seed: int
+    device: str = "cpu"
 
 
 class Network(NamedTuple):
@@ -50,18 +49,18 @@ def compose(
     """Each gloss's pooled features, from the epoch that ranked held-out glosses best."""
     with _threads(schedule.workers):
         began, random = time.perf_counter(), np.random.default_rng(schedule.seed)
-        network = _new_network(glosses, word_vectors, random)
+        network = _new_network(glosses, word_vectors, random, schedule.device)
         network, epochs, accuracy = _train(network, glosses, schedule, random, progress)
         features = np.zeros((len(glosses.cuts) - 1, len(WIDTHS) * MAPS), np.float32)
         for numbers in _batches(glosses, np.flatnonzero(np.diff(glosses.cuts)), _GLOSSES_READ_AT_ONCE):
-            features[numbers] = pooled(network, torch.from_numpy(_padded(glosses, numbers))).numpy()
+            features[numbers] = pooled(network, torch.from_numpy(_padded(glosses, numbers))).cpu().numpy()
         seconds = time.perf_counter() - began
     return features, StageReport(_STAGE, epochs, seconds, epochs * len(glosses.tokens) / seconds, accuracy)
 
 
 def pooled(network: Network, tokens: Tensor) -> Tensor:
     """Wide convolution, ReLU and the maximum over time, for glosses that are padded with 0 on the right."""
-    rows, tokens = _distinct(tokens)
+    rows, tokens = _distinct(tokens.to(network.words.device))
     return _pool(network._replace(words=network.words[rows]), tokens)
 
 
@@ -75,20 +74,18 @@ def _pool(network: Network, tokens: Tensor) -> Tensor:
     # A batch repeats its words, so each is multiplied by the filters once, and windows only add up.
     products = (network.words @ network.filters.T).view(-1, MAPS)
     margin, lengths = max(WIDTHS) - 1, (tokens > 0).sum(1, keepdim=True)
-    features, first = [], 0
+    features, first, arange = [], 0, functools.partial(torch.arange, device=tokens.device)
     for width in WIDTHS:
         windows = tokens[:, margin - width + 1 : tokens.shape[1] - margin + width - 1].unfold(1, width, 1)
-        windows = windows * sum(WIDTHS) + torch.arange(first, first + width)
+        windows = windows * sum(WIDTHS) + arange(first, first + width)
         with torch.no_grad():
             sums = functional.embedding_bag(windows.reshape(-1, width), products, mode="sum")
             sums = sums.view(*windows.shape[:2], MAPS)
             # A window that is all padding must not win.
-            sums[torch.arange(windows.shape[1]) >= lengths + width - 1] = -torch.inf
+            sums[arange(windows.shape[1]) >= lengths + width - 1] = -torch.inf
             winners = sums.max(1).indices
         # Only the winning window of each map has a gradient, so only that one is summed again to be traced.
-        places = (
-            windows.gather(1, winners[..., None].expand(-1, -1, width)) * MAPS + torch.arange(MAPS)[:, None]
-        )
+        places = windows.gather(1, winners[..., None].expand(-1, -1, width)) * MAPS + arange(MAPS)[:, None]
         features.append(places)
         first += width
     picked = products.view(-1).gather(0, torch.cat(features, 2).view(-1)).view(len(tokens), MAPS, -1)
@@ -97,14 +94,18 @@ def _pool(network: Network, tokens: Tensor) -> Tensor:
     )
 
 
-def _new_network(glosses: Glosses, word_vectors: Floats, random: np.random.Generator) -> Network:
+def _new_network(
+    glosses: Glosses, word_vectors: Floats, random: np.random.Generator, device: str = "cpu"
+) -> Network:
     size, is_known = word_vectors.shape[1], glosses.words >= 0
     words = random.normal(0, _UNKNOWN_WORD_SCALE * word_vectors.std(), (1 + len(glosses.words), size))
     words[0], words[1:][is_known] = 0, word_vectors[glosses.words[is_known]]
     limit = (max(WIDTHS) * size) ** -0.5
     filters = random.uniform(-limit, limit, (sum(WIDTHS) * MAPS, size))
     biases, head = np.zeros((2, len(WIDTHS) * MAPS))
-    return Network(*(torch.tensor(table, dtype=torch.float32) for table in (words, filters, biases, head)))
+    return Network(
+        *(torch.tensor(table, dtype=torch.float32, device=device) for table in (words, filters, biases, head))
+    )
 
 
 def _train(
@@ -143,9 +144,11 @@ def _stepper(network: Network, random: np.random.Generator) -> Callable[[Tensor]
     averages = [(torch.zeros_like(table), torch.zeros_like(table)) for table in network]
 
     def step(pairs: Tensor) -> None:
-        rows, tokens = _distinct(pairs)
+        rows, tokens = _distinct(pairs.to(network.words.device))
         local = Network(*(table.detach().requires_grad_() for table in (network.words[rows], *network[1:])))
-        kept = torch.from_numpy(random.random((len(pairs), len(local.head)), np.float32) >= _DROPOUT)
+        kept = torch.from_numpy(random.random((len(pairs), len(local.head)), np.float32) >= _DROPOUT).to(
+            tokens.device
+        )
         true, corrupted = ((_pool(local, tokens) * kept) @ local.head / (1 - _DROPOUT)).view(2, -1)
         gradients = torch.autograd.grad(torch.relu(1 - true + corrupted).mean(), local)
         gradients[0][0] = 0

@@ -20,7 +20,8 @@ from polyseme.methods.word2vec import warm_start
 from polyseme.model.archive import Arrays
 from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector, SelectorSettings, keyed_rows
-from polyseme.training.loop import Step, Trainer
+from polyseme.training.backend import Step
+from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
 
 # The temperature is a stand-in until it has been fitted.
@@ -41,7 +42,7 @@ def train(trainer: Trainer, config: InducedConfig, start: StartVectors | None) -
 
     def prepare(arrays: Arrays) -> Step:
         return retraining_step(
-            config, arrays, _selector(arrays), Matcher.plain(vocabulary, arrays["offsets"])
+            trainer, config, arrays, _selector(arrays), Matcher.plain(vocabulary, arrays["offsets"])
         )
 
     arrays = trainer.run_stage("induced", config.epochs, lambda: _start(trainer, config, start), prepare)

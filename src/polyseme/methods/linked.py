@@ -21,8 +21,10 @@ from polyseme.methods.word2vec import warm_start
 from polyseme.model.archive import Arrays
 from polyseme.model.selector import Selector, SelectorSettings
 from polyseme.model.senses import SenseTable
-from polyseme.training.loop import Step, Trainer, epochs_for
+from polyseme.training.backend import Step
+from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
+from polyseme.training.passes import epochs_for
 
 _SELECTOR = SelectorSettings(reach=64, decay=0.95, temperature=1.0)
 # Tag counts come from one corpus, so no sense is as rare elsewhere as they make it.
@@ -73,7 +75,7 @@ def train(
         return tables | {"counts": counts, "words": warm["inputs"]} | _first_vectors(warm, meanings, link)
 
     def prepare(arrays: Arrays) -> Step:
-        return retraining_step(config, arrays, _selector(arrays), link.matcher)
+        return retraining_step(trainer, config, arrays, _selector(arrays), link.matcher)
 
     # Uses are only one of a vector's three parts, so with enough text one pass will do.
     arrays = trainer.run_stage(

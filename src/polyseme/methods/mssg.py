@@ -9,15 +9,9 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from msgspec import Meta
 
-from polyseme.kernels.cpu.mssg import Clusters, Mssg, new_batch, train_mssg, train_mssg_as_published
+from polyseme.kernels.cpu.mssg import Clusters, Mssg, new_batch, train_mssg_as_published
 from polyseme.kernels.cpu.selection import Keys
-from polyseme.kernels.cpu.skipgram import (
-    TOKENS_PER_TILE,
-    Embeddings,
-    new_objective,
-    new_scratch,
-    window_columns,
-)
+from polyseme.kernels.cpu.skipgram import Embeddings, Objective, new_objective, new_scratch
 from polyseme.kernels.tables import Floats, Indices, Tokens, new_table, read_only, take_rows
 from polyseme.methods.centroids import context_centroids
 from polyseme.methods.config import Config, Negative, SenseCount, SplitCount, WarmStartConfig
@@ -29,13 +23,14 @@ from polyseme.methods.word2vec import warm_start
 from polyseme.model.archive import Arrays
 from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector, SelectorSettings
-from polyseme.training.loop import Step, Trainer, epochs_for
+from polyseme.training.backend import Step
+from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
+from polyseme.training.passes import epochs_for
 
 Cosine = Annotated[float, Meta(ge=-1, le=1)]
 
 _SELECTOR = SelectorSettings(reach=64, decay=0.95, temperature=0.1)
-_BATCH_TOKENS = 256
 # What a cluster that k-means found counts for, in contexts.
 _SEED_MASS = 20.0
 # A bias that no cosine can make up for.
@@ -67,30 +62,33 @@ class Stage(NamedTuple):
 
 
 def run_stage(trainer: Trainer, config: Config, stage: Stage, start: Callable[[], Arrays]) -> Arrays:
-    matcher, most_senses = stage.matcher, int(np.diff(stage.matcher.offsets).max())
+    matcher = stage.matcher
     objective = new_objective(config.window, config.negative, config.sample, trainer.corpus.vocabulary.counts)
     keep = np.append(objective.sampler.keep, np.float32(0))[matcher.heads]
     objective = objective._replace(sampler=objective.sampler._replace(keep=keep))
-    if stage.as_published:
-        kernel, tile = train_mssg_as_published, (1, 2 * config.window * (1 + config.negative))
-    else:
-        kernel, tile = train_mssg, (TOKENS_PER_TILE, window_columns(objective))
+    new_step = _published_step if stage.as_published else trainer.backend.mssg
 
     def prepare(arrays: Arrays) -> Step:
-        mssg = _assemble(arrays, stage)
-
-        def step(tokens: Tokens, seed: int, remaining: float) -> None:
-            scratch = new_scratch(seed, len(tokens), *tile, config.vector_size)
-            batch = new_batch(_BATCH_TOKENS, mssg, most_senses)
-            kernel(
-                read_only(matcher.match(tokens)[0]), mssg, objective, scratch, batch, config.alpha * remaining
-            )
-
-        return step
+        train = new_step(_assemble(arrays, stage), objective, config.alpha)
+        return lambda tokens, seed, remaining: train(matcher.match(tokens)[0], seed, remaining)
 
     # The vectors are warm and the clusters only average, so with enough text one pass will do.
     epochs = config.epochs or epochs_for(trainer.corpus.tokens_read, fewest=1)
-    return trainer.run_stage(stage.name, epochs, start, prepare)
+    return trainer.run_stage(stage.name, epochs, start, prepare, ("senses", "outputs", "centroids", "masses"))
+
+
+def _published_step(mssg: Mssg, objective: Objective, alpha: float) -> Step:
+    most_senses, columns = (
+        int(np.diff(mssg.clusters.selector.offsets).max()),
+        2 * objective.window * (1 + objective.negative),
+    )
+
+    def step(tokens: Tokens, seed: int, remaining: float) -> None:
+        scratch = new_scratch(seed, len(tokens), 1, columns, mssg.embeddings.inputs.shape[1])
+        batch = new_batch(1, mssg, most_senses)
+        train_mssg_as_published(read_only(tokens), mssg, objective, scratch, batch, alpha * remaining)
+
+    return step
 
 
 def _assemble(arrays: Arrays, stage: Stage) -> Mssg:

@@ -9,16 +9,10 @@ import numpy as np
 from msgspec import Meta
 
 from polyseme.kernels.cpu import reinforcement
-from polyseme.kernels.cpu.muse import Muse, new_batch, train_muse
+from polyseme.kernels.cpu.muse import Muse
 from polyseme.kernels.cpu.selection import Keys
-from polyseme.kernels.cpu.skipgram import (
-    TOKENS_PER_TILE,
-    Embeddings,
-    new_objective,
-    new_scratch,
-    window_columns,
-)
-from polyseme.kernels.tables import Tokens, take_rows
+from polyseme.kernels.cpu.skipgram import Embeddings, new_objective
+from polyseme.kernels.tables import take_rows
 from polyseme.methods.centroids import context_centroids
 from polyseme.methods.config import Config, Epochs, Negative, Rate, SenseCount, SplitCount
 from polyseme.methods.features import context_features
@@ -28,7 +22,8 @@ from polyseme.methods.start_vectors import StartVectors
 from polyseme.methods.word2vec import warm_start
 from polyseme.model.archive import Arrays
 from polyseme.model.selector import Selector, SelectorSettings
-from polyseme.training.loop import Step, Trainer
+from polyseme.training.backend import Step
+from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
 
 SelectorRate = Annotated[float, Meta(ge=0, le=1_000)]
@@ -41,7 +36,6 @@ _RULES = {
 }
 _EPSILON = 0.05
 _SELECTOR = SelectorSettings(reach=64, decay=0.95, temperature=0.1)
-_BATCH_TOKENS = 256
 _PRIOR_WEIGHT = 0.03
 
 
@@ -69,19 +63,11 @@ def train(trainer: Trainer, config: MuseConfig, start: StartVectors | None) -> L
     def prepare(arrays: Arrays) -> Step:
         sizes = np.diff(arrays["offsets"])
         objective = new_objective(config.window, config.negative, config.sample, vocabulary.counts, sizes)
-
-        def step(tokens: Tokens, seed: int, remaining: float) -> None:
-            muse = assemble(arrays, _SELECTOR, config.learning, config.selector_alpha * remaining)
-            scratch = new_scratch(
-                seed, len(tokens), TOKENS_PER_TILE, window_columns(objective), config.vector_size
-            )
-            batch = new_batch(_BATCH_TOKENS, muse, config.max_senses)
-            train_muse(tokens, muse, objective, scratch, batch, config.alpha * remaining)
-
-        return step
+        muse = assemble(arrays, _SELECTOR, config.learning, config.selector_alpha)
+        return trainer.backend.muse(muse, objective, config.alpha)
 
     arrays = trainer.run_stage(
-        "muse", config.epochs, lambda: _start(trainer, config, frequent, start), prepare
+        "muse", config.epochs, lambda: _start(trainer, config, frequent, start), prepare, ("U", "V", "Q")
     )
     learned = into_slots(arrays, _SELECTOR).settle(trainer, config.vector_size)
     centre_and_shrink(learned)

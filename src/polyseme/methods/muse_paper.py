@@ -16,7 +16,8 @@ from polyseme.methods.start_vectors import StartVectors
 from polyseme.model.archive import Arrays
 from polyseme.model.selector import SelectorSettings
 from polyseme.text.marks import STARTS_SENTENCE
-from polyseme.training.loop import Step, Trainer
+from polyseme.training.backend import Step
+from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
 
 _BATCH_TOKENS = 2048
@@ -70,7 +71,7 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None) -> 
             f"the paper preset drops sentences under {_SHORTEST_SENTENCE} words, "
             "and no other is left; use the default preset"
         )
-    arrays = trainer.run_stage("muse", config.epochs, new_arrays, prepare)
+    arrays = trainer.run_stage("muse", config.epochs, new_arrays, prepare, ("U", "V", "P", "Q"))
     return into_slots(arrays, settings).settle(trainer, size)
 
 

@@ -12,6 +12,7 @@ from polyseme.model.selector import Selector, keyed_rows
 from polyseme.model.senses import SenseTable
 from polyseme.text.vocabulary import Vocabulary
 from polyseme.training.loop import Trainer
+from polyseme.training.passes import chunks_per_step, joined
 
 _DRIFT_PER_LENGTH = 0.3
 _MOST_SHRINKAGE = 0.75
@@ -25,14 +26,16 @@ def frequent_words(vocabulary: Vocabulary, least_count: int) -> int:
 def count_senses(trainer: Trainer, selector: Selector, matcher: Matcher) -> Indices:
     """How often tagging the corpus gives each sense."""
     counts = np.zeros(max(len(selector.keys), matcher.senses.max() + 1), np.int64)
-    chooser, lock = selector.among(matcher), threading.Lock()
+    choose, lock = trainer.backend.choosing(selector.among(matcher)), threading.Lock()
+    size = chunks_per_step(trainer.chunks, trainer.backend.tokens_per_step, len(trainer.chunks))
 
-    def count_chunk(number: int) -> None:
-        senses = chooser.senses(matcher.match(trainer.chunks[number])[0])
+    def count_step(number: int) -> None:
+        senses = choose(matcher.match(joined(trainer.chunks[number * size :][:size]))[0])
         with lock:
             np.add.at(counts, senses, 1)
 
-    trainer.run_jobs("counting senses", count_chunk, len(trainer.chunks))
+    trainer.run_jobs("counting senses", count_step, -(-len(trainer.chunks) // size))
+    trainer.backend.release()
     return counts
 
 

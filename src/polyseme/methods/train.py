@@ -1,6 +1,7 @@
 """polyseme.train: from text to a model, by any method."""
 
 import itertools
+from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,14 @@ from polyseme.errors import OptionError
 from polyseme.files import PathLike, file_name
 from polyseme.lexicon.annotated import read_annotated, with_tag_counts
 from polyseme.lexicon.sources import read_inventory
-from polyseme.methods.catalogue import look_up
+from polyseme.methods.catalogue import look_up, require_divisible
 from polyseme.methods.config import make_config
 from polyseme.methods.start_vectors import match_vectors
 from polyseme.model.provenance import Provenance
 from polyseme.model.sense_model import SenseModel
 from polyseme.model.storage import ModelParts, require_model_path
 from polyseme.model.vector_files import read_vectors
+from polyseme.parallel import usable_cores
 from polyseme.progress import Progress, silent
 from polyseme.text.corpus import encode
 from polyseme.text.formats import InputFormat
@@ -27,7 +29,9 @@ from polyseme.text.readers import Reader
 from polyseme.text.sources import Source, open_source
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.training.checkpoints import Checkpoints
+from polyseme.training.devices import open_backend, require_torch
 from polyseme.training.loop import Trainer
+from polyseme.training.ranks import Ranks, place_on_machine
 from polyseme.version import __version__
 
 _SOURCES_RECORDED = 100
@@ -40,6 +44,8 @@ def train(
     preset: str = "default",
     output: PathLike | None = None,
     resume: bool = False,
+    device: str = "cpu",
+    distributed: bool = False,
     inventory: PathLike | None = None,
     inventory_encoding: str = "utf-8",
     annotated: PathLike | None = None,
@@ -56,11 +62,16 @@ def train(
 
     The method is "induced", or "linked" if there is an `inventory`: "wordnet", its folder, or a dictionary.
     With `output`, the model is saved there, and a checkpoint beside it lets a stopped run `resume`.
+    `device` is "cpu" or "cuda". With `distributed`, every process of a torchrun job makes this same call.
     `options` are the method's own, such as vector_size, window, min_count, epochs, workers and seed.
     """
     if method is None:
         method = "induced" if inventory is None else "linked"
     config_type, recipe = look_up(method, preset, inventory is not None, annotated is not None)
+    if device == "cuda" or distributed:
+        require_divisible(method, preset)
+    local_rank, local_ranks = place_on_machine() if distributed else (0, 1)
+    options.setdefault("workers", max(usable_cores() // local_ranks, 1))
     reader = Reader(encoding, text_field, input_format)
     if init_vectors is not None:
         start_rows = read_vectors(init_vectors)
@@ -71,31 +82,39 @@ def train(
     config = make_config(
         config_type, options, method if preset == "default" else f"{method}'s {preset} preset"
     )
-    if output is not None:
-        require_model_path(output)
-    checkpoints = Checkpoints(output, resume)
-    source = open_source(corpus)
-    paths = source if isinstance(source, list) else []
-    given, described = _read_knowledge(inventory, inventory_encoding, annotated)
-
-    tokenizer = Tokenizer(bool(keep_case), bool(pretokenized))
+    backend = open_backend(device, config.workers, local_rank)
     folder = Path(output).resolve().parent if output else None
-    encoded = encode(reader.blocks(source), tokenizer, config.min_count, folder, progress)
-    start = None if init_vectors is None else match_vectors(itertools.chain([first_row], start_rows), encoded)
-    settings = msgspec.structs.asdict(config) | {
-        "preset": preset,
-        "init_vectors": init_vectors and file_name(init_vectors),
-        **described,
-    }
-    # A run may go on with another number of workers.
-    checkpoints.bind(settings | {"method": method, "corpus": encoded.fingerprint, "workers": None})
-    trainer = Trainer(encoded, config.workers, config.seed, checkpoints, progress)
-    with threadpool_limits(config.workers, "blas"):
-        learned = recipe(trainer, config, start, **given)
+    with _ranks(distributed, backend.device) as ranks:
+        if ranks.rank:
+            output, resume, folder = None, False, folder if folder and folder.is_dir() else None
+        if output is not None:
+            require_model_path(output)
+        checkpoints = Checkpoints(output, resume)
+        source = open_source(corpus)
+        paths = source if isinstance(source, list) else []
+        given, described = _read_knowledge(inventory, inventory_encoding, annotated)
+
+        tokenizer = Tokenizer(bool(keep_case), bool(pretokenized))
+        encoded = encode(reader.blocks(source), tokenizer, config.min_count, folder, progress, config.workers)
+        start = (
+            None if init_vectors is None else match_vectors(itertools.chain([first_row], start_rows), encoded)
+        )
+        settings = msgspec.structs.asdict(config) | {
+            "preset": preset,
+            "init_vectors": init_vectors and file_name(init_vectors),
+            **described,
+        }
+        # A run may go on with another number of workers or ranks, or on another device.
+        identity = settings | {"method": method, "corpus": encoded.fingerprint, "workers": None}
+        checkpoints.bind(identity)
+        ranks.require_same(identity | {"device": device})
+        trainer = Trainer(encoded, config.workers, config.seed, checkpoints, progress, backend, ranks)
+        with threadpool_limits(config.workers, "blas"):
+            learned = recipe(trainer, config, start, **given)
 
     provenance = Provenance(
         method=method,
-        config=settings | {"epochs": trainer.reports[-1].epochs},
+        config=settings | {"epochs": trainer.reports[-1].epochs, "device": device, "ranks": ranks.size},
         sources=[file_name(path) for path in paths[:_SOURCES_RECORDED]],
         tokens=encoded.tokens_read,
         corpus_fingerprint=encoded.fingerprint,
@@ -108,6 +127,15 @@ def train(
         model.save(output)
         checkpoints.discard()
     return model
+
+
+def _ranks(distributed: bool, device: str) -> AbstractContextManager[Ranks]:
+    if not distributed:
+        return nullcontext(Ranks())
+    require_torch()
+    from polyseme.training.distributed import joined
+
+    return joined(device)
 
 
 def _read_knowledge(

@@ -1,28 +1,19 @@
 """Skip-gram and CBOW with negative sampling (Mikolov et al. 2013): one sense a word."""
 
-import functools
 from collections.abc import Callable
 
 import msgspec
 import numpy as np
 
-from polyseme.kernels.cpu.cbow import train_cbow
-from polyseme.kernels.cpu.skipgram import (
-    TOKENS_PER_TILE,
-    Embeddings,
-    Objective,
-    new_objective,
-    new_scratch,
-    train_skipgram,
-    window_columns,
-)
-from polyseme.kernels.tables import Floats, Tokens, new_table, random_table, unpadded
+from polyseme.kernels.cpu.skipgram import Embeddings, Objective, new_objective
+from polyseme.kernels.tables import Floats, new_table, random_table, unpadded
 from polyseme.methods.config import Config, Rate
 from polyseme.methods.recipe import Learned
 from polyseme.methods.start_vectors import StartVectors
 from polyseme.model.archive import Arrays
 from polyseme.model.senses import SenseTable
-from polyseme.training.loop import Step, Trainer
+from polyseme.training.backend import Step
+from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
 
 _WARM_ALPHA = 0.025
@@ -41,11 +32,11 @@ def cbow(trainer: Trainer, config: Config, start: StartVectors | None) -> Learne
 
 
 def skipgram_stage(trainer: Trainer, config: Config, start: StartVectors | None) -> Arrays:
-    return _run("skipgram", skipgram_step, trainer, config, start)
+    return _run("skipgram", trainer.backend.skipgram, trainer, config, start)
 
 
 def cbow_stage(trainer: Trainer, config: Config, start: StartVectors | None) -> Arrays:
-    return _run("cbow", _cbow_step, trainer, config, start)
+    return _run("cbow", trainer.backend.cbow, trainer, config, start)
 
 
 def warm_start(trainer: Trainer, config: Config, epochs: int | None, start: StartVectors | None) -> Arrays:
@@ -55,7 +46,7 @@ def warm_start(trainer: Trainer, config: Config, epochs: int | None, start: Star
 
 def _run(
     name: str,
-    step: Callable[[Config, Embeddings, Objective, Tokens, int, float], None],
+    new_step: Callable[[Embeddings, Objective, float], Step],
     trainer: Trainer,
     config: Config,
     start: StartVectors | None,
@@ -71,25 +62,9 @@ def _run(
 
     def prepare(arrays: Arrays) -> Step:
         objective = new_objective(config.window, config.negative, config.sample, vocabulary.counts)
-        return functools.partial(step, config, Embeddings(**arrays), objective)
+        return new_step(Embeddings(**arrays), objective, config.alpha)
 
     return trainer.run_stage(name, config.epochs, new_arrays, prepare)
-
-
-def skipgram_step(
-    config: Config, embeddings: Embeddings, objective: Objective, tokens: Tokens, seed: int, remaining: float
-) -> None:
-    scratch = new_scratch(seed, len(tokens), TOKENS_PER_TILE, window_columns(objective), config.vector_size)
-    train_skipgram(tokens, embeddings, objective, scratch, config.alpha * remaining)
-
-
-def _cbow_step(
-    config: Config, embeddings: Embeddings, objective: Objective, tokens: Tokens, seed: int, remaining: float
-) -> None:
-    width = TOKENS_PER_TILE
-    scratch = new_scratch(seed, len(tokens), width, width + max(config.negative, width), config.vector_size)
-    means, windows = new_table(width, config.vector_size), np.empty((width, 2), np.int64)
-    train_cbow(tokens, embeddings, objective, scratch, means, windows, config.alpha * remaining)
 
 
 def _one_sense_each(trainer: Trainer, config: Config, table: Floats) -> Learned:

@@ -14,6 +14,7 @@ from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.words import Words
 
 SPELLINGS_REMEMBERED = 1 << 19
+_FEWEST_TO_FIND = 1000
 
 
 class Lookup:
@@ -31,9 +32,11 @@ class Lookup:
     def entries(self, words: Words) -> Indices:
         """Each word's entry, or -1."""
         spans, parts = words.spans, []
+        # Most spellings are known, and finding those needs no lock.
+        found = self._spellings.find(words.points, spans) if len(spans.starts) > _FEWEST_TO_FIND else None
         with self._lock:
             while True:
-                forms = self._spellings.number(words.points, spans)
+                forms = self._spellings.number(words.points, spans, found)
                 if len(self._spellings) > self._learned:
                     self._learn()
                 parts.append(self._entries[forms & WORD])

@@ -71,18 +71,17 @@ class Chooser:
         settings = selector.settings
         candidates = read_only(matcher.offsets), read_only(matcher.senses)
         weights = read_only(selector.keys), read_only(selector.biases)
-        keys = Keys(*candidates, *weights, settings.temperature, settings.rule == "inverse-distance")
-        neighbours = np.empty((0, 0), np.float32) if selector.neighbours is None else selector.neighbours
-        self._near_width = neighbours.shape[1]
-        self._select = functools.partial(
-            select_senses, settings.channel(read_only(selector.features)), read_only(neighbours), keys
+        self.keys = Keys(*candidates, *weights, settings.temperature, settings.rule == "inverse-distance")
+        self.neighbours = read_only(
+            np.empty((0, 0), np.float32) if selector.neighbours is None else selector.neighbours
         )
-        self._matcher = matcher
-        self._width = selector.features.shape[1]
+        self.channel = settings.channel(read_only(selector.features))
+        self.matcher = matcher
+        self._select = functools.partial(select_senses, self.channel, self.neighbours, self.keys)
 
     def senses(self, entries: Tokens, places: Indices | slice = slice(None)) -> Indices:
         """The likeliest at each of the rising places, all of which have candidates."""
-        matcher, places = self._matcher, np.arange(len(entries))[places]
+        matcher, places = self.matcher, np.arange(len(entries))[places]
         candidates, is_ambiguous = matcher.offsets[entries[places] & WORD], matcher.sizes(entries[places]) > 1
         candidates[is_ambiguous] += self.select(entries, places[is_ambiguous]).ranks
         return np.asarray(matcher.senses[candidates])
@@ -90,11 +89,11 @@ class Chooser:
     def select(self, entries: Tokens, places: Indices) -> Selection:
         """`places` rise, and their entries have several candidates."""
         starts = np.zeros(len(places) + 1, np.int64)
-        self._matcher.sizes(entries[places]).cumsum(out=starts[1:])
+        self.matcher.sizes(entries[places]).cumsum(out=starts[1:])
         ranks, probabilities = np.empty(len(places), np.int64), np.empty(starts[-1], np.float32)
-        contexts = np.empty((_CONTEXTS_AT_ONCE + 1, self._width), np.float32)
-        near = np.empty(self._near_width, np.float32)
-        words = read_only(self._matcher.as_words(entries))
+        contexts = np.empty((_CONTEXTS_AT_ONCE + 1, self.channel.features.shape[1]), np.float32)
+        near = np.empty(self.neighbours.shape[1], np.float32)
+        words = read_only(self.matcher.as_words(entries))
         self._select(words, read_only(entries), places, contexts, near, ranks, probabilities)
         return Selection(ranks, starts, probabilities)
 

@@ -4,7 +4,6 @@ import itertools
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import IO
 
@@ -15,9 +14,10 @@ from numpy.typing import NDArray
 
 from polyseme.errors import InputError
 from polyseme.files import PathLike, writing
+from polyseme.parallel import map_in_order
 from polyseme.progress import Progress, silent
 from polyseme.text.characters import code_points
-from polyseme.text.forms import FormTable, keep_known
+from polyseme.text.forms import FormTable, Found, keep_known
 from polyseme.text.marks import WORD
 from polyseme.text.readers import Block
 from polyseme.text.scanner import Scanner, Spans, spans_of_tokens
@@ -50,6 +50,7 @@ def encode(
     min_count: int,
     folder: PathLike | None = None,
     progress: Progress = silent,
+    workers: int = 1,
 ) -> Corpus:
     """Encodes into nameless files in `folder`, which vanish with the process however it ends.
 
@@ -62,7 +63,7 @@ def encode(
         tempfile.TemporaryFile(dir=folder) as word_file,
     ):
         draft = _Draft(tokenizer, token_file, word_file)
-        _scan_into(draft, blocks, Scanner(tokenizer.pretokenized), progress)
+        _scan_into(draft, blocks, tokenizer.pretokenized, progress, workers)
         draft.close_segment()
         vocabulary = draft.counter.vocabulary(min_count)
         counts, digest = _renumber(token_file, draft.segments(vocabulary), len(vocabulary))
@@ -84,9 +85,12 @@ class _Draft:
         self._word_file = word_file
         self._table = FormTable(FORMS_PER_SEGMENT)
 
-    def add(self, points: NDArray[np.uint32], spans: Spans) -> None:
+    def find(self, points: NDArray[np.uint32], spans: Spans) -> Found:
+        return self._table.find(points, spans)
+
+    def add(self, points: NDArray[np.uint32], spans: Spans, found: Found) -> None:
         while True:
-            tokens = self._table.number(points, spans)
+            tokens = self._table.number(points, spans, found)
             self._token_file.write(tokens.data)
             if len(tokens) == len(spans.starts):
                 return
@@ -107,23 +111,27 @@ class _Draft:
             yield length, vocabulary.find(pickle.load(self._word_file))
 
 
-def _scan_into(draft: _Draft, blocks: Iterable[Block], scanner: Scanner, progress: Progress) -> None:
-    """One block is numbered while the next is read. Reading stays on the caller's thread, as cursors need."""
-    tokens = 0
-    with ThreadPoolExecutor(1) as pool:
-        numbering = pool.submit(lambda: None)
-        for block in blocks:
-            if isinstance(block, str):
-                points = code_points(block)
-                spans = scanner.scan(points)
-            else:
-                points = code_points("".join(itertools.chain.from_iterable(block)))
-                spans = spans_of_tokens(block)
-            numbering.result()
-            numbering = pool.submit(draft.add, points, spans)
-            tokens += len(spans.starts)
-            progress("reading", tokens, None)
-        numbering.result()
+def _scan_into(
+    draft: _Draft, blocks: Iterable[Block], pretokenized: bool, progress: Progress, workers: int
+) -> None:
+    """Workers scan blocks and find the known forms. New forms are numbered here, in the text's order."""
+
+    def prepare(block: Block) -> tuple[Scanner | None, NDArray[np.uint32], Spans, Found]:
+        if isinstance(block, str):
+            scanner, points = Scanner(pretokenized), code_points(block)
+            spans = scanner.scan(points)
+        else:
+            scanner, points = None, code_points("".join(itertools.chain.from_iterable(block)))
+            spans = spans_of_tokens(block)
+        return scanner, points, spans, draft.find(points, spans)
+
+    stream, tokens = Scanner(pretokenized), 0
+    for scanner, points, spans, found in map_in_order(prepare, blocks, workers):
+        if scanner:
+            stream.follow(scanner, points, spans)
+        draft.add(points, spans, found)
+        tokens += len(spans.starts)
+        progress("reading", tokens, None)
 
 
 def _require_segmented(words: list[str], counts: NDArray[np.int64]) -> None:

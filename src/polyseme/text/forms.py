@@ -1,6 +1,7 @@
 """Numbers the distinct spellings in a text without making a Python string for every token."""
 
 import itertools
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,18 +14,28 @@ from polyseme.text.tokenizer import LONGEST_TOKEN
 
 
 class FormTable:
-    """A hash table of bounded size. Form 0 is the empty string, and stands for overlong tokens too."""
+    """A hash table of bounded size. Form 0 is the empty string, and stands for overlong tokens too.
+
+    One thread at a time may `number`, while any others `find`. A form that is half written is just not found.
+    """
 
     def __init__(self, capacity: int) -> None:
         self._slots = np.zeros(1 << (2 * capacity - 1).bit_length(), np.uint32)
-        self._letters = np.empty(12 * capacity + LONGEST_TOKEN, np.uint32)
+        self._letters = np.zeros(12 * capacity + LONGEST_TOKEN, np.uint32)
         self._offsets = np.zeros(capacity + 1, np.uint32)
         self._counts = np.zeros(capacity, np.int64)
         self._size = 1
 
-    def number(self, points: NDArray[np.uint32], spans: Spans) -> NDArray[np.uint32]:
+    def find(self, points: NDArray[np.uint32], spans: Spans) -> "Found":
+        forms = np.empty(len(spans.starts), np.uint32)
+        _find(points, spans, self._slots, self._letters, self._offsets, forms)
+        return Found(self, forms)
+
+    def number(
+        self, points: NDArray[np.uint32], spans: Spans, found: "Found | None" = None
+    ) -> NDArray[np.uint32]:
         """Each token's form with its bounds. The result stops short when the table is full."""
-        tokens = np.empty(len(spans.starts), np.uint32)
+        tokens = found.forms if found and found.table is self else np.zeros(len(spans.starts), np.uint32)
         done, self._size = _number(
             points, spans, self._slots, self._letters, self._offsets, self._counts, self._size, tokens
         )
@@ -43,6 +54,26 @@ class FormTable:
         return [letters[start:end] for start, end in itertools.pairwise((offsets - offsets[0]).tolist())]
 
 
+class Found(NamedTuple):
+    """Each token's form in that table, or 0 if it was not there yet."""
+
+    table: FormTable
+    forms: NDArray[np.uint32]
+
+
+@kernel
+def _find(
+    points: NDArray[np.uint32],
+    spans: Spans,
+    slots: NDArray[np.uint32],
+    letters: NDArray[np.uint32],
+    offsets: NDArray[np.uint32],
+    forms: NDArray[np.uint32],
+) -> None:
+    for at in range(len(forms)):
+        forms[at] = _probe(points[spans.starts[at] : spans.ends[at]], slots, letters, offsets)[1]
+
+
 @kernel
 def _number(
     points: NDArray[np.uint32],
@@ -55,36 +86,37 @@ def _number(
     tokens: NDArray[np.uint32],
 ) -> tuple[int, int]:
     for at in range(len(tokens)):
-        if size == len(counts) or offsets[size] + LONGEST_TOKEN > len(letters):
-            return at, size
-        token = points[spans.starts[at] : spans.ends[at]]
-        form = 0
-        if 0 < len(token) <= LONGEST_TOKEN:
-            slot = _find_slot(token, slots, letters, offsets)
-            form = slots[slot]
+        form = tokens[at]
+        if not form and 0 < spans.ends[at] - spans.starts[at] <= LONGEST_TOKEN:
+            token = points[spans.starts[at] : spans.ends[at]]
+            slot, form = _probe(token, slots, letters, offsets)
             if not form:
-                form = slots[slot] = size
-                size += 1
-                offsets[size] = offsets[form] + len(token)
+                if size == len(counts) or offsets[size] + len(token) > len(letters):
+                    return at, size
                 for index in range(len(token)):
-                    letters[offsets[form] + index] = token[index]
+                    letters[offsets[size] + index] = token[index]
+                offsets[size + 1] = offsets[size] + len(token)
+                form = slots[slot] = np.uint32(size)
+                size += 1
         counts[form] += 1
         tokens[at] = form | spans.bounds[at]
     return len(tokens), size
 
 
 @inlined
-def _find_slot(
+def _probe(
     token: NDArray[np.uint32],
     slots: NDArray[np.uint32],
     letters: NDArray[np.uint32],
     offsets: NDArray[np.uint32],
-) -> int:
-    """The slot that holds the token's form, or the empty one where it belongs."""
+) -> tuple[int, np.uint32]:
+    """The slot that holds the token's form, and that; or the empty one where it belongs, and 0."""
     slot = _hash(token) & (len(slots) - 1)
-    while slots[slot] and not _equal(token, letters[offsets[slots[slot]] : offsets[slots[slot] + 1]]):
+    while True:
+        form = slots[slot]  # Read once, since another thread may fill it.
+        if not form or _equal(token, letters[offsets[form] : offsets[form + 1]]):
+            return slot, form
         slot = (slot + 1) & (len(slots) - 1)
-    return slot
 
 
 @inlined

@@ -41,6 +41,14 @@ class Scanner:
         found, self._gap = _scan(points, self._classes, self._gap, *spans)
         return Spans(spans.starts[:found], spans.ends[:found], spans.bounds[:found])
 
+    def follow(self, other: "Scanner", points: NDArray[np.uint32], spans: Spans) -> None:
+        """Takes over the stream's next piece from a new scanner that read it, and mends its first bounds."""
+        if not len(spans.starts):
+            self.scan(points)
+            return
+        spans.bounds[0] = self.scan(points[: spans.ends[0]]).bounds[0]
+        self._gap = other._gap
+
 
 def spans_of_tokens(documents: Sequence[Sequence[str]]) -> Spans:
     """The spans of ready-made tokens, laid end to end. Each document is one sentence."""

@@ -8,7 +8,7 @@ import msgspec
 
 from polyseme.errors import OptionError
 from polyseme.files import PathLike, discard_drafts
-from polyseme.kernels.tables import new_table
+from polyseme.kernels.tables import empty_like
 from polyseme.model.archive import Arrays, read_archive, write_archive
 from polyseme.model.provenance import StageReport
 
@@ -74,7 +74,7 @@ class Checkpoints:
         found, self._found = self._found, None
         arrays = {}
         for name, array in found.arrays.items():
-            arrays[name] = new_table(*array.shape) if array.ndim == 2 else array.copy()
+            arrays[name] = empty_like(array.shape, array.dtype)
             arrays[name][:] = array
         return arrays, found.header.position
 

@@ -1,10 +1,8 @@
-"""The epoch loop that every method trains through."""
+"""The epoch loop that every method trains through, on any device and any number of ranks."""
 
-import itertools
-import math
 import time
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,24 +12,20 @@ import xxhash
 from threadpoolctl import threadpool_limits
 
 from polyseme.errors import DivergenceError
-from polyseme.kernels.tables import Tokens
 from polyseme.model.archive import Arrays
 from polyseme.model.provenance import StageReport
 from polyseme.progress import Progress
 from polyseme.text.corpus import Corpus
-from polyseme.text.marks import STARTS_DOCUMENT
+from polyseme.training import passes
+from polyseme.training.backend import Backend, Step
 from polyseme.training.checkpoints import Checkpoints, Position
+from polyseme.training.ranks import Ranks
 from polyseme.training.workers import Jobs
 
-# Called with a chunk of the corpus, a seed, and the part of the stage that is still to come, from 1 to 0.
-Step = Callable[[Tokens, int, float], None]
-
-_SHORTEST_CHUNK, _LONGEST_CHUNK, _CHUNKS_WANTED = 1_000, 50_000, 200
-# A small corpus needs many passes, and can afford them.
-_TOKENS_WANTED, _FEWEST_EPOCHS, _MOST_EPOCHS = 10_000_000, 3, 30
 # Healthy weights stay near 1.
 _LARGEST_WEIGHT = 1e3
 _ROWS_WATCHED = 64
+_WORKERS_FEEDING_A_GPU = 4
 
 
 @dataclass
@@ -41,10 +35,12 @@ class Trainer:
     seed: int
     checkpoints: Checkpoints
     progress: Progress
+    backend: Backend
+    ranks: Ranks = field(default_factory=Ranks)
     reports: list[StageReport] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.chunks = _cut_into_chunks(self.corpus.tokens)
+        self.chunks = passes.cut_into_chunks(self.corpus.tokens)
         # The last stage's arrays, their number and its position. Held weakly, so that a recipe can free them.
         self._latest: tuple[Mapping[str, Any], int, Position] | None = None
 
@@ -53,52 +49,40 @@ class Trainer:
         return xxhash.xxh3_64_intdigest(repr((self.seed, purpose)).encode())
 
     def run_stage(
-        self, name: str, epochs: int | None, start: Callable[[], Arrays], prepare: Callable[[Arrays], Step]
+        self,
+        name: str,
+        epochs: int | None,
+        start: Callable[[], Arrays],
+        prepare: Callable[[Arrays], Step],
+        trained: Sequence[str] = ("inputs", "outputs"),
     ) -> Arrays:
         """Trains the arrays that `start` makes, or those of a checkpoint, and returns them.
 
         `start` may run earlier stages. A run that resumes in this stage skips them with it.
+        `trained` names the arrays that steps change.
         """
-        epochs = epochs or epochs_for(self.corpus.tokens_read)
-        arrays, position = self.checkpoints.restore(name) or (start(), Position(name, self.reports))
+        epochs = epochs or passes.epochs_for(self.corpus.tokens_read)
+        arrays, saved = self.checkpoints.restore(name) or ({}, None)
+        saved = self.ranks.from_leader(saved)
+        # Every rank goes on from the leader's arrays, so a sense is the same row with the same key on all.
+        arrays = self.ranks.leaders_arrays(arrays if saved else start())
+        position = saved or Position(name, self.reports)
         self._latest = weakref.WeakValueDictionary(arrays), len(arrays), position
-        step = prepare(arrays)
-        step(self.corpus.tokens[:0], 0, 1.0)  # Compiles before the clock starts.
-        random = np.random.default_rng(self.seed_for(name, "order"))
-        order = np.concatenate([random.permutation(len(self.chunks)) for _ in range(epochs)])
-
-        def job(number: int) -> None:
-            step(self.chunks[order[number]], self.seed_for(name, number), 1 - number / len(order))
-
-        tokens = epochs * self.corpus.tokens_read
-        with self.saving_on_interrupt():
-            self._supervise(
-                Jobs(job, len(order), self.workers, position.steps_done), arrays, position, tokens
-            )
-        report = StageReport(name, epochs, position.seconds, tokens / position.seconds)
+        try:
+            step = prepare(arrays)
+            step(self.corpus.tokens[:0], 0, 1.0)  # Compiles before the clock starts.
+            with self.saving_on_interrupt():
+                _Stage(self, step, epochs, arrays, [arrays[key] for key in trained], position).run()
+        finally:
+            self.backend.release()
+        report = StageReport(
+            name, epochs, position.seconds, epochs * self.corpus.tokens_read / position.seconds
+        )
         self.reports = [*position.finished_stages, report]
         return arrays
 
-    def _supervise(self, jobs: Jobs, arrays: Arrays, position: Position, tokens: int) -> None:
-        def should_pause() -> bool:
-            self.progress(position.stage, tokens * jobs.started // jobs.total, tokens)
-            # The most frequent words come first, and blow up first.
-            _require_healthy({key: array[:_ROWS_WATCHED] for key, array in arrays.items()})
-            return self.checkpoints.is_due(arrays)
-
-        began = time.perf_counter() - position.seconds
-        while jobs.started < jobs.total:
-            try:
-                jobs.run(should_pause)
-            finally:
-                position.steps_done, position.seconds = jobs.started, time.perf_counter() - began
-            _require_healthy(arrays)
-            if self.checkpoints.is_due(arrays):
-                self.checkpoints.save(arrays, position)
-        self.progress(position.stage, tokens, tokens)
-
     def run_jobs(self, name: str, job: Callable[[int], None], total: int) -> None:
-        """Spreads work over the workers. It must leave the last stage's arrays as they are."""
+        """Spreads work over the workers, but not over ranks. It must leave the last stage as it is."""
         jobs = Jobs(job, total, self.workers)
         # The workers are the threads, so their matrix products need none.
         with self.saving_on_interrupt(), threadpool_limits(1, "blas"):
@@ -114,26 +98,98 @@ class Trainer:
             if self._latest is not None:
                 alive, needed, position = self._latest
                 if len(arrays := dict(alive)) == needed:
-                    _require_healthy(arrays)
+                    _require_healthy(list(arrays.values()))
                     self.checkpoints.save(arrays, position)
             raise
 
 
-def epochs_for(tokens: int, fewest: int = _FEWEST_EPOCHS) -> int:
-    return min(max(math.ceil(_TOKENS_WANTED / tokens), fewest), _MOST_EPOCHS)
+class _Stage:
+    """The chunks of all epochs are shuffled into one order, and `position` counts those that are done.
+
+    The ranks take its steps in turn, and meet after each round. A single rank has one round, which it
+    breaks off when a checkpoint is due.
+    """
+
+    def __init__(
+        self,
+        trainer: Trainer,
+        step: Step,
+        epochs: int,
+        arrays: Arrays,
+        trained: list[Any],
+        position: Position,
+    ) -> None:
+        self._trainer, self._step, self._position = trainer, step, position
+        self._arrays, self._trained = arrays, trained
+        self._tokens = epochs * trainer.corpus.tokens_read
+        random = np.random.default_rng(trainer.seed_for(position.stage, "order"))
+        self._order = np.concatenate([random.permutation(len(trainer.chunks)) for _ in range(epochs)])
+
+        ranks, most_tokens, total = trainer.ranks, trainer.backend.tokens_per_step, len(self._order)
+        size = passes.chunks_per_step(trainer.chunks, most_tokens, total // ranks.size)
+        self._workers = min(trainer.workers, _WORKERS_FEEDING_A_GPU) if most_tokens else trainer.workers
+        steps = passes.steps_per_round(total // (size * ranks.size), 1 if most_tokens else self._workers)
+        self._size, self._round = ranks.from_leader(
+            (size, total if ranks.size == 1 else steps * size * ranks.size)
+        )
+
+    def run(self) -> None:
+        trainer, position, total = self._trainer, self._position, len(self._order)
+        exchange = trainer.ranks.exchange(
+            list(map(trainer.backend.live, self._trained)), total // self._round
+        )
+        began = time.perf_counter() - position.seconds
+        try:
+            while position.steps_done < total:
+                self._run_round()
+                is_saving = trainer.ranks.from_leader(trainer.checkpoints.is_due(self._arrays))
+                is_whole = is_saving or position.steps_done == total
+                exchange(is_whole)
+                self._check(None if is_whole else _ROWS_WATCHED)
+                position.seconds = time.perf_counter() - began
+                if is_saving:
+                    trainer.checkpoints.save(self._arrays, position)
+        except KeyboardInterrupt:
+            position.seconds = time.perf_counter() - began
+            self._check(None)
+            raise
+        trainer.progress(position.stage, self._tokens, self._tokens)
+
+    def _run_round(self) -> None:
+        trainer, position, total = self._trainer, self._position, len(self._order)
+        start, stride = position.steps_done, self._size * trainer.ranks.size
+        end = min(start + self._round, total)
+        firsts = range(start + self._size * trainer.ranks.rank, end, stride)
+
+        def job(number: int) -> None:
+            first = firsts[number]
+            chunks = [trainer.chunks[chunk] for chunk in self._order[first : min(first + self._size, end)]]
+            self._step(passes.joined(chunks), trainer.seed_for(position.stage, first), 1 - first / total)
+
+        def reached() -> int:
+            return end if jobs.started == jobs.total else start + jobs.started * stride
+
+        def should_pause() -> bool:
+            trainer.progress(position.stage, self._tokens * reached() // total, self._tokens)
+            self._check(_ROWS_WATCHED)
+            return trainer.ranks.size == 1 and trainer.checkpoints.is_due(self._arrays)
+
+        jobs = Jobs(job, len(firsts), self._workers)
+        try:
+            jobs.run(should_pause)
+        finally:
+            position.steps_done = reached()
+        trainer.progress(position.stage, self._tokens * position.steps_done // total, self._tokens)
+
+    def _check(self, rows: int | None) -> None:
+        """Fetches the trained arrays, or their first rows: the most frequent words blow up first."""
+        for array in self._trained:
+            self._trainer.backend.fetch(array, rows)
+        _require_healthy([array[:rows] for array in self._trained])
 
 
-def _cut_into_chunks(tokens: Tokens) -> list[Tokens]:
-    """Chunks of similar size whatever the lines' lengths, cut between documents where one ends nearby."""
-    size = min(max(len(tokens) // _CHUNKS_WANTED, _SHORTEST_CHUNK), _LONGEST_CHUNK)
-    cuts = [0]
-    while (cut := cuts[-1] + size) < len(tokens) - size // 2:
-        cuts.append(cut + int(np.argmax(tokens[cut : cut + size // 2] >= STARTS_DOCUMENT)))
-    return [tokens[start:end] for start, end in itertools.pairwise([*cuts, len(tokens)])]
-
-
-def _require_healthy(arrays: Arrays) -> None:
-    for array in arrays.values():
+def _require_healthy(arrays: list[Any]) -> None:
+    for array in arrays:
         # Written so that NaN fails too.
         if (
             array.dtype == np.float32

@@ -1,6 +1,7 @@
 """CBOW: the tile's inputs are scratch rows, each the mean of a token's neighbours."""
 
 from polyseme.jit import helper, kernel
+from polyseme.kernels.cpu.copies import use_copies
 from polyseme.kernels.cpu.rows import add_row, clear_row, prefetch_row
 from polyseme.kernels.cpu.sampling import Random, below, subsample, window_around
 from polyseme.kernels.cpu.simd import load
@@ -37,8 +38,10 @@ def train_cbow(
     most_error = objective.most_error * min(1, _USUAL_WINDOW / objective.window)
     tile, following = scratch.tile, scratch.spare_tile
     _lay_out(tile, kept, 0, objective, scratch.random)
+    use_copies(tile.output_rows, embeddings.outputs, scratch.copies)
     for first in range(0, len(kept), len(means)):
         _lay_out(following, kept, first + len(means), objective, scratch.random)
+        use_copies(following.output_rows, embeddings.outputs, scratch.copies)
         used = min(len(means), len(kept) - first)
         for slot in range(used):
             at = first + slot

@@ -15,7 +15,7 @@ from polyseme.kernels.tables import Floats, Indices, Tokens, new_table
 from polyseme.text.marks import WORD
 
 # A reward costs a third of the step, and the selector has far fewer weights to fit than the senses.
-_SHARE_REWARDED = 0.25
+SHARE_REWARDED = 0.25
 # How early rows are fetched.
 _TOKENS_AHEAD = 8
 
@@ -63,7 +63,7 @@ def train_muse(
         fill_contexts(words, places, muse.channel, batch.contexts)
         choose_senses(words, places, muse, batch, scratch.random)
         # Rewards come first, or each choice would be flattered by the step that it caused.
-        if uniform(scratch.random) < _SHARE_REWARDED:
+        if uniform(scratch.random) < SHARE_REWARDED:
             for slot in range(len(places)):
                 prefetch_senses(muse.senses.inputs, words, places, slot, muse.selector)
                 prefetch_row(

@@ -30,6 +30,11 @@ def new_sampler(frequencies: NDArray[np.float64], sample: float, senses: Indices
     return Sampler(keep.astype(np.float32), shares.astype(np.float32), aliases)
 
 
+def noise_chances(sampler: Sampler) -> NDArray[np.float64]:
+    shares = np.minimum(sampler.noise_share, 1, dtype=float)
+    return np.asarray((shares + np.bincount(sampler.noise_alias, 1 - shares, len(shares))) / len(shares))
+
+
 @kernel
 def _pair_off(shares: NDArray[np.float64], rising: Indices, aliases: NDArray[np.int32]) -> None:
     """Tops up each share below 1 from the largest that is left."""

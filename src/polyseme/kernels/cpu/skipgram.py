@@ -6,7 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.jit import helper, inlined, kernel
-from polyseme.kernels.cpu.sampling import Random, Sampler, new_sampler, noise_row, subsample, window_around
+from polyseme.kernels.cpu.copies import NO_COPIES, Copies, use_copies
+from polyseme.kernels.cpu.sampling import (
+    Random,
+    Sampler,
+    new_sampler,
+    noise_chances,
+    noise_row,
+    subsample,
+    window_around,
+)
 from polyseme.kernels.cpu.simd import add, load, multiply, splat, store
 from polyseme.kernels.cpu.tile import Tile, new_tile, train_tile
 from polyseme.kernels.tables import Floats, Indices, Tokens
@@ -14,7 +23,7 @@ from polyseme.text.marks import WORD
 
 TOKENS_PER_TILE = 8
 # Twice a tile's usual error in running text. The second limit binds where a few words fill every tile.
-_MOST_ERROR, _MOST_ERROR_ON_ONE_WORD = 160.0, 4.0
+MOST_ERROR, _MOST_ERROR_ON_ONE_WORD = 160.0, 4.0
 
 
 class Embeddings(NamedTuple):
@@ -23,10 +32,13 @@ class Embeddings(NamedTuple):
 
 
 class Objective(NamedTuple):
+    """`crowding` is how much two pairs, with their noise, are expected to weigh on the same rows."""
+
     window: int
     negative: int
     sampler: Sampler
     most_error: float
+    crowding: float = 1.0
 
 
 def new_objective(
@@ -36,8 +48,11 @@ def new_objective(
     # As in gensim, a threshold of 1 or more is a count.
     sampler = new_sampler(frequencies, sample if sample < 1 else sample / counts.sum(), senses)
     kept = frequencies * sampler.keep
-    repeat_chance = float(kept @ kept / kept.sum() ** 2)
-    return Objective(window, negative, sampler, min(_MOST_ERROR, _MOST_ERROR_ON_ONE_WORD / repeat_chance))
+    kept /= kept.sum()
+    noise = np.add.reduceat(noise_chances(sampler), np.cumsum(np.broadcast_to(senses, len(kept))) - senses)
+    crowding = float(np.linalg.norm(kept) * np.linalg.norm(kept + negative * noise))
+    most_error = min(MOST_ERROR, _MOST_ERROR_ON_ONE_WORD / float(kept @ kept))
+    return Objective(window, negative, sampler, most_error, crowding)
 
 
 class Scratch(NamedTuple):
@@ -47,11 +62,12 @@ class Scratch(NamedTuple):
     kept: Tokens
     tile: Tile
     spare_tile: Tile
+    copies: Copies
 
 
 def new_scratch(seed: int, tokens: int, inputs: int, outputs: int, vector_size: int) -> Scratch:
-    tiles = [new_tile(inputs, outputs, vector_size) for _ in range(2)]
-    return Scratch(np.array([seed], np.uint64), np.empty(tokens, np.uint32), *tiles)
+    tile, spare = (new_tile(inputs, outputs, vector_size) for _ in range(2))
+    return Scratch(np.array([seed], np.uint64), np.empty(tokens, np.uint32), tile, spare, NO_COPIES)
 
 
 def window_columns(objective: Objective) -> int:
@@ -82,8 +98,10 @@ def train_windows(
     tile, following = scratch.tile, scratch.spare_tile
     width = len(tile.input_rows)
     _lay_out(tile, targets, tokens, 0, objective, scratch.random)
+    use_copies(tile.output_rows, embeddings.outputs, scratch.copies)
     for first in range(0, len(tokens), width):
         _lay_out(following, targets, tokens, first + width, objective, scratch.random)
+        use_copies(following.output_rows, embeddings.outputs, scratch.copies)
         train_tile(embeddings.inputs, embeddings.outputs, tile, following, rate, objective.most_error)
         tile, following = following, tile
 

@@ -1,0 +1,132 @@
+"""Decayed contexts and the linear selector, for every token of a text at once."""
+
+import math
+from typing import Any
+
+import torch
+import triton
+import triton.language as tl
+from torch import Tensor
+from torch.nn import functional
+
+from polyseme.kernels.cuda.places import distances, read
+from polyseme.kernels.cuda.text import Text, around
+from polyseme.kernels.cuda.tile import cells
+from polyseme.kernels.tables import NEIGHBOUR_PLACES
+
+_TOKENS = tl.constexpr(32)
+
+
+def contexts_of(text: Text, channel: Any) -> Tensor:
+    """The text's entries are words. Those beyond the channel's reach are left out."""
+    count, width = len(text.entries), channel.features.shape[1]
+    contexts: Tensor = channel.features.new_empty((count, width))
+    _sum_contexts[_grid(count)](
+        (text.entries, text.documents),
+        count,
+        channel.features,
+        contexts,
+        math.log2(channel.decay),
+        channel.reach,
+        width,
+        triton.next_power_of_2(width),
+    )
+    return contexts
+
+
+def neighbours_of(text: Text, table: Tensor) -> Tensor:
+    """As `kernels.cpu.neighbours` has them."""
+    rows, device = len(table) // NEIGHBOUR_PLACES, table.device
+    places, steps = (
+        torch.arange(len(text.entries), device=device),
+        torch.tensor([-1, -2, 1, 2], device=device),
+    )
+    others, is_open = around(text.clauses, places, steps)
+    within = torch.where(is_open, text.entries[others].clamp(max=rows - 2), rows - 1)
+    return functional.embedding_bag(
+        within + rows * torch.arange(NEIGHBOUR_PLACES, device=device), table, mode="sum"
+    )
+
+
+def candidates_of(entries: Tensor, selector: Any) -> tuple[Tensor, Tensor]:
+    """Each token's first candidate and its number of candidates."""
+    firsts = selector.offsets[entries]
+    return firsts, selector.offsets[entries + 1] - firsts
+
+
+def choose(entries: Tensor, contexts: Tensor, selector: Any, seed: int | None = None) -> Tensor:
+    """Each token's best candidate or, with a seed, one drawn by the softmax."""
+    (chosen, sizes), width = candidates_of(entries, selector), contexts.shape[1]
+    _choose[_grid(len(entries))](
+        (chosen, sizes, contexts),
+        len(entries),
+        (selector.senses, selector.keys, selector.biases),
+        (seed or 0) % 2**31,
+        0.0 if seed is None else selector.temperature,
+        width,
+        triton.next_power_of_2(width),
+        num_warps=8,
+    )
+    return chosen
+
+
+def _grid(tokens: int) -> tuple[int]:
+    return (max(triton.cdiv(tokens, _TOKENS.value), 1),)
+
+
+@triton.jit(do_not_specialize=["count"])
+def _sum_contexts(
+    text: tl.tuple,
+    count: tl.tensor,
+    features: tl.tensor,
+    contexts: tl.tensor,
+    log_decay: tl.tensor,
+    reach: tl.constexpr,
+    width: tl.constexpr,
+    lanes: tl.constexpr,
+) -> None:
+    """A banded matrix of weights times the words' features, a square of it at a time."""
+    words, documents = text
+    at, columns = tl.program_id(0) * _TOKENS + tl.arange(0, _TOKENS), tl.arange(0, lanes)
+    sums = tl.zeros((_TOKENS, lanes), tl.float32)
+    for shift in range(-reach, reach + _TOKENS, _TOKENS):
+        apart = distances(documents, at, at + shift, count)
+        places, is_used = cells(read(words, at + shift, count), columns, width)
+        weights = tl.where(apart <= reach, tl.exp2(log_decay * apart), 0.0)
+        sums += tl.dot(weights, tl.load(features + places, is_used, 0.0))
+    places, is_used = cells(tl.where(at < count, at, -1), columns, width)
+    tl.store(contexts + places, sums / tl.sqrt(tl.sum(sums * sums, 1) + 1e-20)[:, None], is_used)
+
+
+@triton.jit(do_not_specialize=["count", "seed"])
+def _choose(
+    tokens: tl.tuple,
+    count: tl.tensor,
+    selector: tl.tuple,
+    seed: tl.tensor,
+    temperature: tl.tensor,
+    width: tl.constexpr,
+    lanes: tl.constexpr,
+) -> None:
+    """Moves each token on from its first candidate. The best score plus Gumbel noise is a softmax's draw."""
+    candidates, sizes, contexts = tokens
+    senses, keys, biases = selector
+    at, columns = tl.program_id(0) * _TOKENS + tl.arange(0, _TOKENS), tl.arange(0, lanes)
+    first, size = read(candidates, at, count), read(sizes, at, count).to(tl.int32)
+    places, is_used = cells(tl.where(size > 1, at, -1), columns, width)
+    context, highest, best = (
+        tl.load(contexts + places, is_used, 0.0),
+        tl.full((_TOKENS,), -1e30, tl.float32),
+        first,
+    )
+    for rank in range(tl.max(size)):
+        is_open = (rank < size) & (size > 1)
+        rows, has_key = cells(tl.load(senses + first + rank, is_open, -1), columns, width)
+        score = tl.sum(context * tl.load(keys + rows, has_key, 0.0), 1) + tl.load(
+            biases + first + rank, is_open, 0.0
+        )
+        if temperature > 0:
+            score -= temperature * tl.log(-tl.log(tl.rand(seed, at + rank * count) + 1e-20))
+        is_better = is_open & (score > highest)
+        highest, best = tl.where(is_better, score, highest), tl.where(is_better, first + rank, best)
+    tl.store(candidates + at, best, size > 1)

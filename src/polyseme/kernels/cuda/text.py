@@ -1,0 +1,45 @@
+"""Tokens on the device, and the random choices among them."""
+
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from polyseme.text.marks import AFTER_BREAK, STARTS_SENTENCE, WORD
+
+
+class Text(NamedTuple):
+    """Each token's entry, and the numbers of the stretches that it lies in. Those survive subsampling."""
+
+    entries: Tensor
+    sentences: Tensor
+    documents: Tensor
+    clauses: Tensor
+
+
+def unpack(tokens: Tensor) -> Text:
+    """The tokens are signed here, so one that starts a document is negative."""
+    starts = tokens & STARTS_SENTENCE > 0, tokens < 0, tokens & AFTER_BREAK > 0
+    return Text(tokens & WORD, *(flags.cumsum(0, dtype=torch.int32) for flags in starts))
+
+
+def uniform(like: Tensor, random: torch.Generator) -> Tensor:
+    return torch.rand(like.shape, generator=random, device=like.device)
+
+
+def subsample(text: Text, sampler: Any, random: torch.Generator) -> Text:
+    kept = (uniform(text.entries, random) < sampler.keep[text.entries]).nonzero()[:, 0]
+    return Text(*(column[kept] for column in text))
+
+
+def noise_rows(sampler: Any, count: int, random: torch.Generator) -> Tensor:
+    shares = sampler.noise_share
+    rows = torch.randint(len(shares), (count,), generator=random, device=shares.device, dtype=torch.int32)
+    return torch.where(uniform(rows, random) < shares[rows], rows, sampler.noise_alias[rows])
+
+
+def around(stretches: Tensor, places: Tensor, distances: Tensor) -> tuple[Tensor, Tensor]:
+    """The places at those distances from each of `places`, and whether they are in its stretch."""
+    wanted = places[:, None] + distances
+    others = wanted.clamp(0, len(stretches) - 1)
+    return others, (others == wanted) & (stretches[others] == stretches[places, None])

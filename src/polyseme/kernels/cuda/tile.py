@@ -1,0 +1,67 @@
+"""The learning step of `kernels.cpu.tile`, as three matrix products on tensor cores.
+
+Pair weights are indexed [input, output]. An unused slot has row -1. Updates are atomic, so none is lost.
+"""
+
+import triton
+import triton.language as tl
+
+_LANES = tl.constexpr(64)
+
+
+@triton.jit
+def train_tile(
+    inputs: tl.tensor,
+    outputs: tl.tensor,
+    input_rows: tl.tensor,
+    output_rows: tl.tensor,
+    positive: tl.tensor,
+    weight: tl.tensor,
+    rate: tl.tensor,
+    most_error: tl.tensor,
+    width: tl.constexpr,
+    members: tl.tensor = None,
+) -> None:
+    """With `members`, an input is the mean of the rows that it marks, and each of those takes its change."""
+    scores = tl.zeros(positive.shape, tl.float32)
+    for start in range(0, width, _LANES):
+        old_inputs = _means(_load(inputs, input_rows, start, width), members)
+        scores += tl.dot(old_inputs, tl.trans(_load(outputs, output_rows, start, width)))
+    errors = positive - weight * tl.sigmoid(scores)
+    gradients = errors * (rate * tl.minimum(1.0, most_error / (tl.sum(tl.abs(errors)) + 1e-9)))
+    for start in range(0, width, _LANES):
+        old_inputs = _means(_load(inputs, input_rows, start, width), members)
+        changes = tl.dot(gradients, _load(outputs, output_rows, start, width))
+        if members is not None:
+            changes = tl.dot(tl.trans(members), changes)
+        _add(inputs, input_rows, start, width, changes)
+        _add(outputs, output_rows, start, width, tl.dot(tl.trans(gradients), old_inputs))
+
+
+@triton.jit
+def _means(rows: tl.tensor, members: tl.tensor) -> tl.tensor:
+    if members is not None:
+        rows = tl.dot(members, rows) / tl.maximum(tl.sum(members, 1), 1.0)[:, None]
+    return rows
+
+
+@triton.jit
+def _load(table: tl.tensor, rows: tl.tensor, start: tl.tensor, width: tl.constexpr) -> tl.tensor:
+    places, is_used = cells(rows, start + tl.arange(0, _LANES), width)
+    # Other programs keep changing the rows, and the first-level cache would not show that.
+    return tl.load(table + places, is_used, 0.0, cache_modifier=".cg")
+
+
+@triton.jit
+def _add(
+    table: tl.tensor, rows: tl.tensor, start: tl.tensor, width: tl.constexpr, changes: tl.tensor
+) -> None:
+    places, is_used = cells(rows, start + tl.arange(0, _LANES), width)
+    tl.atomic_add(table + places, changes, is_used, sem="relaxed")
+
+
+@triton.jit
+def cells(rows: tl.tensor, columns: tl.tensor, width: tl.constexpr) -> tuple[tl.tensor, tl.tensor]:
+    """Their places in a table, and which of them exist."""
+    places = rows.to(tl.int64)[:, None] * width + columns[None, :]
+    return places, (rows >= 0)[:, None] & (columns < width)[None, :]

@@ -1,0 +1,163 @@
+"""Skip-gram and CBOW. Each program works through its own stretch of the text, a tile at a time."""
+
+from typing import Any, NamedTuple
+
+import torch
+import triton
+import triton.language as tl
+from torch import Tensor
+
+from polyseme.kernels.cpu.skipgram import MOST_ERROR, TOKENS_PER_TILE, Objective
+from polyseme.kernels.cuda.places import distances, read
+from polyseme.kernels.cuda.text import Text, noise_rows
+from polyseme.kernels.cuda.tile import train_tile
+
+WIDEST_WINDOW = 40
+_FEWEST_NOISE_ROWS, _MOST_NOISE_ROWS = 16, 32
+# Programs do not see each other's unfinished steps, so on shared rows those add up. This bounds their pairs,
+# times the crowding and the rate. In a simulation, twice as much oscillates and four times as much diverges.
+_MOST_IN_FLIGHT = 1.0
+_MOST_PROGRAMS, _FEWEST_TILES_EACH = 264, 16
+
+
+class Shape(NamedTuple):
+    """A tile's tokens and output rows, and the limit on its error."""
+
+    tokens: int
+    columns: int
+    most_error: float
+
+
+def tile_shape(objective: Objective) -> Shape:
+    """Heavy noise is shared by fewer tokens, or each noise row would take too large a step."""
+    tokens = 32 if objective.negative <= 8 and objective.window <= 8 else 16
+    noise = min(max(objective.negative, _FEWEST_NOISE_ROWS), _MOST_NOISE_ROWS)
+    # The limit that a few words filling every tile call for does not grow with the tile.
+    scale = tokens / TOKENS_PER_TILE if objective.most_error >= MOST_ERROR else 1
+    columns = triton.next_power_of_2(tokens + 2 * objective.window + noise)
+    return Shape(tokens, columns, objective.most_error * scale)
+
+
+def programs_in_flight(objective: Objective, tokens: int, rate: float) -> int:
+    per_tile = tile_shape(objective).tokens
+    load = per_tile * (objective.window + 1) * objective.crowding * rate
+    return int(max(1, min(_MOST_IN_FLIGHT / load, _MOST_PROGRAMS, tokens / per_tile / _FEWEST_TILES_EACH)))
+
+
+def train_windows(
+    targets: Tensor, text: Text, embeddings: Any, objective: Objective, random: torch.Generator, rate: float
+) -> None:
+    """Each place's input row, from `targets`, predicts its neighbours' output rows, from `text`."""
+    _launch(_skipgram, targets, text, embeddings, objective, random, rate)
+
+
+def train_cbow(
+    text: Text, embeddings: Any, objective: Objective, random: torch.Generator, rate: float
+) -> None:
+    radii = torch.randint(1, objective.window + 1, text.entries.shape, generator=random, device=random.device)
+    _launch(_cbow, radii, text, embeddings, objective, random, rate)
+
+
+def _launch(
+    kernel: Any,
+    of_each: Tensor,
+    text: Text,
+    embeddings: Any,
+    objective: Objective,
+    random: torch.Generator,
+    rate: float,
+) -> None:
+    count, shape = len(text.entries), tile_shape(objective)
+    noise = noise_rows(objective.sampler, triton.cdiv(count, shape.tokens) * shape.columns, random)
+    kernel[(programs_in_flight(objective, count, rate),)](
+        (of_each, text.entries, text.sentences, noise),
+        count,
+        tuple(embeddings),
+        (rate, shape.most_error, float(objective.negative)),
+        objective.window,
+        embeddings.inputs.shape[1],
+        shape.tokens,
+        shape.columns,
+        num_warps=8,
+        num_stages=1,
+    )
+
+
+@triton.jit(do_not_specialize=["count"])
+def _skipgram(
+    text: tl.tuple,
+    count: tl.tensor,
+    tables: tl.tuple,
+    step: tl.tuple,
+    window: tl.constexpr,
+    width: tl.constexpr,
+    tokens: tl.constexpr,
+    columns: tl.constexpr,
+) -> None:
+    """The outputs are the tokens from a window before the tile to a window past it, and then noise."""
+    targets, words, sentences, noise = text
+    rate, most_error, negative = step
+    column, (first, end) = tl.arange(0, columns), _own_tiles(count, tokens)
+    is_noise = column >= tokens + 2 * window
+    for tile in range(first, end):
+        at, other = (
+            tile * tokens + tl.arange(0, tokens),
+            tl.where(is_noise, -1, tile * tokens - window + column),
+        )
+        closeness = tl.maximum(window + 1 - distances(sentences, at, other, count), 0) / window
+        positive = closeness.to(tl.float32)
+        shares = tl.sum(positive, 1) * (negative / (columns - tokens - 2 * window))
+        rows = tl.where(is_noise, tl.load(noise + tile * columns + column), read(words, other, count))
+        weight = tl.where(is_noise[None, :], shares[:, None], positive)
+        train_tile(
+            tables[0], tables[1], read(targets, at, count), rows, positive, weight, rate, most_error, width
+        )
+
+
+@triton.jit(do_not_specialize=["count"])
+def _cbow(
+    text: tl.tuple,
+    count: tl.tensor,
+    tables: tl.tuple,
+    step: tl.tuple,
+    window: tl.constexpr,
+    width: tl.constexpr,
+    tokens: tl.constexpr,
+    columns: tl.constexpr,
+) -> None:
+    """The input rows are the tile's tokens and their neighbours. The outputs are its tokens, then noise."""
+    radii, words, sentences, noise = text
+    rate, most_error, negative = step
+    slot, column, (first, end) = tl.arange(0, tokens), tl.arange(0, columns), _own_tiles(count, tokens)
+    is_noise = column >= tokens
+    for tile in range(first, end):
+        at, other = (
+            tile * tokens + slot,
+            tl.where(column < tokens + 2 * window, tile * tokens - window + column, -1),
+        )
+        members = (distances(sentences, at, other, count) <= read(radii, at, count)[:, None]).to(tl.float32)
+        is_used = (at < count).to(tl.float32)[:, None]
+        positive = tl.where(slot[:, None] == column[None, :], is_used, 0.0)
+        weight = tl.where(is_noise[None, :], is_used * (negative / (columns - tokens)), positive)
+        rows = tl.where(
+            is_noise, tl.load(noise + tile * columns + column), read(words, tile * tokens + column, count)
+        )
+        train_tile(
+            tables[0],
+            tables[1],
+            read(words, other, count),
+            rows,
+            positive,
+            weight,
+            rate,
+            most_error,
+            width,
+            members,
+        )
+
+
+@triton.jit
+def _own_tiles(count: tl.tensor, tokens: tl.constexpr) -> tuple[tl.tensor, tl.tensor]:
+    tiles = tl.cdiv(count, tokens)
+    share = tl.cdiv(tiles, tl.num_programs(0))
+    return tl.program_id(0) * share, tl.minimum((tl.program_id(0) + 1) * share, tiles)

@@ -1,0 +1,47 @@
+"""What a device does for the methods: each function turns tables and settings into a step."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+from polyseme.kernels.cpu.mssg import Mssg
+from polyseme.kernels.cpu.muse import Muse
+from polyseme.kernels.cpu.skipgram import Embeddings, Objective
+from polyseme.kernels.tables import Indices, Tokens
+from polyseme.model.selector import Chooser
+
+# Called with a run of the corpus, a seed, and the part of the stage that is still to come, from 1 to 0.
+Step = Callable[[Tokens, int, float], None]
+
+
+class Backend(Protocol):
+    """It may train copies of the arrays that it is given, and holds those until `release`."""
+
+    device: str
+    tokens_per_step: int  # At most, though a step always has one chunk.
+
+    def skipgram(self, embeddings: Embeddings, objective: Objective, alpha: float) -> Step: ...
+
+    def cbow(self, embeddings: Embeddings, objective: Objective, alpha: float) -> Step: ...
+
+    def muse(self, muse: Muse, objective: Objective, alpha: float) -> Step: ...
+
+    def mssg(self, mssg: Mssg, objective: Objective, alpha: float) -> Step:
+        """Its tokens are entries."""
+
+    def retraining(
+        self, chooser: Chooser, embeddings: Embeddings, objective: Objective, alpha: float
+    ) -> Step:
+        """Skip-gram over the senses that `chooser` picks for entries."""
+
+    def choosing(self, chooser: Chooser) -> Callable[[Tokens], Indices]:
+        """From entries to their likeliest senses."""
+
+    def live(self, array: NDArray[Any]) -> Any:
+        """What is being trained in the array's place: an array, or a tensor."""
+
+    def fetch(self, array: NDArray[Any], rows: int | None = None) -> None:
+        """Brings the array, or its first rows, up to date."""
+
+    def release(self) -> None: ...

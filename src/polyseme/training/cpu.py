@@ -1,0 +1,141 @@
+"""The back end of Numba kernels on threads."""
+
+import functools
+import queue
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.kernels.cpu import mssg as mssg_kernels
+from polyseme.kernels.cpu import muse as muse_kernels
+from polyseme.kernels.cpu.cbow import train_cbow
+from polyseme.kernels.cpu.copies import NO_COPIES, Copies, merge_all, new_copies
+from polyseme.kernels.cpu.sampling import noise_chances
+from polyseme.kernels.cpu.skipgram import (
+    TOKENS_PER_TILE,
+    Embeddings,
+    Objective,
+    Scratch,
+    new_scratch,
+    train_skipgram,
+    window_columns,
+)
+from polyseme.kernels.tables import Floats, Indices, Tokens, new_table, read_only
+from polyseme.model.selector import Chooser
+from polyseme.text.marks import BOUNDS
+from polyseme.training.backend import Step
+
+_BATCH_TOKENS = 256
+# Fewer threads seldom meet on a row. In a smaller table, most rows would be out of date at once.
+FEWEST_WORKERS_WITH_COPIES, FEWEST_ROWS_WITH_COPIES = 4, 10_000
+_ROWS_COPIED = 256
+# Of one row, over all threads.
+_MOST_USES_UNMERGED, _LONGEST_PERIOD = 128, 16
+
+_Work = Callable[[Tokens, Embeddings, Scratch, float], None]
+
+
+class CpuBackend:
+    device, tokens_per_step = "cpu", 0
+
+    def __init__(self, workers: int) -> None:
+        self._workers = workers
+        self._stand_ins: dict[int, Floats] = {}
+
+    def skipgram(self, embeddings: Embeddings, objective: Objective, alpha: float) -> Step:
+        def work(tokens: Tokens, tables: Embeddings, scratch: Scratch, remaining: float) -> None:
+            train_skipgram(tokens, tables, objective, scratch, alpha * remaining)
+
+        return self._step(work, embeddings, objective, window_columns(objective))
+
+    def cbow(self, embeddings: Embeddings, objective: Objective, alpha: float) -> Step:
+        def work(tokens: Tokens, tables: Embeddings, scratch: Scratch, remaining: float) -> None:
+            means = new_table(TOKENS_PER_TILE, tables.inputs.shape[1])
+            windows = np.empty((TOKENS_PER_TILE, 2), np.int64)
+            train_cbow(tokens, tables, objective, scratch, means, windows, alpha * remaining)
+
+        return self._step(
+            work, embeddings, objective, TOKENS_PER_TILE + max(objective.negative, TOKENS_PER_TILE)
+        )
+
+    def muse(self, muse: muse_kernels.Muse, objective: Objective, alpha: float) -> Step:
+        most_senses = int(np.diff(muse.selector.offsets).max())
+
+        def work(tokens: Tokens, tables: Embeddings, scratch: Scratch, remaining: float) -> None:
+            now = muse._replace(
+                senses=tables, learner=muse.learner._replace(rate=muse.learner.rate * remaining)
+            )
+            batch = muse_kernels.new_batch(_BATCH_TOKENS, muse, most_senses)
+            muse_kernels.train_muse(tokens, now, objective, scratch, batch, alpha * remaining)
+
+        return self._step(work, muse.senses, objective, window_columns(objective))
+
+    def mssg(self, mssg: mssg_kernels.Mssg, objective: Objective, alpha: float) -> Step:
+        most_senses = int(np.diff(mssg.clusters.selector.offsets).max())
+
+        def work(entries: Tokens, tables: Embeddings, scratch: Scratch, remaining: float) -> None:
+            now, batch = (
+                mssg._replace(embeddings=tables),
+                mssg_kernels.new_batch(_BATCH_TOKENS, mssg, most_senses),
+            )
+            mssg_kernels.train_mssg(entries, now, objective, scratch, batch, alpha * remaining)
+
+        return self._step(work, mssg.embeddings, objective, window_columns(objective))
+
+    def retraining(
+        self, chooser: Chooser, embeddings: Embeddings, objective: Objective, alpha: float
+    ) -> Step:
+        train = self.skipgram(embeddings, objective, alpha)
+
+        def step(entries: Tokens, seed: int, remaining: float) -> None:
+            train((chooser.senses(entries) | (entries & BOUNDS)).astype(np.uint32), seed, remaining)
+
+        return step
+
+    def choosing(self, chooser: Chooser) -> Callable[[Tokens], Indices]:
+        return chooser.senses
+
+    def live(self, array: NDArray[Any]) -> NDArray[Any]:
+        return self._stand_ins.get(id(array), array)
+
+    def fetch(self, array: NDArray[Any], rows: int | None = None) -> None:
+        if id(array) in self._stand_ins:
+            array[:rows] = self.live(array)[:rows]
+
+    def release(self) -> None:
+        self._stand_ins.clear()
+
+    def _step(self, work: _Work, embeddings: Embeddings, objective: Objective, columns: int) -> Step:
+        outputs, idle = self._with_copies(embeddings.outputs, objective)
+        tables = embeddings._replace(outputs=outputs)
+
+        def step(tokens: Tokens, seed: int, remaining: float) -> None:
+            copies = idle.get()
+            merge = functools.partial(merge_all, outputs, copies)
+            try:
+                merge()
+                scratch = new_scratch(seed, len(tokens), TOKENS_PER_TILE, columns, outputs.shape[1])
+                work(read_only(tokens), tables, scratch._replace(copies=copies), remaining)
+                merge()
+            finally:
+                idle.put(copies)
+
+        return step
+
+    def _with_copies(self, table: Floats, objective: Objective) -> tuple[Floats, "queue.SimpleQueue[Copies]"]:
+        """The table, with room after it for each worker's copies; and those."""
+        idle, (rows, width) = queue.SimpleQueue[Copies](), table.shape
+        if self._workers < FEWEST_WORKERS_WITH_COPIES or rows < FEWEST_ROWS_WITH_COPIES:
+            for _ in range(self._workers):
+                idle.put(NO_COPIES)
+            return table, idle
+        busiest = np.argsort(-noise_chances(objective.sampler), stable=True)[:_ROWS_COPIED]
+        period = int(np.clip(_MOST_USES_UNMERGED // self._workers, 2, _LONGEST_PERIOD))
+        for worker in range(self._workers):
+            idle.put(new_copies(busiest, rows, width, rows + worker * len(busiest), period))
+        longer = new_table(rows + self._workers * len(busiest), width)
+        longer[:rows] = table
+        self._stand_ins[id(table)] = longer[:rows]
+        return longer, idle

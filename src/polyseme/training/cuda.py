@@ -1,0 +1,160 @@
+"""The back end of Triton kernels on one GPU. The tables stay on the device, and the text streams through."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from polyseme.errors import OptionError
+from polyseme.kernels.cpu.mssg import Mssg
+from polyseme.kernels.cpu.muse import SHARE_REWARDED, Muse
+from polyseme.kernels.cpu.skipgram import Embeddings, Objective
+from polyseme.kernels.cuda import windows
+from polyseme.kernels.cuda.mssg import assign
+from polyseme.kernels.cuda.muse import explore, reward
+from polyseme.kernels.cuda.selection import choose, contexts_of, neighbours_of
+from polyseme.kernels.cuda.text import Text, subsample, uniform, unpack
+from polyseme.kernels.tables import Indices, Tokens
+from polyseme.model.selector import Chooser
+from polyseme.training.backend import Step
+
+_Work = Callable[[Text, torch.Generator, float], None]
+
+
+class CudaBackend:
+    """Workers prepare the text side by side, and take turns on the device."""
+
+    tokens_per_step = 1 << 21
+
+    def __init__(self, device: str) -> None:
+        self.device = device
+        self._tensors: dict[int, tuple[NDArray[Any], Tensor]] = {}
+        self._turn = threading.Lock()
+
+    def skipgram(self, embeddings: Embeddings, objective: Objective, alpha: float) -> Step:
+        tables, objective = self._put(embeddings), self._put(objective)
+
+        def work(text: Text, random: torch.Generator, remaining: float) -> None:
+            windows.train_windows(text.entries, text, tables, objective, random, alpha * remaining)
+
+        return self._step(work, objective)
+
+    def cbow(self, embeddings: Embeddings, objective: Objective, alpha: float) -> Step:
+        tables, objective = self._put(embeddings), self._put(objective)
+
+        def work(text: Text, random: torch.Generator, remaining: float) -> None:
+            windows.train_cbow(text, tables, objective, random, alpha * remaining)
+
+        return self._step(work, objective)
+
+    def muse(self, muse: Muse, objective: Objective, alpha: float) -> Step:
+        muse, objective = self._put(muse), self._put(objective)
+
+        def work(text: Text, random: torch.Generator, remaining: float) -> None:
+            contexts = contexts_of(text, muse.channel)
+            senses = explore(text.entries, contexts, muse, random)
+            now = muse._replace(learner=muse.learner._replace(rate=muse.learner.rate * remaining))
+            reward(text, senses, contexts, uniform(senses, random) < SHARE_REWARDED, now, objective.window)
+            text = text._replace(entries=senses.int())
+            windows.train_windows(text.entries, text, muse.senses, objective, random, alpha * remaining)
+
+        return self._step(work, objective)
+
+    def mssg(self, mssg: Mssg, objective: Objective, alpha: float) -> Step:
+        model, objective = self._put(mssg), self._put(objective)
+
+        def work(text: Text, random: torch.Generator, remaining: float) -> None:
+            words = text._replace(entries=model.heads[text.entries].int())
+            senses = assign(text.entries, contexts_of(words, model.channel), model.clusters)
+            windows.train_windows(senses.int(), words, model.embeddings, objective, random, alpha * remaining)
+
+        return self._step(work, objective)
+
+    def retraining(
+        self, chooser: Chooser, embeddings: Embeddings, objective: Objective, alpha: float
+    ) -> Step:
+        tables, objective = self._put(embeddings), self._put(objective)
+
+        def work(text: Text, random: torch.Generator, remaining: float) -> None:
+            windows.train_windows(text.entries, text, tables, objective, random, alpha * remaining)
+
+        return self._step(work, objective, self._tagging(chooser))
+
+    def choosing(self, chooser: Chooser) -> Callable[[Tokens], Indices]:
+        tag = self._tagging(chooser)
+
+        def senses(entries: Tokens) -> Indices:
+            with self._on_device(entries) as text:
+                return tag(text).entries.cpu().numpy().astype(np.int64)
+
+        return senses
+
+    def live(self, array: NDArray[Any]) -> Tensor:
+        if id(array) not in self._tensors:
+            with _enough_memory():
+                self._tensors[id(array)] = array, torch.tensor(array, device=self.device)
+        return self._tensors[id(array)][1]
+
+    def fetch(self, array: NDArray[Any], rows: int | None = None) -> None:
+        torch.from_numpy(array[:rows]).copy_(self.live(array)[:rows])
+
+    def release(self) -> None:
+        self._tensors.clear()
+
+    def _put(self, value: Any) -> Any:
+        """The same nest of named tuples, with tensors for its arrays."""
+        if isinstance(value, np.ndarray):
+            return self.live(value)
+        return type(value)(*map(self._put, value)) if isinstance(value, tuple) else value
+
+    def _tagging(self, chooser: Chooser) -> Callable[[Text], Text]:
+        channel, neighbours, selector = map(self._put, (chooser.channel, chooser.neighbours, chooser.keys))
+        heads = self.live(chooser.matcher.heads)
+
+        def tag(text: Text) -> Text:
+            words = text._replace(entries=heads[text.entries].int())
+            contexts = contexts_of(words, channel)
+            if len(neighbours):
+                contexts = torch.cat([contexts, neighbours_of(words, neighbours)], 1)
+            return text._replace(entries=selector.senses[choose(text.entries, contexts, selector)].int())
+
+        return tag
+
+    def _step(
+        self, work: _Work, objective: Objective, tag: Callable[[Text], Text] = lambda text: text
+    ) -> Step:
+        if objective.window > windows.WIDEST_WINDOW:
+            raise OptionError(
+                f"--window is at most {windows.WIDEST_WINDOW} on a GPU; lower it, or use the CPU"
+            )
+
+        def step(tokens: Tokens, seed: int, remaining: float) -> None:
+            with self._on_device(tokens) as text:
+                random = torch.Generator(self.device).manual_seed(seed)
+                work(subsample(tag(text), objective.sampler, random), random, remaining)
+
+        return step
+
+    @contextlib.contextmanager
+    def _on_device(self, tokens: Tokens) -> Iterator[Text]:
+        is_real = self.device != "cpu"  # Triton's interpreter works in the host's memory.
+        with torch.cuda.device(self.device) if is_real else contextlib.nullcontext(), _enough_memory():
+            staged = torch.empty(len(tokens), dtype=torch.int32, device="cpu", pin_memory=is_real)
+            staged.numpy()[:] = tokens.view(np.int32)
+            with self._turn:
+                yield unpack(staged.to(self.device, non_blocking=True))
+
+
+@contextlib.contextmanager
+def _enough_memory() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise OptionError(
+            "the GPU has too little free memory; raise --min-count, lower --vector-size, or use the CPU"
+        ) from None

@@ -1,0 +1,41 @@
+"""Picks the back end that --device names. PyTorch is imported only for a GPU."""
+
+import importlib.util
+import os
+
+from polyseme.errors import MissingExtraError, OptionError
+from polyseme.training.backend import Backend
+from polyseme.training.cpu import CpuBackend
+
+
+def open_backend(device: str, workers: int, local_rank: int = 0) -> Backend:
+    if device == "cpu":
+        return CpuBackend(workers)
+    if device != "cuda":
+        raise OptionError(f"--device is cpu or cuda, not {device!r}; CUDA_VISIBLE_DEVICES picks among GPUs")
+    require_torch(", or use --device cpu")
+    import torch
+
+    is_interpreted = os.environ.get("TRITON_INTERPRET") == "1"
+    if not is_interpreted:
+        _require_gpu(torch.cuda.device_count() if torch.cuda.is_available() else 0, local_rank)
+    if importlib.util.find_spec("triton") is None:
+        raise OptionError("--device cuda needs Triton, which comes with PyTorch's CUDA builds for Linux")
+    from polyseme.training.cuda import CudaBackend
+
+    return CudaBackend("cpu" if is_interpreted else f"cuda:{local_rank}")
+
+
+def require_torch(alternative: str = "") -> None:
+    if importlib.util.find_spec("torch") is None:
+        raise MissingExtraError("torch", alternative)
+
+
+def _require_gpu(found: int, local_rank: int) -> None:
+    if not found:
+        raise OptionError(
+            "--device cuda needs an NVIDIA GPU and a CUDA build of PyTorch, and PyTorch finds no GPU; "
+            "use --device cpu"
+        )
+    if local_rank >= found:
+        raise OptionError(f"each process needs a GPU, and this machine has {found}; lower --nproc-per-node")

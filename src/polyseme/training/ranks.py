@@ -1,0 +1,45 @@
+"""The processes of one run. This is the case of just one, and `distributed` has that of several."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from polyseme.errors import OptionError
+from polyseme.model.archive import Arrays
+
+Value = TypeVar("Value")
+# Called after each round with whether every row must be brought up to date.
+Exchange = Callable[[bool], None]
+
+
+class Ranks:
+    """Rank 0 leads: its word counts, and it alone writes files."""
+
+    rank, size = 0, 1
+
+    def from_leader(self, value: Value) -> Value:
+        return value
+
+    def require_same(self, settings: dict[str, Any]) -> None:
+        for name, value in self.from_leader(settings).items():
+            if settings.get(name) != value:
+                raise OptionError(
+                    f"rank {self.rank} has another {name} than rank 0; give all the same files and options"
+                )
+
+    def leaders_arrays(self, arrays: Arrays) -> Arrays:
+        return arrays
+
+    def exchange(self, tables: Sequence[Any], rounds: int) -> Exchange:
+        return lambda everything: None
+
+
+def launched_rank() -> int | None:
+    """This process's rank, if it was started as one of several in torchrun's way."""
+    is_one_of_several = "MASTER_ADDR" in os.environ and os.environ.get("WORLD_SIZE", "1") != "1"
+    return int(os.environ["RANK"]) if is_one_of_several and "RANK" in os.environ else None
+
+
+def place_on_machine() -> tuple[int, int]:
+    """This process's number among those of its machine, and how many they are."""
+    return int(os.environ.get("LOCAL_RANK", 0)), int(os.environ.get("LOCAL_WORLD_SIZE", 1))

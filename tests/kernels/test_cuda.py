@@ -1,0 +1,76 @@
+"""What only the GPU's kernels need."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import reference
+
+from polyseme.kernels.cpu.sampling import noise_chances
+from polyseme.kernels.cpu.skipgram import new_objective
+
+pytest.importorskip("triton")
+from polyseme.kernels.cuda import windows
+
+# What the smallest GPUs with TF32 allow a program.
+SHARED_MEMORY = 99 * 1024
+
+
+def test_every_kernel_compiles_for_sm_90(tmp_path):
+    folder = Path(__file__).parent
+    environment = os.environ | {
+        "TRITON_INTERPRET": "0",
+        "TRITON_CACHE_DIR": str(tmp_path),
+        "PYTHONPATH": str(folder.parent),
+    }
+    output = subprocess.check_output([sys.executable, folder / "compile_for_gpu.py"], env=environment)
+    kernels = json.loads(output)
+    assert {(name, uses_tensor_cores) for name, _, uses_tensor_cores in kernels} == {
+        ("_skipgram", True),
+        ("_cbow", True),
+        ("_sum_contexts", True),
+        ("_choose", False),
+    }
+    assert max(shared for _, shared, _ in kernels) < SHARED_MEMORY
+
+
+def largest_weight(chances, negative, more_programs=1):
+    """After training at the worst: all the tiles in flight read their rows before any of them writes."""
+    random, objective = np.random.default_rng(0), new_objective(5, negative, 0, chances)
+    tokens, columns, most_error = windows.tile_shape(objective)
+    programs, span = more_programs * windows.programs_in_flight(objective, 10**7, 0.035), tokens + 10
+    positive = np.pad(
+        reference.pair_weights(np.zeros(span, np.uint32), 5)[:, 5:-5], [(0, columns - span), (0, 0)]
+    )
+    weight = positive.copy()
+    weight[span:] = negative * positive.sum(axis=0) / (columns - span)
+    inputs, outputs = random.uniform(-0.2, 0.2, (len(chances), 16)), np.zeros((len(chances), 16))
+    noise = noise_chances(objective.sampler)
+    for _ in range(150):
+        words = random.choice(len(chances), (programs, span), p=chances / chances.sum())
+        rows = (
+            words[:, 5:-5],
+            np.hstack([words, random.choice(len(noise), (programs, columns - span), p=noise)]),
+        )
+        old_inputs, old_outputs = inputs[rows[0]], outputs[rows[1]]
+        errors = positive - weight * reference.sigmoid((old_outputs @ old_inputs.mT).clip(-30, 30))
+        gradients = 0.035 * errors * np.minimum(1, most_error / abs(errors).sum((1, 2), keepdims=True))
+        np.add.at(inputs, rows[0], gradients.mT @ old_outputs)
+        np.add.at(outputs, rows[1], gradients @ old_inputs)
+    return max(abs(inputs).max(), abs(outputs).max())
+
+
+@pytest.mark.parametrize("negative", [5, 25])
+@pytest.mark.parametrize(
+    ("words", "skew"), [(2, 0), (50, 0), (500, 0), (300, 1), (5000, 1), (5000, 0.5), (5000, 2)]
+)
+def test_the_updates_in_flight_never_diverge(words, skew, negative):
+    assert largest_weight(np.arange(1.0, words + 1) ** -skew, negative) < 10
+
+
+def test_without_that_bound_they_would():
+    assert largest_weight(np.arange(1.0, 301) ** -1, 5, more_programs=16) > 1000
