@@ -28,7 +28,7 @@ def draw(results: list[Result], columns: list[Column], path: Path) -> None:
     for axes, column in zip(figure.subplots(1, len(columns)), columns, strict=True):
         for result in results:
             estimate = result.estimate(column)
-            if estimate and "prior_weight" not in result.system.options:
+            if estimate:
                 colour = next(
                     colour for starts, colour in _FAMILIES.values() if result.system.label.startswith(starts)
                 )

@@ -19,7 +19,7 @@ class System(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.label}-{self.preset}".lower().replace(" ", "-").replace(",", "").replace(".", "")
+        return f"{self.label}-{self.preset}".lower().replace(" ", "-").replace(".", "")
 
 
 def _both_presets(label: str, reads: tuple[Reading, Reading] = ("", ""), **options: Any) -> list[System]:
@@ -45,8 +45,6 @@ SYSTEMS = [
     *_both_presets("Random-VMSSG", ("senses", "senses"), **_VMSSG, composer="random"),
     *_both_presets("Average-VMSSG", ("glosses", "relations"), **_VMSSG, composer="average"),
     *_both_presets("CNN-VMSSG", ("glosses", "relations"), **_VMSSG),
-    System("Random-VMSSG, no prior", _VMSSG | {"composer": "random", "prior_weight": 0}, "senses"),
-    System("Average-VMSSG, no prior", _VMSSG | {"composer": "average", "prior_weight": 0}, "relations"),
     *_muse("MUSE-Policy", "policy"),
     *_muse("MUSE-Greedy", "greedy"),
     *_muse("MUSE-ε-Greedy", "epsilon-greedy"),
