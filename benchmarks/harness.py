@@ -42,13 +42,30 @@ def run(*command: object) -> Run:
         return Run(seconds, peak / 1e9, output.read())
 
 
-def train(corpus: list[Path], model: Path, **options: object) -> Run:
+def train(corpus: list[Path], model: Path, ranks: int = 1, **options: object) -> Run:
     flags = [
         f"--{name.replace('_', '-')}={value}"
         for name, value in (SETTINGS | options).items()
         if value is not None
     ]
-    return run(*POLYSEME, "train", *corpus, "-o", model, *flags, "--json")
+    launcher = [
+        "-m",
+        "torch.distributed.run",
+        "--standalone",
+        "--local-addr=127.0.0.1",
+        f"--nproc-per-node={ranks}",
+    ]
+    return run(
+        sys.executable,
+        *launcher * (ranks > 1),
+        *POLYSEME[1:],
+        "train",
+        *corpus,
+        "-o",
+        model,
+        *flags,
+        "--json",
+    )
 
 
 def compile_kernels(folder: Path) -> None:
@@ -65,6 +82,7 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("corpus", type=Path, nargs="+", help="plain text files")
     parser.add_argument("--min-count", type=int, default=5)
+    parser.add_argument("--workers", type=int, default=SETTINGS["workers"])
     parser.add_argument("--inventory", type=Path, help="WordNet 3.0's folder")
     parser.add_argument("--sets", type=Path, required=True, help="the folder of evaluation sets")
     return parser

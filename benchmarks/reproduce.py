@@ -20,8 +20,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.set_defaults(min_count=20)
     parser.add_argument("--work", type=Path, required=True, help="a folder for the models and their scores")
     parser.add_argument("--page", type=Path, default=Path("results.md"))
-    parser.add_argument("--workers", type=int, default=harness.SETTINGS["workers"])
-    parser.add_argument("--only", nargs="+", metavar="SYSTEM", choices=[system.name for system in SYSTEMS])
+    parser.add_argument(
+        "--only", nargs="+", metavar="SYSTEM", help="%(choices)s", choices=[system.name for system in SYSTEMS]
+    )
+    parser.add_argument("--about", default="", help="a sentence for the page on the corpus and its makers")
+    parser.add_argument("--rescore", nargs="+", default=[], metavar="SET", help="sets that have changed")
     arguments = parser.parse_args()
     for path in (*arguments.corpus, arguments.sets, arguments.page.parent):
         if not path.exists():
@@ -48,30 +51,31 @@ def claim_folder(arguments: argparse.Namespace) -> None:
         sys.exit(f"{arguments.work} holds a run with another {changed[0]}; name another --work folder")
 
 
-def complete(result: Result, arguments: argparse.Namespace) -> polyseme.SenseModel:
+def locate_sets(arguments: argparse.Namespace) -> scoring.Sets:
+    sets = scoring.locate_sets(arguments.sets)
+    print(*(f"{name}: {path}" for name, (_, path) in sets.items()), sep="\n", file=sys.stderr)
+    return sets
+
+
+def complete(result: Result, sets: scoring.Sets, arguments: argparse.Namespace) -> polyseme.SenseModel:
     """Does whatever the system's record lacks."""
-    if "cpu_seconds" not in result.facts or not result.model_path.exists():
+    if not result.is_trained:
         print(f"{result.system.name}: training", file=sys.stderr)
         options = {"min_count": arguments.min_count, "workers": arguments.workers}
         result.facts.clear()
-        result.record(
-            "cpu_seconds",
-            training.train(
-                result.system, arguments.corpus, arguments.inventory, result.model_path, **options
-            ),
+        seconds = training.train(
+            result.system, arguments.corpus, arguments.inventory, result.model_path, **options
         )
+        result.record("cpu_seconds", seconds)
     model, questions = polyseme.load(result.model_path), arguments.work / "generated-synonyms.txt"
     if not questions.exists():
+        lines = synonym_questions.generate(read_inventory(arguments.inventory), list(model))
         with replacing(questions) as draft:
-            draft.write_text(
-                "\n".join(synonym_questions.generate(read_inventory(arguments.inventory), list(model))),
-                "utf-8",
-            )
-    sets = scoring.locate_sets(arguments.sets)
+            draft.write_text("\n".join(lines), "utf-8")
     if len(questions.read_text("utf-8").splitlines()) > 1:
-        sets["generated"] = "synonyms", questions
+        sets = sets | {"generated": ("synonyms", questions)}
     for name, measure in scoring.measurements(result.system, sets).items():
-        if name not in result.facts:
+        if name not in result.facts or name in arguments.rescore:
             print(f"{result.system.name}: {name}", file=sys.stderr)
             result.record(name, measure(model))
     return model
@@ -80,16 +84,13 @@ def complete(result: Result, arguments: argparse.Namespace) -> polyseme.SenseMod
 def main() -> None:
     arguments = parse_arguments()
     claim_folder(arguments)
-    results = [
-        Result(system, arguments.work)
-        for system in SYSTEMS
-        if system.name in (arguments.only or [system.name])
-    ]
-    if not all(result.facts for result in results):
+    sets, results = locate_sets(arguments), [Result(system, arguments.work) for system in SYSTEMS]
+    wanted = [result for result in results if not arguments.only or result.system.name in arguments.only]
+    if not all(result.is_trained for result in wanted):
         harness.compile_kernels(arguments.work)
-    for result in results:
-        model = complete(result, arguments)
-    page.write(results, model, arguments.page)
+    for result in wanted:
+        model = complete(result, sets, arguments)
+    page.write(results, model, arguments.about, arguments.page)
 
 
 if __name__ == "__main__":

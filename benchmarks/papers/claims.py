@@ -2,18 +2,28 @@
 
 from typing import NamedTuple
 
+from papers import published
 from papers.results import Column, Result
+from polyseme.evaluation.report import Estimate
 
 
 class Claim(NamedTuple):
     text: str
     column: Column
     claimant: str
-    rivals: tuple[str, ...]
+    rivals: tuple[str, ...] = ()
+    figure: float | None = None  # With no rivals, the published figure to reach.
 
 
 def _claim(text: str, source: str, measure: str, claimant: str, *rivals: str) -> Claim:
-    return Claim(text, Column("", source, measure), claimant, rivals)
+    return Claim(text, Column("", source, measure, items="all"), claimant, rivals)
+
+
+def _reaches(source: str, measure: str, claimant: str, figure: float) -> Claim:
+    """The papers do not count unknown words, as far as they say."""
+    return Claim(
+        f"It reaches {figure} on {source} ({measure})", Column("", source, measure), claimant, figure=figure
+    )
 
 
 _CNN, _AVERAGE, _RANDOM = "CNN-VMSSG", "Average-VMSSG", "Random-VMSSG"
@@ -31,6 +41,9 @@ CNN_VMSSG = [
         "It has the best weighted average on WordRep", "WordRep", "senses", _CNN, "CBOW", "MSSG", "NP-MSSG"
     ),
     _claim("It classifies effects best", "effect", "accuracy", _CNN, "Unified-WSR", _AVERAGE, _RANDOM),
+    _reaches("SCWS", "MaxSimC", _CNN, published.SCWS[_CNN][3]),
+    _reaches("WordRep", "senses", _CNN, published.WORDREP[_CNN][0]),
+    _reaches("effect", "accuracy", _CNN, published.EFFECT[_CNN][0]),
 ]
 _MUSE = "MUSE-Boltzmann"
 MUSE = [
@@ -47,25 +60,33 @@ MUSE = [
         "CRP",
     ),
     _claim("It separates senses (CoarseWSD, against none)", "CoarseWSD", "ARI", _MUSE, "Skip-gram"),
+    _reaches("SCWS", "MaxSimC", _MUSE, published.POSTER_SCWS[_MUSE][0]),
 ]
 
 
 def verdict(claim: Claim, preset: str, results: list[Result]) -> str:
     """A system that has only one form competes under both presets."""
 
-    def find(label: str) -> Result | None:
-        own = [result for result in results if result.system.label == label and result.estimate(claim.column)]
-        return max(own, key=lambda result: result.system.preset == preset, default=None)
+    def find(label: str) -> Result:
+        own = [result for result in results if result.system.label == label]
+        return max(own, key=lambda result: result.system.preset == preset)
 
-    claimant, rivals = find(claim.claimant), list(filter(None, map(find, claim.rivals)))
-    if claimant is None or not rivals:
+    claimant = find(claim.claimant)
+    own, rivals = (
+        claimant.estimate(claim.column),
+        {label: find(label).estimate(claim.column) for label in claim.rivals},
+    )
+    if own is None or None in rivals.values():
         return "no data"
     if claim.column.source == "WordRep" and claimant.system.reads == "relations":
         return "no claim: it read the answers"
-    rival = max(rivals, key=lambda result: result.estimate(claim.column).value)
-    own, other = claimant.estimate(claim.column), rival.estimate(claim.column)
     digits = 1 if own.value > 5 else 2
-    figures = f"{own.value:.{digits}f} to {rival.system.label}'s {other.value:.{digits}f}"
+    figures = f"{own.value:z.{digits}f}"
+    if claim.figure is None:
+        label, other = max(rivals.items(), key=lambda rival: rival[1].value)
+        figures += f" against {other.value:z.{digits}f} for {label}"
+    else:
+        other = Estimate(claim.figure, claim.figure, claim.figure)
     if own.low > other.high:
         return f"**holds**: {figures}"
     if round(own.value, digits) > round(other.value, digits):

@@ -6,11 +6,11 @@ from string import Template
 import polyseme
 from papers import claims, plot, published, tables
 from papers.results import Column, Result
-from papers.scoring import ON_WORDREP, OURS
+from papers.scoring import ON_WORDREP
+from papers.systems import OURS, WORD_VECTORS
 from polyseme.evaluation.effect import CLASSES
 
 _TEMPLATE = Path(__file__).with_name("page.md")
-_STARTS = ("Skip-gram", "CBOW")
 _IN_CONTEXT, _SEPARATION = (
     Column("SCWS MaxSimC", "SCWS", "MaxSimC"),
     Column("CoarseWSD ARI", "CoarseWSD", "ARI"),
@@ -24,29 +24,31 @@ def _columns(source: str, *measures: str, **renamed: str) -> list[Column]:
     ]
 
 
-def _coverage(source: str, measure: str) -> list[Column]:
+def _coverage(source: str, measure: str, prefix: str = "") -> list[Column]:
     return [
-        Column("Covered", source, "coverage"),
-        Column(f"{measure}, all items", source, measure, items="all"),
+        Column(f"{prefix}Covered", source, "coverage"),
+        Column(f"{prefix}{measure}, all items", source, measure, items="all"),
     ]
 
 
-def write(results: list[Result], model: polyseme.SenseModel, page: Path) -> None:
+def write(results: list[Result], model: polyseme.SenseModel, about: str, page: Path) -> None:
     """`model` is any of the run's, for the facts that they share."""
     picture = page.with_suffix(".png")
     plot.draw(results, [_IN_CONTEXT, _SEPARATION], picture)
     facts = {
-        "tokens": f"{model.provenance.tokens / 1e6:,.0f}M",
+        "tokens": f"{model.provenance.tokens / 1e6:,.4g}M",
         "words": f"{len(model):,}",
         "min_count": model.provenance.config["min_count"],
         "workers": model.provenance.config["workers"],
+        "about": about,
         "picture": picture.name,
     }
     overview = [
         _IN_CONTEXT,
         Column("Control with no senses", "SCWS", "control"),
         _SEPARATION,
-        Column("WSD F1", "WSD", "F1"),
+        Column("WSD F1", "WSD", "F1", items="all"),
+        Column("First sense", "WSD", "first_sense", items="all"),
     ]
     parts = {"overview": tables.overview(results, overview)} | _cnn_vmssg(results) | _muse(results)
     page.write_text(Template(_TEMPLATE.read_text("utf-8")).substitute(facts | parts), "utf-8")
@@ -68,8 +70,8 @@ def _cnn_vmssg(results: list[Result]) -> dict[str, str]:
     classes = _columns("effect", *(f"{name} {measure}" for name in CLASSES for measure in ("P", "R", "F1")))
     return {f"{word}_neighbours": tables.neighbours(results, word) for word in published.NEIGHBOURS} | {
         "cnn_vmssg_claims": tables.verdicts(results, claims.CNN_VMSSG),
-        "wordsim": tables.figures(results, published.WORDSIM, wordsim, (*_STARTS, *OURS)),
-        "scws": tables.figures(results, published.SCWS, scws, (*_STARTS, *OURS)),
+        "wordsim": tables.figures(results, published.WORDSIM, wordsim, (*WORD_VECTORS, *OURS)),
+        "scws": tables.figures(results, published.SCWS, scws, (*WORD_VECTORS, *OURS)),
         "wordrep": tables.figures(
             results, published.WORDREP, wordrep + _coverage("WordRep", "senses"), ON_WORDREP
         ),
@@ -80,7 +82,7 @@ def _cnn_vmssg(results: list[Result]) -> dict[str, str]:
             results,
             published.EFFECT,
             effect + _coverage("effect", "accuracy"),
-            (*_STARTS, "Retro-SkipGram", "linked"),
+            (*WORD_VECTORS, "Retro-SkipGram", "linked"),
         ),
         "effect_classes": tables.figures(
             results, published.EFFECT_CLASSES, classes, ["linked"], intervals=False
@@ -94,7 +96,11 @@ def _muse(results: list[Result]) -> dict[str, str]:
         Column("MaxSimC, different words", "SCWS", "MaxSimC", "different_words"),
     ]
     synonyms = [Column(name, name, "maxSim") for name in ("ESL-50", "RD-300", "TOEFL-80")]
-    synonyms.append(Column("Generated from WordNet", "generated", "maxSim"))
+    synonyms += _columns("generated", **{"Generated from WordNet": "maxSim", "Chance": "chance"})
+    for name in (column.source for column in synonyms[:3]):
+        synonyms += (
+            _coverage(name, "maxSim", f"{name}: ") if any(name in result.facts for result in results) else []
+        )
     return {
         "muse_claims": tables.verdicts(results, claims.MUSE),
         "poster_scws": tables.figures(results, published.POSTER_SCWS, scws),

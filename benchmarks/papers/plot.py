@@ -6,10 +6,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from papers.results import Column, Result
+from papers.systems import WORD_VECTORS
 
 _MARKERS = {"default": "o", "paper": "^", "our recipe": "s"}
 _FAMILIES = {
-    "word vectors": (("Skip-gram", "CBOW"), "#777777"),
+    "word vectors": (WORD_VECTORS, "#777777"),
     "Huang et al.": (("Huang",), "#999933"),
     "CRP": (("CRP",), "#88ccee"),
     "Unified-WSR": (("Unified",), "#ddcc77"),

@@ -43,6 +43,10 @@ class Result:
         return score and getattr(score, column.items)
 
     @property
+    def is_trained(self) -> bool:
+        return "cpu_seconds" in self.facts and self.model_path.exists()
+
+    @property
     def minutes(self) -> float:
         return self.facts["cpu_seconds"] / 60
 

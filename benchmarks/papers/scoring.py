@@ -7,10 +7,11 @@ from typing import Any
 
 import polyseme
 from papers import published
-from papers.systems import System
+from papers.systems import OURS, WORD_VECTORS, System
 from polyseme.evaluation.discovery import find_sets
 
-OURS = ("induced", "linked")
+Sets = dict[str, tuple[str, Path]]
+
 ON_WORDREP = (*published.WORDREP, "Skip-gram", "MUSE-Boltzmann", *OURS)
 _COLLOCATES = 5
 # The page's name for a set, its task, and what its file's name holds.
@@ -27,20 +28,22 @@ _SETS = [
 ]
 
 
-def locate_sets(folder: Path) -> dict[str, tuple[str, Path]]:
-    return {
-        name: (task, path)
-        for found, path in find_sets(folder)
-        for name, task, starts in _SETS
-        if found == task and path.name.lower().startswith(starts)
-    }
+def locate_sets(folder: Path) -> Sets:
+    found, sets = find_sets(folder), {}
+    for name, task, starts in _SETS:
+        paths = [path for kind, path in found if kind == task and path.name.lower().startswith(starts)]
+        if len(paths) > 1:
+            raise polyseme.InputError(f"{name} could be {' or '.join(map(str, paths))}; keep one in --sets")
+        if paths:
+            sets[name] = task, paths[0]
+    return sets
 
 
-def measurements(system: System, sets: dict[str, tuple[str, Path]]) -> dict[str, Callable[..., Any]]:
+def measurements(system: System, sets: Sets) -> dict[str, Callable[..., Any]]:
     """Each is called with the model."""
     is_wanted = {
         "WordRep": system.label in ON_WORDREP,
-        "effect": bool(system.reads) or system.label in ("Skip-gram", "CBOW"),
+        "effect": bool(system.reads) or system.label in WORD_VECTORS,
         "WSD": bool(system.reads) and system.preset == "default",
     }
     reports = {

@@ -32,6 +32,7 @@ def _muse(label: str, learning: str) -> list[System]:
     return [paper._replace(options=paper.options | {"epochs": 1}), default]
 
 
+WORD_VECTORS, OURS = ("Skip-gram", "CBOW"), ("induced", "linked")
 _VMSSG = {"method": "cnn-vmssg"}
 SYSTEMS = [
     System("Skip-gram", {"method": "skipgram"}),

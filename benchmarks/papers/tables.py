@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from papers import claims, published
 from papers.results import Column, Result
-from papers.scoring import OURS
+from papers.systems import OURS
 
 # Where a model that took this much from WordNet has seen the answers.
 _GIVEN_AWAY = {"WordRep": ("relations",), "generated": ("glosses", "relations")}
@@ -30,11 +30,11 @@ def figures(
         theirs = [*quoted.get(label, ()), *[None] * len(columns)]
         ours = [result for result in results if result.system.label == label]
         if not ours and label in quoted:
-            rows.append([label, "quoted", *(_bracketed(figure) for figure in theirs[: len(columns)])])
+            rows.append([label, "quoted", *map(_bracketed, theirs, columns)])
         for result in ours:
             is_marked = any(result.system.reads in _GIVEN_AWAY.get(column.source, ()) for column in columns)
             cells = [
-                f"{_cell(result, column, intervals)} {_bracketed(figure)}".strip()
+                f"{_cell(result, column, intervals)} {_bracketed(figure, column)}".strip()
                 for column, figure in zip(columns, theirs, strict=False)
             ]
             rows.append([label + " †" * is_marked, result.variant, *cells])
@@ -44,18 +44,20 @@ def figures(
 def _cell(result: Result, column: Column, intervals: bool) -> str:
     report = result.report(column.source)
     if report is None:
-        return "no data"
+        return "no data" if result.facts else "not run"
     if column.measure == "coverage":
         return f"{report.coverage:.1%}"
     estimate = result.estimate(column)
     if estimate is None:
         return "–"
     digits = 2 if column.source in ("WordRep", "CoarseWSD") else 1
-    return f"{estimate.value:.{digits}f}" + f" ±{(estimate.high - estimate.low) / 2:.{digits}f}" * intervals
+    return f"{estimate.value:z.{digits}f}" + f" ±{(estimate.high - estimate.low) / 2:.{digits}f}" * intervals
 
 
-def _bracketed(figure: float | None) -> str:
-    return "" if figure is None else f"({figure:.{1 if figure > 5 and figure == round(figure, 1) else 2}f})"
+def _bracketed(figure: float | None, column: Column) -> str:
+    return (
+        "" if figure is None else f"({figure:.{1 if column.source in ('WS-353', 'SCWS', 'effect') else 2}f})"
+    )
 
 
 def overview(results: list[Result], columns: list[Column]) -> str:
@@ -63,6 +65,7 @@ def overview(results: list[Result], columns: list[Column]) -> str:
         [result.system.label, result.variant, f"{result.minutes:.1f}"]
         + [_cell(result, column, True) if column.source in result.facts else "" for column in columns]
         for result in results
+        if result.facts
     ]
     return markdown(
         ["System", "Run", "Training, core-minutes", *(column.heading for column in columns)], rows
@@ -86,8 +89,8 @@ def neighbours(results: list[Result], word: str) -> str:
         if not ours and count:
             rows.append([label, "quoted", "", "", theirs])
         for result in ours:
-            nearest = result.facts["neighbours"].get(word, [])
-            rows.append([label, result.variant, len(nearest), _words(nearest) or "no data", theirs])
+            nearest = result.facts.get("neighbours", {}).get(word, [])
+            rows.append([label, result.variant, len(nearest) or "", _words(nearest) or "no data", theirs])
     return markdown(["System", "Run", "Senses", "Nearest word of each", "Published"], rows)
 
 
@@ -95,7 +98,7 @@ def collocates(results: list[Result]) -> str:
     shown = [result for result in results if result.system.label in ("MUSE-Boltzmann", "induced")]
     rows = []
     for text, (word, theirs) in published.COLLOCATES.items():
-        found = (result.facts["collocates"].get(text) for result in shown)
+        found = (result.facts.get("collocates", {}).get(text) for result in shown)
         cells = [f"`{pair[0]}`: {_words(pair[1])}" if pair else "no data" for pair in found]
         rows.append([re.sub(f"(?i){word}", r"**\g<0>**", text), f"({theirs}, …)", *cells])
     return markdown(

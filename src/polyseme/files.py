@@ -82,10 +82,13 @@ def open_text(path: PathLike, encoding: str = "utf-8", option: str = "--encoding
 
 
 def not_text(path: PathLike, encoding: str, sign: str = "", option: str = "--encoding") -> InputError:
-    return InputError(
-        f"{display_name(path)} is not {encoding} text{sign}: if it is text, "
+    """`option` is empty where the command has none for this file."""
+    remedy = (
         f"name its encoding with {option} (such as cp1252, latin-1 or utf-16)"
+        if option
+        else "save it as UTF-8"
     )
+    return InputError(f"{display_name(path)} is not {encoding} text{sign}: if it is text, {remedy}")
 
 
 @contextmanager

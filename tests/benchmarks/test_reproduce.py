@@ -22,11 +22,14 @@ def test_a_run_resumes_and_marks_what_it_lacks(corpus_file, wordnet, tmp_path, m
     (tmp_path / "rd300.txt").write_text("otter | river1 | money1 | farm1\n")
     run("mssg-default")
     saved = first.stat().st_mtime_ns
-    run("mssg-default", "crp-default")
+    run("crp-default", "mssg-default")
+    run("crp-default")
     assert first.stat().st_mtime_ns == saved and len(list(first.parent.glob("*.stage"))) == 1
-    assert "| CRP | our recipe | no data (50.0) | 100.0 ±0.0 (55.36) | no data (82.61) |" in page.read_text(
+    assert "| CRP | our recipe | no data (50.00) | 100.0 ±0.0 (55.36) | no data (82.61) |" in page.read_text(
         "utf-8"
     )
+    assert "| MSSG | paper | not run (57.14) |" in page.read_text("utf-8")
+    assert "| MSSG | default | no data (57.14) | 100.0 " in page.read_text("utf-8")
     assert "| ESA | quoted |  | (75.0) |" in page.read_text("utf-8") and page.with_suffix(".png").exists()
     with pytest.raises(SystemExit, match="another min_count"):
         run("mssg-default", "--min-count", 3)
@@ -38,9 +41,15 @@ def test_a_run_resumes_and_marks_what_it_lacks(corpus_file, wordnet, tmp_path, m
 )
 def test_a_claim_is_judged_against_its_strongest_rival(value, start, tmp_path):
     results = []
-    for label, figure in {"MUSE-Boltzmann": value, "MSSG": 70, "CRP": 10}.items():
+    for label, figure in {
+        "MUSE-Boltzmann": value,
+        "MSSG": 70,
+        "CRP": 10,
+        "NP-MSSG": 10,
+        "Huang et al.": 10,
+    }.items():
         results.append(Result(System(label, {}), tmp_path))
-        score = Score(Estimate(figure, figure - 2, figure + 2), None)
+        score = Score(None, Estimate(figure, figure - 2, figure + 2))
         results[-1].record("SCWS", Report(1, 1, 1.0, {"MaxSimC": score}, {}))
     assert claims.verdict(claims.MUSE[0], "paper", results).startswith(start)
 

@@ -50,7 +50,7 @@ def test_splits_are_stratified_halves_with_440_null_senses():
 
 def test_both_forms_of_synonym_file_give_the_same_questions(tmp_path):
     (tmp_path / "esl.txt").write_bytes(
-        b"\xef\xbb\xbfbank | river side | b | c \r\n\r\nd | e | f | g | h | i |\r\n"
+        b"\xef\xbb\xbfbank | river side | b | c \r\n\r\n2. d | e | f | g | h | i |\r\n"
     )
     (tmp_path / "toefl.qst").write_text("1.\tbank\na.\tb\nb.\triver side \nc.\tc\n\n2.\td\na.\te\nb.\tf\n")
     (tmp_path / "toefl.ans").write_text("c2\t(a note)\t2\ta\n\nc1\t(a note)\t1\tB\n")
@@ -58,6 +58,9 @@ def test_both_forms_of_synonym_file_give_the_same_questions(tmp_path):
         ("bank", ["river side", "b", "c"], 0),
         ("d", list("efghi"), 0),
     ]
+    with pytest.raises(polyseme.InputError, match=r"esl\.txt, toefl\.qst"):
+        synonyms.read_questions(tmp_path)
+    (tmp_path / "esl.txt").unlink()
     assert synonyms.read_questions(tmp_path) == [("bank", ["b", "river side", "c"], 1), ("d", ["e", "f"], 0)]
     (tmp_path / "toefl.ans").write_text("c1\tx\t1\td\n")
     with pytest.raises(polyseme.InputError, match=r"line 1.*toefl\.ans"):

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 import polyseme
 from polyseme.cli import main
+from polyseme.evaluation.vectors import model_of_vectors
 
 
 @pytest.fixture
@@ -20,7 +21,9 @@ def sets(tmp_path):
         "coarse/bank/classes_map.txt": "{}",
         "coarse/bank/test.data.txt": "0\tbank river1\n0\tbank money1\n",
         "coarse/bank/test.gold.txt": "0\n1\n",
-        "notes.txt": "not a set",
+        "dataset.txt": "not a set",
+        "toefl_readme.txt": "not a set",
+        "._toefl.qst": "not a set",
     }
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -47,8 +50,19 @@ def test_all_runs_what_it_finds_and_says_what_it_skips(model, sets, tmp_path):
     model.export(tmp_path / "senses.txt")
     results = polyseme.evaluate_all(tmp_path / "senses.txt", sets)
     assert "AvgSimC" not in results[names[0]].scores and "in context" in str(results[names[3]])
-    with pytest.raises(polyseme.InputError, match="no set"):
+    with pytest.raises(polyseme.InputError, match="not a folder"):
         polyseme.evaluate_all(model, tmp_path / "nowhere")
+
+
+def test_a_sets_own_folder_will_do(model, sets, monkeypatch):
+    monkeypatch.chdir(sets / "coarse/bank")
+    assert polyseme.evaluate_all(model, ".")["coarsewsd: ."].scores["ARI"].all.value == 1
+
+
+def test_only_the_first_spelling_of_a_word_gives_it_senses(tmp_path):
+    (tmp_path / "vectors").write_text("Bank#1 1 0\nbank#1 0 1\nBank#2 1 1\nbank.n.01 1 2\nc# 0 1\n")
+    model = model_of_vectors(tmp_path / "vectors", None)
+    assert [sense.vector.tolist() for sense in model.senses("bank")] == [[1, 0], [1, 1]] and "c#" in model
 
 
 def test_a_damaged_set_fails_the_command_and_spares_the_others(model_file, sets):

@@ -69,6 +69,10 @@ def evaluate(
 
 def _print(report: "Report") -> None:
     print_table(("", "covered", "95% interval", "all", "95% interval"), _rows(report, ""))
+    if not report.covered:
+        click.echo(
+            "The model covers no item. Check its language and, for vectors, that senses are like bank#2."
+        )
     if report.notes:
         print_report(report.notes, as_json=False)
 

@@ -18,7 +18,9 @@ class Use(NamedTuple):
 def numbered_lines(path: PathLike, *usual_names: str, keeps_tabs: bool = False) -> Iterator[tuple[str, str]]:
     """The lines that are not blank, each with its place for messages. A folder stands for its usual file."""
     file = next((Path(path, name) for name in usual_names if Path(path, name).is_file()), path)
-    with open_text(file) as stream:
+    if usual_names and Path(file).is_dir():
+        raise InputError(f"{path} has no {' or '.join(usual_names)}; name the set's file")
+    with open_text(file, option="") as stream:
         for number, line in enumerate(stream, 1):
             if not line.isspace() or (keeps_tabs and "\t" in line):
                 yield f"{file}, line {number},", line.rstrip("\n")

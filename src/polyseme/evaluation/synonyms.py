@@ -8,6 +8,7 @@ import numpy as np
 
 from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap
+from polyseme.evaluation.discovery import find_sets
 from polyseme.evaluation.reading import numbered_lines, some
 from polyseme.evaluation.report import Report, coverage
 from polyseme.evaluation.similarity import sense_cosines
@@ -17,6 +18,7 @@ from polyseme.model.sense_model import SenseModel
 
 _MEASURES = ("maxSim", "globalSim")
 _LABELLED = re.compile(r"\s*(?:(\d+)|([a-zA-Z]))[.)]\s+(\S.*)")
+_NUMBER = re.compile(r"^\s*\d+[.)]\s+(?=\w)")
 # For each measure, the vectors that a word or phrase can have.
 _Readings = dict[str, list[Floats]]
 
@@ -28,8 +30,16 @@ class Question(NamedTuple):
 
 
 def read_questions(path: PathLike) -> list[Question]:
-    file = next(Path(path).glob("*.[qQ][sS][tT]"), Path(path))
-    return some(_read_blocks(file) if file.suffix.lower() == ".qst" else _read_lines(path), path)
+    file = _only_set(Path(path)) if Path(path).is_dir() else Path(path)
+    return some(_read_blocks(file) if file.suffix.lower() == ".qst" else _read_lines(file), path)
+
+
+def _only_set(folder: Path) -> Path:
+    files = [path for task, path in find_sets(folder) if task == "synonyms"]
+    if len(files) != 1:
+        names = ", ".join(file.name for file in files) or "no file named like a synonym set"
+        raise InputError(f"{folder} has {names}; name one file, or use the task all")
+    return files[0]
 
 
 def _read_lines(path: PathLike) -> list[Question]:
@@ -37,7 +47,7 @@ def _read_lines(path: PathLike) -> list[Question]:
     for place, line in numbered_lines(path):
         if line.startswith("#"):
             continue
-        word, *options = (cell.strip() for cell in line.rstrip("| \t").split("|"))
+        word, *options = (cell.strip() for cell in _NUMBER.sub("", line).rstrip("| \t").split("|"))
         if len(options) < 2 or not all([word, *options]):
             raise InputError(
                 f"{place} should be: word | answer | other | other | other (or name a .qst file)"

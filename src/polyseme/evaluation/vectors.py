@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from polyseme.errors import OptionError
 from polyseme.files import PathLike
 from polyseme.kernels.tables import Floats
 from polyseme.lexicon.sources import read_inventory
@@ -28,14 +29,15 @@ def model_of_vectors(path: PathLike, inventory: PathLike | None) -> SenseModel:
     tokenizer = Tokenizer()
     plain: dict[str, Floats] = {}
     senses: dict[str, list[tuple[str, Floats]]] = {}
+    spellings: dict[str, str] = {}
     for key, vector in read_vectors(path):
         match = _SENSE_KEY.fullmatch(key)
         word = tokenizer.normalise(match[1] if match else key)
         own = senses.setdefault(word, [])
-        if match:
-            own.append((key, vector))
-        else:
+        if not match:
             plain.setdefault(word, vector)
+        elif spellings.setdefault(word, match[1]) == match[1]:
+            own.append((key, vector))
     word_vectors = np.stack(
         [
             plain[word] if word in plain else np.mean([row for _, row in own], 0)
@@ -49,6 +51,11 @@ def model_of_vectors(path: PathLike, inventory: PathLike | None) -> SenseModel:
     if inventory is not None:
         dictionary = read_inventory(inventory)
         synsets = {sense.id: sense.synset for sense in dictionary.senses}
+        if synsets.keys().isdisjoint(key for key, _ in rows):
+            raise OptionError(
+                f"no key of {path} is a sense of {dictionary.name}, such as {dictionary.senses[0].id}; "
+                "leave out --inventory to score word vectors"
+            )
         labels = labels_for(dictionary, np.array([synsets.get(key, -1) for key, _ in rows]), is_tied=False)
     vocabulary = Vocabulary(list(senses), np.diff(offsets))
     table = SenseTable(vocabulary, offsets, np.ones(len(rows), np.int64), vectors, labels=labels)

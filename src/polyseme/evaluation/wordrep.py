@@ -37,8 +37,12 @@ class _Subtask(NamedTuple):
 def read_subtasks(path: PathLike) -> dict[str, list[str]]:
     """The words of each file's pairs, end to end."""
     files = sorted(Path(path).glob("[0-9]*.[tT][xX][tT]")) if Path(path).is_dir() else [Path(path)]
+    if not files:
+        raise InputError(
+            f"{path} has no numbered subtasks such as 04-IsA.txt; name their folder, or one file"
+        )
     subtasks = {}
-    for file in some(files, path):
+    for file in files:
         words: list[str] = []
         for place, line in numbered_lines(file):
             cells = [cell.strip() for cell in line.strip().split("\t" if "\t" in line.strip() else None)]

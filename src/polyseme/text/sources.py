@@ -55,20 +55,20 @@ def files_under(path: PathLike) -> list[PathLike]:
         raise InputError(f"cannot read {os.fspath(path)[:200]}: no such file or folder")
     if not Path(path).is_dir():
         return [path]
-    files: list[PathLike] = list(_walk(Path(path), set()))
+    files: list[PathLike] = list(walk(Path(path), set()))
     if not files:
         raise InputError(f"the folder {path} has no files to read")
     return files
 
 
-def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+def walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
     """Follows links, but enters no folder twice."""
     visited.add(folder.resolve())
     for entry in filter(_is_content, sorted(folder.iterdir())):
         if entry.is_file():
             yield entry
         elif entry.is_dir() and entry.resolve() not in visited:
-            yield from _walk(entry, visited)
+            yield from walk(entry, visited)
 
 
 def _is_content(entry: Path) -> bool:
