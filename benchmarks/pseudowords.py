@@ -63,15 +63,18 @@ def planted_lines(corpus: list[Path], plan: Plan) -> Iterator[str]:
 
 def main() -> None:
     arguments = harness.argument_parser(__doc__).parse_args()
-    vocabulary = encode(Reader().blocks(open_source(arguments.corpus)), Tokenizer(), 5).vocabulary
+    vocabulary = encode(
+        Reader().blocks(open_source(arguments.corpus)), Tokenizer(), arguments.min_count
+    ).vocabulary
     nouns, random = one_sense_nouns(vocabulary, arguments.inventory), np.random.default_rng(1)
     groups = {
         name: plan_group([rank for rank in nouns if rank % 2 == parity], vocabulary, random)
         for parity, name in enumerate(["even ranks, used in choosing the defaults", "odd ranks"])
     }
     merged = {word: target for plan, _ in groups.values() for word, target in plan.items()}
+    options = harness.SETTINGS | {"workers": arguments.workers, "min_count": arguments.min_count}
     # The splits are made before the last stage, so one pass of that will do.
-    model = polyseme.train(planted_lines(arguments.corpus, merged), epochs=1, **harness.SETTINGS)
+    model = polyseme.train(planted_lines(arguments.corpus, merged), epochs=1, **options)
     rows = {}
     for name, (plan, controls) in groups.items():
         for kind, words in (("pseudo-words", {name for name, _ in plan.values()}), ("nouns", controls)):

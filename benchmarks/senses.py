@@ -35,7 +35,16 @@ def main() -> None:
     arguments = parser.parse_args()
     options = {
         name: getattr(arguments, name)
-        for name in ("method", "inventory", "annotated", "min_count", "epochs", "preset", "learning")
+        for name in (
+            "method",
+            "inventory",
+            "annotated",
+            "min_count",
+            "workers",
+            "epochs",
+            "preset",
+            "learning",
+        )
     }
     with tempfile.TemporaryDirectory() as folder:
         path = arguments.keep or Path(folder, "m.polyseme")

@@ -29,11 +29,11 @@ def tokenize_for_gensim(corpus: list[Path], path: Path) -> None:
             print(" ".join(words[paragraph & WORD]), file=file)
 
 
-def encoding_rate(corpus: list[Path], min_count: int) -> float:
+def encoding_rate(corpus: list[Path], min_count: int, workers: int) -> float:
     began = time.perf_counter()
-    return encode(Reader().blocks(open_source(corpus)), Tokenizer(), min_count).tokens_read / (
-        time.perf_counter() - began
-    )
+    return encode(
+        Reader().blocks(open_source(corpus)), Tokenizer(), min_count, workers=workers
+    ).tokens_read / (time.perf_counter() - began)
 
 
 def quality(vectors: KeyedVectors, sets: Path, folder: Path) -> dict[str, float]:
@@ -86,9 +86,15 @@ def main() -> None:
         folder = Path(name)
         harness.compile_kernels(folder)
         tokenize_for_gensim(arguments.corpus, folder / "tokens.txt")
-        print(f"Encoding: {encoding_rate(arguments.corpus, arguments.min_count) / 1e6:.1f}M tokens/s\n")
+        rate = encoding_rate(arguments.corpus, arguments.min_count, arguments.workers)
+        print(f"Encoding: {rate / 1e6:.1f}M tokens/s\n")
         for seed in range(1, arguments.seeds + 1):
-            options = {"min_count": arguments.min_count, "epochs": arguments.epochs, "seed": seed}
+            options = {
+                "min_count": arguments.min_count,
+                "epochs": arguments.epochs,
+                "seed": seed,
+                "workers": arguments.workers,
+            }
             for system, runs in results.items():
                 cost, vectors = measure(system, arguments.corpus, folder, options, arguments.inventory)
                 runs.append(cost | quality(vectors, arguments.sets, folder))

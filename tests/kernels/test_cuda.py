@@ -1,5 +1,6 @@
 """What only the GPU's kernels need."""
 
+import ast
 import json
 import os
 import subprocess
@@ -36,6 +37,14 @@ def test_every_kernel_compiles_for_sm_90(tmp_path):
         ("_choose", False),
     }
     assert max(shared for _, shared, _ in kernels) < SHARED_MEMORY
+
+
+def test_no_kernel_unpacks_nested_tuples_which_triton_3_6_cannot_read():
+    trees = [ast.parse(path.read_text()) for path in Path(windows.__file__).parent.glob("*.py")]
+    kernels = [node for tree in trees for node in tree.body if getattr(node, "decorator_list", None)]
+    tuples = [node for kernel in kernels for node in ast.walk(kernel) if isinstance(node, ast.Tuple)]
+    parts = [part for node in tuples if isinstance(node.ctx, ast.Store) for part in node.elts]
+    assert parts and all(isinstance(part, ast.Name) for part in parts)
 
 
 def largest_weight(chances, negative, more_programs=1):

@@ -82,9 +82,9 @@ def train(
     config = make_config(
         config_type, options, method if preset == "default" else f"{method}'s {preset} preset"
     )
-    backend = open_backend(device, config.workers, local_rank)
+    backend = open_backend(device, config.workers, config.window, local_rank)
     folder = Path(output).resolve().parent if output else None
-    with _ranks(distributed, backend.device) as ranks:
+    with backend.in_use(), _ranks(distributed, backend.device) as ranks:
         if ranks.rank:
             output, resume, folder = None, False, folder if folder and folder.is_dir() else None
         if output is not None:

@@ -1,6 +1,7 @@
 """What a device does for the methods: each function turns tables and settings into a step."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from numpy.typing import NDArray
@@ -45,3 +46,6 @@ class Backend(Protocol):
         """Brings the array, or its first rows, up to date."""
 
     def release(self) -> None: ...
+
+    def in_use(self) -> AbstractContextManager[None]:
+        """Surrounds a run, and turns the device's own failures into ours."""

@@ -3,6 +3,7 @@
 import functools
 import queue
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from polyseme.kernels.tables import Floats, Indices, Tokens, new_table, read_onl
 from polyseme.model.selector import Chooser
 from polyseme.text.marks import BOUNDS
 from polyseme.training.backend import Step
+from polyseme.training.memory import fits
 
 _BATCH_TOKENS = 256
 # Fewer threads seldom meet on a row. In a smaller table, most rows would be out of date at once.
@@ -107,6 +109,9 @@ class CpuBackend:
     def release(self) -> None:
         self._stand_ins.clear()
 
+    def in_use(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
     def _step(self, work: _Work, embeddings: Embeddings, objective: Objective, columns: int) -> Step:
         outputs, idle = self._with_copies(embeddings.outputs, objective)
         tables = embeddings._replace(outputs=outputs)
@@ -127,7 +132,11 @@ class CpuBackend:
     def _with_copies(self, table: Floats, objective: Objective) -> tuple[Floats, "queue.SimpleQueue[Copies]"]:
         """The table, with room after it for each worker's copies; and those."""
         idle, (rows, width) = queue.SimpleQueue[Copies](), table.shape
-        if self._workers < FEWEST_WORKERS_WITH_COPIES or rows < FEWEST_ROWS_WITH_COPIES:
+        if (
+            self._workers < FEWEST_WORKERS_WITH_COPIES
+            or rows < FEWEST_ROWS_WITH_COPIES
+            or not fits(2 * rows, width)
+        ):
             for _ in range(self._workers):
                 idle.put(NO_COPIES)
             return table, idle

@@ -96,8 +96,7 @@ class CudaBackend:
 
     def live(self, array: NDArray[Any]) -> Tensor:
         if id(array) not in self._tensors:
-            with _enough_memory():
-                self._tensors[id(array)] = array, torch.tensor(array, device=self.device)
+            self._tensors[id(array)] = array, torch.tensor(array, device=self.device)
         return self._tensors[id(array)][1]
 
     def fetch(self, array: NDArray[Any], rows: int | None = None) -> None:
@@ -105,6 +104,15 @@ class CudaBackend:
 
     def release(self) -> None:
         self._tensors.clear()
+
+    @contextlib.contextmanager
+    def in_use(self) -> Iterator[None]:
+        try:
+            yield
+        except torch.OutOfMemoryError:
+            raise OptionError(
+                "the GPU has too little free memory; raise --min-count, lower --vector-size, or use the CPU"
+            ) from None
 
     def _put(self, value: Any) -> Any:
         """The same nest of named tuples, with tensors for its arrays."""
@@ -128,11 +136,6 @@ class CudaBackend:
     def _step(
         self, work: _Work, objective: Objective, tag: Callable[[Text], Text] = lambda text: text
     ) -> Step:
-        if objective.window > windows.WIDEST_WINDOW:
-            raise OptionError(
-                f"--window is at most {windows.WIDEST_WINDOW} on a GPU; lower it, or use the CPU"
-            )
-
         def step(tokens: Tokens, seed: int, remaining: float) -> None:
             with self._on_device(tokens) as text:
                 random = torch.Generator(self.device).manual_seed(seed)
@@ -143,18 +146,8 @@ class CudaBackend:
     @contextlib.contextmanager
     def _on_device(self, tokens: Tokens) -> Iterator[Text]:
         is_real = self.device != "cpu"  # Triton's interpreter works in the host's memory.
-        with torch.cuda.device(self.device) if is_real else contextlib.nullcontext(), _enough_memory():
+        with torch.cuda.device(self.device) if is_real else contextlib.nullcontext():
             staged = torch.empty(len(tokens), dtype=torch.int32, device="cpu", pin_memory=is_real)
             staged.numpy()[:] = tokens.view(np.int32)
             with self._turn:
                 yield unpack(staged.to(self.device, non_blocking=True))
-
-
-@contextlib.contextmanager
-def _enough_memory() -> Iterator[None]:
-    try:
-        yield
-    except torch.OutOfMemoryError:
-        raise OptionError(
-            "the GPU has too little free memory; raise --min-count, lower --vector-size, or use the CPU"
-        ) from None

@@ -2,13 +2,14 @@
 
 import importlib.util
 import os
+import shutil
 
 from polyseme.errors import MissingExtraError, OptionError
 from polyseme.training.backend import Backend
 from polyseme.training.cpu import CpuBackend
 
 
-def open_backend(device: str, workers: int, local_rank: int = 0) -> Backend:
+def open_backend(device: str, workers: int, window: int = 1, local_rank: int = 0) -> Backend:
     if device == "cpu":
         return CpuBackend(workers)
     if device != "cuda":
@@ -21,8 +22,11 @@ def open_backend(device: str, workers: int, local_rank: int = 0) -> Backend:
         _require_gpu(torch.cuda.device_count() if torch.cuda.is_available() else 0, local_rank)
     if importlib.util.find_spec("triton") is None:
         raise OptionError("--device cuda needs Triton, which comes with PyTorch's CUDA builds for Linux")
+    from polyseme.kernels.cuda.windows import WIDEST_WINDOW
     from polyseme.training.cuda import CudaBackend
 
+    if window > WIDEST_WINDOW:
+        raise OptionError(f"--window is at most {WIDEST_WINDOW} on a GPU; lower it, or use --device cpu")
     return CudaBackend("cpu" if is_interpreted else f"cuda:{local_rank}")
 
 
@@ -37,5 +41,7 @@ def _require_gpu(found: int, local_rank: int) -> None:
             "--device cuda needs an NVIDIA GPU and a CUDA build of PyTorch, and PyTorch finds no GPU; "
             "use --device cpu"
         )
+    if not any(map(shutil.which, [os.environ.get("CC", "gcc"), "clang"])):
+        raise OptionError("Triton needs a C compiler to launch its kernels; install gcc, or use --device cpu")
     if local_rank >= found:
         raise OptionError(f"each process needs a GPU, and this machine has {found}; lower --nproc-per-node")

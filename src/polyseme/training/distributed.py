@@ -1,7 +1,7 @@
 """Several processes on torch.distributed. They trust each other, and the network between them."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -10,44 +10,51 @@ import torch
 from torch import distributed
 
 from polyseme.errors import OptionError, RankError
-from polyseme.kernels.tables import empty_like
+from polyseme.kernels.tables import FLOATS_PER_LINE, empty_like
 from polyseme.model.archive import Arrays
 from polyseme.training.exchange import SharedTable
-from polyseme.training.ranks import Exchange, Ranks, Value
+from polyseme.training.memory import require_memory
+from polyseme.training.ranks import Exchange, Ranks, Value, place_on_machine
 
-# A fast machine may wait this long for a slow one to read the corpus. A dead one is noticed at once.
+# A fast machine may wait this long for a slow one to read the corpus or to split its words.
 _PATIENCE = timedelta(hours=6)
+_PATIENCE_IN_AN_EXCHANGE = timedelta(minutes=10)
 
 
 @contextmanager
 def joined(device: str) -> Iterator[Ranks]:
-    """Uses the caller's process group if there is one, and otherwise makes one for the run."""
+    """Works within the caller's process group if there is one, and otherwise makes one for the run."""
     if device != "cpu":
         torch.cuda.set_device(device)
-    if distributed.is_initialized():  # type: ignore[attr-defined,unused-ignore]
-        yield _Group()
-        return
-    try:
+    with ExitStack() as groups:
         with _connected():
-            distributed.init_process_group(
-                "gloo" if device == "cpu" else "cpu:gloo,cuda:nccl", timeout=_PATIENCE
-            )
+            if not distributed.is_initialized():
+                _start()
+                groups.callback(distributed.destroy_process_group)
+            for_hosts = distributed.new_group(backend="gloo", timeout=_PATIENCE)
+            groups.callback(distributed.destroy_process_group, for_hosts)
+            backend = "gloo" if device == "cpu" else "nccl"
+            for_tables = distributed.new_group(backend=backend, timeout=_PATIENCE_IN_AN_EXCHANGE)
+            groups.callback(distributed.destroy_process_group, for_tables)
+        yield _Group(for_hosts, for_tables)
+
+
+def _start() -> None:
+    try:
+        distributed.init_process_group("gloo")
     except ValueError as error:
         raise OptionError(f"distributed training must be started by torchrun ({error})") from None
-    try:
-        yield _Group()
-    finally:
-        distributed.destroy_process_group()
 
 
 class _Group(Ranks):
-    def __init__(self) -> None:
+    def __init__(self, for_hosts: Any, for_tables: Any) -> None:
         self.rank, self.size = distributed.get_rank(), distributed.get_world_size()
+        self._for_hosts, self._for_tables = for_hosts, for_tables
 
     def from_leader(self, value: Value) -> Value:
         box = [value]
         with _connected():
-            distributed.broadcast_object_list(box, device=torch.device("cpu"))
+            distributed.broadcast_object_list(box, 0, self._for_hosts, torch.device("cpu"))
         return box[0]
 
     def leaders_arrays(self, arrays: Arrays) -> Arrays:
@@ -56,11 +63,18 @@ class _Group(Ranks):
             if self.rank:
                 arrays[name] = empty_like(shape, dtype)
             with _connected():
-                distributed.broadcast(torch.from_numpy(np.ascontiguousarray(arrays[name])), 0)
+                distributed.broadcast(
+                    torch.from_numpy(np.ascontiguousarray(arrays[name])), 0, self._for_hosts
+                )
         return arrays
 
     def exchange(self, tables: Sequence[Any], rounds: int) -> Exchange:
-        shared = [SharedTable(torch.as_tensor(table), rounds, _add_up) for table in tables]
+        # Each rank of this machine is about to copy its tables.
+        on_host = sum(table.size for table in tables if isinstance(table, np.ndarray))
+        require_memory(place_on_machine()[1] * on_host // FLOATS_PER_LINE, FLOATS_PER_LINE)
+        with _connected():
+            distributed.barrier(self._for_hosts)
+        shared = [SharedTable(torch.as_tensor(table), rounds, self.size, self._add_up) for table in tables]
 
         def run(everything: bool) -> None:
             for table in shared:
@@ -68,10 +82,9 @@ class _Group(Ranks):
 
         return run
 
-
-def _add_up(tensor: torch.Tensor) -> None:
-    with _connected():
-        distributed.all_reduce(tensor)
+    def _add_up(self, tensor: torch.Tensor) -> None:
+        with _connected():
+            distributed.all_reduce(tensor, group=self._for_tables)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import time
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -71,7 +71,8 @@ class Trainer:
         try:
             step = prepare(arrays)
             step(self.corpus.tokens[:0], 0, 1.0)  # Compiles before the clock starts.
-            with self.saving_on_interrupt():
+            # Between exchanges, no rank has all that was learned. The last whole checkpoint must stay.
+            with self.saving_on_interrupt() if self.ranks.size == 1 else nullcontext():
                 _Stage(self, step, epochs, arrays, [arrays[key] for key in trained], position).run()
         finally:
             self.backend.release()
@@ -128,7 +129,7 @@ class _Stage:
         ranks, most_tokens, total = trainer.ranks, trainer.backend.tokens_per_step, len(self._order)
         size = passes.chunks_per_step(trainer.chunks, most_tokens, total // ranks.size)
         self._workers = min(trainer.workers, _WORKERS_FEEDING_A_GPU) if most_tokens else trainer.workers
-        steps = passes.steps_per_round(total // (size * ranks.size), 1 if most_tokens else self._workers)
+        steps = passes.steps_per_round(total // (size * ranks.size), self._workers)
         self._size, self._round = ranks.from_leader(
             (size, total if ranks.size == 1 else steps * size * ranks.size)
         )
@@ -145,8 +146,10 @@ class _Stage:
                 is_saving = trainer.ranks.from_leader(trainer.checkpoints.is_due(self._arrays))
                 is_whole = is_saving or position.steps_done == total
                 exchange(is_whole)
-                self._check(None if is_whole else _ROWS_WATCHED)
+                self._check(_ROWS_WATCHED)  # Waits for the device, too.
                 position.seconds = time.perf_counter() - began
+                if is_whole:
+                    self._check(None)
                 if is_saving:
                     trainer.checkpoints.save(self._arrays, position)
         except KeyboardInterrupt:

@@ -6,12 +6,19 @@ from polyseme.errors import OptionError
 from polyseme.kernels.tables import FLOATS_PER_LINE, round_up
 
 
+def fits(rows: int, vector_size: int) -> bool:
+    return _bytes(rows, vector_size) <= int(psutil.virtual_memory().available)
+
+
 def require_memory(rows: int, vector_size: int) -> None:
     """`rows` is the most vectors that a method holds at once."""
-    needed = 4 * rows * round_up(vector_size, FLOATS_PER_LINE)
-    available = psutil.virtual_memory().available
-    if needed > available:
+    if not fits(rows, vector_size):
+        needed, available = _bytes(rows, vector_size), psutil.virtual_memory().available
         raise OptionError(
             f"training needs about {needed / 1e9:,.1f} GB of memory and {available / 1e9:,.1f} GB is free; "
             "raise --min-count or lower --vector-size"
         )
+
+
+def _bytes(rows: int, vector_size: int) -> int:
+    return 4 * rows * round_up(vector_size, FLOATS_PER_LINE)

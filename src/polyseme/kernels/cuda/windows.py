@@ -17,7 +17,7 @@ _FEWEST_NOISE_ROWS, _MOST_NOISE_ROWS = 16, 32
 # Programs do not see each other's unfinished steps, so on shared rows those add up. This bounds their pairs,
 # times the crowding and the rate. In a simulation, twice as much oscillates and four times as much diverges.
 _MOST_IN_FLIGHT = 1.0
-_MOST_PROGRAMS, _FEWEST_TILES_EACH = 264, 16
+_FEWEST_TILES_EACH = 16
 
 
 class Shape(NamedTuple):
@@ -41,7 +41,7 @@ def tile_shape(objective: Objective) -> Shape:
 def programs_in_flight(objective: Objective, tokens: int, rate: float) -> int:
     per_tile = tile_shape(objective).tokens
     load = per_tile * (objective.window + 1) * objective.crowding * rate
-    return int(max(1, min(_MOST_IN_FLIGHT / load, _MOST_PROGRAMS, tokens / per_tile / _FEWEST_TILES_EACH)))
+    return int(max(1, min(_MOST_IN_FLIGHT / load, tokens / per_tile / _FEWEST_TILES_EACH)))
 
 
 def train_windows(
@@ -69,7 +69,10 @@ def _launch(
 ) -> None:
     count, shape = len(text.entries), tile_shape(objective)
     noise = noise_rows(objective.sampler, triton.cdiv(count, shape.tokens) * shape.columns, random)
-    kernel[(programs_in_flight(objective, count, rate),)](
+    programs = programs_in_flight(objective, count, rate)
+    if noise.is_cuda:  # A program fills a multiprocessor's registers, so any more would only wait their turn.
+        programs = min(programs, torch.cuda.get_device_properties(noise.device).multi_processor_count)
+    kernel[(programs,)](
         (of_each, text.entries, text.sentences, noise),
         count,
         tuple(embeddings),
@@ -97,7 +100,8 @@ def _skipgram(
     """The outputs are the tokens from a window before the tile to a window past it, and then noise."""
     targets, words, sentences, noise = text
     rate, most_error, negative = step
-    column, (first, end) = tl.arange(0, columns), _own_tiles(count, tokens)
+    column = tl.arange(0, columns)
+    first, end = _own_tiles(count, tokens)
     is_noise = column >= tokens + 2 * window
     for tile in range(first, end):
         at, other = (
@@ -128,7 +132,8 @@ def _cbow(
     """The input rows are the tile's tokens and their neighbours. The outputs are its tokens, then noise."""
     radii, words, sentences, noise = text
     rate, most_error, negative = step
-    slot, column, (first, end) = tl.arange(0, tokens), tl.arange(0, columns), _own_tiles(count, tokens)
+    slot, column = tl.arange(0, tokens), tl.arange(0, columns)
+    first, end = _own_tiles(count, tokens)
     is_noise = column >= tokens
     for tile in range(first, end):
         at, other = (
