@@ -59,7 +59,7 @@ def test_senses_answer_what_word_vectors_cannot(model_of, tmp_path):
     man, king, woman, queen = [1, 0, 0, 0], [1, 0, 1, 0], [0, 1, 0, 0], [0, 1, 1, 0]
     table = {"man": [man], "king": [king], "woman": [woman], "queen": [queen, [0, 0, 0, 9]]}
     model = model_of(table | {"lady": [[0, 1, 0.1, 0]], "lord": [[1, 0, 0.1, 0]]})
-    (tmp_path / "01-Royal.txt").write_bytes(b"man\tking\r\nWoman\tqueen\r\nqwzx\tking\r\n")
+    (tmp_path / "01-Royal.txt").write_bytes(b'man\tking\r\n"Woman"\t"queen"\r\nqwzx\tking\r\n')
     (tmp_path / "02-Unknown.txt").write_text("qwzx\tman\n\nman\tqwzx\n")
     report = polyseme.evaluate(model, "wordrep", tmp_path)
     assert (report.items, report.covered, list(report.parts)) == (8, 2, ["Royal", "Unknown"])

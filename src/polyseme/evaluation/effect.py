@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from polyseme.errors import InputError, MissingExtraError
 from polyseme.evaluation import bootstrap
 from polyseme.evaluation.bootstrap import Mask, Numbers
-from polyseme.evaluation.reading import numbered_lines, some
+from polyseme.evaluation.reading import cells, numbered_lines, some
 from polyseme.evaluation.report import Report, Score, coverage
 from polyseme.files import PathLike
 from polyseme.kernels.tables import Floats, Indices, unit
@@ -31,7 +31,7 @@ def read_items(path: PathLike) -> list[Item]:
     items = []
     for place, line in numbered_lines(path, "goldStandard.tff"):
         try:
-            _, label, lemmas, gloss = (cell.strip() for cell in line.strip().split("\t"))
+            _, label, lemmas, gloss = cells(line.strip(), "\t")
             items.append(Item(CLASSES.index(label), lemmas.split(","), split_gloss(gloss)[0]))
         except ValueError:
             raise InputError(
@@ -118,7 +118,10 @@ def _sense_vectors(model: SenseModel, items: list[Item]) -> Floats:
     """Offsets differ between copies of WordNet, so a synset is known by its lemmas and definition."""
     labels, size = model.sense_table.labels, model.sense_vectors.shape[1]
     assert labels
-    definitions, rows = dict(zip(labels.synsets, labels.glosses, strict=True)), []
+    definitions, rows = (
+        {name: " ".join(gloss.split()) for name, gloss in zip(labels.synsets, labels.glosses, strict=True)},
+        [],
+    )
     for item in items:
         senses = {sense.id: sense for lemma in item.lemmas if lemma in model for sense in model.senses(lemma)}
         own = [

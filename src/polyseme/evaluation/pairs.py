@@ -8,11 +8,10 @@ import numpy as np
 
 from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap, similarity
-from polyseme.evaluation.reading import numbered_lines, some
+from polyseme.evaluation.reading import cells, numbered_lines, some
 from polyseme.evaluation.report import Report, coverage
 from polyseme.files import PathLike
 from polyseme.model.sense_model import SenseModel
-from polyseme.text.records import split_cells
 
 _RATING = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 
@@ -27,23 +26,23 @@ def read_pairs(path: PathLike) -> list[Pair]:
     """Each line has two words, and a rating in the first column of numbers. There may be one header."""
     pairs, column, has_header = [], None, False
     for place, line in numbered_lines(path, "combined.tab", "SimLex-999.txt"):
-        cells = _cells(line)
-        if line.startswith("#") or not any(cells):
+        row = _cells(line)
+        if line.startswith("#") or not any(row):
             continue
-        numeric = [at for at in range(2, len(cells)) if _RATING.fullmatch(cells[at])]
+        numeric = [at for at in range(2, len(row)) if _RATING.fullmatch(row[at])]
         if column is None and not numeric and not has_header:
-            has_header = len(cells) > 2 and all(cells[:3])  # Anything shorter is a title.
+            has_header = len(row) > 2 and all(row[:3])  # Anything shorter is a title.
             continue
         column = column or min(numeric, default=2)
-        if column not in numeric or not all(cells[:2]):
+        if column not in numeric or not all(row[:2]):
             raise InputError(f"{place} should have two words and a rating")
-        pairs.append(Pair(cells[0], cells[1], float(cells[column].replace(",", "."))))
+        pairs.append(Pair(row[0], row[1], float(row[column].replace(",", "."))))
     return some(pairs, path)
 
 
 def _cells(line: str) -> list[str]:
     delimiter = next((sign for sign in "\t;|," if line.count(sign) > 1), " ")
-    return [cell.strip() for cell in split_cells(line, delimiter)]
+    return cells(line, delimiter)
 
 
 def score(model: SenseModel, path: PathLike) -> Report:

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from polyseme.errors import InputError
 from polyseme.files import PathLike, open_text
+from polyseme.text.records import split_cells
 
 Item = TypeVar("Item")
 
@@ -33,6 +34,11 @@ def lines_with_answers(data: Path) -> Iterator[tuple[str, str, str]]:
     if len(lines) != len(answers):
         raise InputError(f"{data} has {len(lines)} lines and {gold} has {len(answers)}; they should match")
     return ((place, line, answer.strip()) for (place, line), (_, answer) in zip(lines, answers, strict=True))
+
+
+def cells(line: str, delimiter: str) -> list[str]:
+    """Without a spreadsheet's quotes and trailing empty cells, and with plain spaces."""
+    return [" ".join(cell.split()) for cell in split_cells(line.rstrip(f"{delimiter} \t"), delimiter)]
 
 
 def token_span(text: str, index: str) -> tuple[int, int]:

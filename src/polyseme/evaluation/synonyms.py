@@ -9,7 +9,7 @@ import numpy as np
 from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap
 from polyseme.evaluation.discovery import find_sets
-from polyseme.evaluation.reading import numbered_lines, some
+from polyseme.evaluation.reading import cells, numbered_lines, some
 from polyseme.evaluation.report import Report, coverage
 from polyseme.evaluation.similarity import sense_cosines
 from polyseme.files import PathLike
@@ -45,9 +45,9 @@ def _only_set(folder: Path) -> Path:
 def _read_lines(path: PathLike) -> list[Question]:
     questions = []
     for place, line in numbered_lines(path):
-        if line.startswith("#"):
+        if line.startswith("#") or not line.strip("| \t"):
             continue
-        word, *options = (cell.strip() for cell in _NUMBER.sub("", line).rstrip("| \t").split("|"))
+        word, *options = cells(_NUMBER.sub("", line), "|")
         if len(options) < 2 or not all([word, *options]):
             raise InputError(
                 f"{place} should be: word | answer | other | other | other (or name a .qst file)"

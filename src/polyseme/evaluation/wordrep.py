@@ -11,7 +11,7 @@ import numpy as np
 from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap
 from polyseme.evaluation.bootstrap import Numbers
-from polyseme.evaluation.reading import numbered_lines, some
+from polyseme.evaluation.reading import cells, numbered_lines, some
 from polyseme.evaluation.report import Report, Score, coverage
 from polyseme.evaluation.solver import Solver, find_words
 from polyseme.files import PathLike
@@ -45,10 +45,10 @@ def read_subtasks(path: PathLike) -> dict[str, list[str]]:
     for file in files:
         words: list[str] = []
         for place, line in numbered_lines(file):
-            cells = [cell.strip() for cell in line.strip().split("\t" if "\t" in line.strip() else None)]
-            if len(cells) != 2:
-                raise InputError(f"{place} should have two words")
-            words += cells
+            pair = cells(line.strip(), "\t" if "\t" in line.strip() else " ")
+            if len(pair) != 2:
+                raise InputError(f"{place} should have two words, with a tab between them")
+            words += pair
         name = re.sub(r"^\d+-(?=.)", "", file.stem)
         subtasks[file.name if name in subtasks else name] = some(words, file)
     return subtasks
