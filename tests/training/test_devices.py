@@ -41,7 +41,9 @@ def test_a_gpu_goes_on_from_the_cpus_checkpoint_and_recovers_planted_senses(
 
 def test_skipgram_learns_topics_on_a_gpu():
     pytest.importorskip("triton")
-    model = polyseme.train(LINES, "skipgram", device="cuda", **OPTIONS | {"epochs": 2, "workers": 2})
+    model = polyseme.train(
+        LINES, "skipgram", device="cuda", **OPTIONS | {"epochs": 2, "workers": 2, "alpha": 0.08}
+    )
     nearest = [word for word, _ in model.most_similar("river1")]
     assert sum(word.startswith("river") for word in nearest) >= 7
 
