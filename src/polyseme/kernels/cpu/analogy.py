@@ -92,15 +92,13 @@ def strike_out(
         if not stands[number]:
             continue
         a, b, c = _rows_of_terms(block, question)
-        most, spare = bounds[0, : len(block.owners)], bounds[1, : len(block.owners)]
-        most[:] = 0
-        _add_extreme(most, a, np.float32(-1), spare)
-        _add_extreme(most, b, np.float32(1), spare)
-        _add_extreme(most, c, np.float32(1), spare)
         heights = bars.heights[bars.starts[number] : bars.starts[number + 1]]
         lowest = heights[0]
         for height in heights:
             lowest = min(lowest, height)
+        most = bounds[0, : len(block.owners)]
+        if not _count_hopefuls(a, b, c, lowest, most, bounds[1]):
+            continue
         for column in range(len(most)):
             if (
                 most[column] >= lowest
@@ -119,9 +117,27 @@ def _rows_of_terms(block: Block, question: Indices) -> tuple[Floats, Floats, Flo
 
 
 @helper
+def _count_hopefuls(a: Floats, b: Floats, c: Floats, lowest: np.float32, most: Floats, spare: Floats) -> int:
+    """Fills in each candidate's largest product with any b - a + c, and counts those that reach `lowest`."""
+    if len(a) == len(b) == len(c) == 1:
+        for column in range(len(most)):
+            most[column] = b[0, column] - a[0, column] + c[0, column]
+    else:
+        most[:] = 0
+        _add_extreme(most, b, np.float32(1), spare)
+        _add_extreme(most, a, np.float32(-1), spare)
+        _add_extreme(most, c, np.float32(1), spare)
+    count = 0
+    for column in range(len(most)):
+        count += most[column] >= lowest
+    return count
+
+
+@helper
 def _add_extreme(total: Floats, rows: Floats, sign: np.float32, spare: Floats) -> None:
-    spare[:] = -np.inf
-    for row in range(len(rows)):
+    for column in range(len(total)):
+        spare[column] = sign * rows[0, column]
+    for row in range(1, len(rows)):
         for column in range(len(total)):
             spare[column] = max(spare[column], sign * rows[row, column])
     for column in range(len(total)):
