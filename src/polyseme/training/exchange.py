@@ -6,10 +6,12 @@ import torch
 from torch import Tensor
 
 # A row that moved by this share of its length is sent twice as often, and by under half that, half as often.
-_LARGE_CHANGE = 0.6
+_LARGE_CHANGE = 0.7
 _FIRST_PERIOD, _FEWEST_SENDINGS = 4, 3
-# A CPU wants them in its cache, and a GPU wants few launches.
-_ROWS_AT_ONCE = {"cpu": 1 << 12, "cuda": 1 << 18}
+# Each sum over the ranks takes milliseconds, however small it is.
+_FLOATS_AT_ONCE = 1 << 23
+# A CPU works on as many as its cache holds.
+_FLOATS_IN_CACHE = 1 << 16
 
 
 class SharedTable:
@@ -23,6 +25,9 @@ class SharedTable:
             (len(table),), min(_FIRST_PERIOD, self._longest_period), device=table.device
         )
         self._waits = 1 + torch.arange(len(table), device=table.device) % self._periods
+        width = table.shape[1:].numel()
+        self._changes = table.new_empty((min(len(table) + 1, _FLOATS_AT_ONCE // width), *table.shape[1:]))
+        self._piece = len(self._changes) if table.is_cuda else _FLOATS_IN_CACHE // width
 
     def exchange(self, everything: bool) -> None:
         """After `everything`, the table is the same on every rank."""
@@ -32,33 +37,37 @@ class SharedTable:
             self._table.copy_(self._agreed.add_(changes))
             return
         self._waits -= 1
-        due, at_once = (
-            ((self._waits <= 0) | everything).nonzero()[:, 0],
-            _ROWS_AT_ONCE[self._table.device.type],
-        )
-        if not len(due):
-            return
-        moved = torch.cat([self._send(due[start : start + at_once]) for start in range(0, len(due), at_once)])
-        self._add_up(moved)  # Machines may round it differently.
-        moved, periods = moved / (self._ranks * _LARGE_CHANGE), self._periods[due]
-        periods = torch.where(moved > 1, periods // 2, periods * (1 + (moved < 0.5)))
-        self._waits[due] = self._periods[due] = periods.clamp(1, self._longest_period)
+        due, at_once = ((self._waits <= 0) | everything).nonzero()[:, 0], len(self._changes)
+        for start in range(0, len(due), at_once):
+            rows = due[start : start + at_once]
+            moved, periods = self._send(rows) / _LARGE_CHANGE, self._periods[rows]
+            periods = torch.where(moved > 1, periods // 2, periods * (1 + (moved < 0.5)))
+            self._waits[rows] = self._periods[rows] = periods.clamp(1, self._longest_period)
 
     def _send(self, rows: Tensor) -> Tensor:
         """Merges those that any rank has changed, and returns how far each moved for its length."""
-        agreed = self._agreed.index_select(0, rows)
-        changes = self._table.index_select(0, rows).sub_(agreed)
-        squares = changes.norm(dim=1).square_()
-        self._add_up(squares)
-        changed, moved = squares.nonzero()[:, 0], torch.zeros_like(squares)
-        if len(changed) < len(rows):
-            rows, agreed, changes = (tensor.index_select(0, changed) for tensor in (rows, agreed, changes))
+        sums = self._table.new_empty((2, len(rows)))
+        for piece in self._pieces(len(rows)):
+            agreed = self._agreed.index_select(0, rows[piece])
+            changes = torch.index_select(self._table, 0, rows[piece], out=self._changes[piece]).sub_(agreed)
+            sums[0, piece], sums[1, piece] = changes.norm(dim=1), agreed.norm(dim=1)
+        self._add_up(sums.square_())
+        changed = sums[0].nonzero()[:, 0]
         if len(changed):
-            self._add_up(changes)
-            lengths = changes.norm(dim=1)
-            # Unrelated changes are summed, and equal ones averaged, since their sum would overshoot.
-            agreed.addcmul_(changes, (squares[changed] / lengths**2).clamp(max=1)[:, None])
-            self._agreed.index_copy_(0, rows, agreed)
-            self._table.index_copy_(0, rows, agreed)
-            moved[changed] = lengths / agreed.norm(dim=1).clamp(min=1)
-        return moved
+            for piece in self._pieces(len(changed)):
+                self._changes[piece] = self._changes.index_select(0, changed[piece])
+            self._add_up(self._changes[: len(changed)])
+            self._merge(rows[changed], sums[0, changed])
+        return (sums[0] / (sums[1] / self._ranks).clamp(min=1)).sqrt()
+
+    def _merge(self, rows: Tensor, squares: Tensor) -> None:
+        """Unrelated changes are summed, and equal ones averaged, since their sum would overshoot."""
+        for piece in self._pieces(len(rows)):
+            changes = self._changes[piece]
+            shares = (squares[piece] / changes.norm(dim=1).square_()).clamp_(max=1)
+            agreed = self._agreed.index_select(0, rows[piece]).addcmul_(changes, shares[:, None])
+            self._agreed.index_copy_(0, rows[piece], agreed)
+            self._table.index_copy_(0, rows[piece], agreed)
+
+    def _pieces(self, rows: int) -> list[slice]:
+        return [slice(start, min(start + self._piece, rows)) for start in range(0, rows, self._piece)]
