@@ -3,14 +3,13 @@
 import argparse
 import itertools
 import tempfile
-import time
 import timeit
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 import harness
 import torch
+from harness import seconds
 from transformers import AutoModel, AutoTokenizer
 
 import polyseme
@@ -18,12 +17,6 @@ import polyseme
 _PEER, _PEER_LINES, _PEER_BATCH = "sentence-transformers/all-MiniLM-L6-v2", 1000, 16
 _SENTENCE = "We sat on the bank of the river and watched the boats go slowly by in the sun."
 _OBJECT_LINES = 20_000
-
-
-def seconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
 
 
 def peer_seconds(lines: list[str]) -> float:

@@ -57,6 +57,25 @@ def induced(lines):
 
 
 @pytest.fixture(scope="session")
+def induced_file(induced, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "induced.polyseme"
+    induced.save(path)
+    return path
+
+
+@pytest.fixture
+def curated(tmp_path):
+    """Curates a model by the text of an edit file, and loads the result from disk."""
+
+    def curate(model, text):
+        (tmp_path / "edits.txt").write_text(text, "utf-8")
+        polyseme.curate(model, tmp_path / "edits.txt").save(tmp_path / "curated.polyseme")
+        return polyseme.load(tmp_path / "curated.polyseme")
+
+    return curate
+
+
+@pytest.fixture(scope="session")
 def vmssg(lines, wordnet):
     return polyseme.train(lines, "cnn-vmssg", inventory=wordnet, warm_epochs=3, **planted.QUICK)
 

@@ -33,3 +33,18 @@ def agreement(model, word="bank"):
         for topic in ("money", "river")
     ]
     return sum(abs(tags[0].count(sense.id) - tags[1].count(sense.id)) for sense in model.senses(word)) / 400
+
+
+def dated_records(count=900, seed=5):
+    """From 1900 to 1989. "bank" is only a river's until 1950, and then mostly money's."""
+    random, records = np.random.default_rng(seed), []
+    for number in range(count):
+        year = 1900 + number % 90
+        topic = "money" if year >= 1950 and random.random() < 0.7 else "river"
+        text = f"{sentence(random, topic, 'bank')}. {sentence(random, topic)}."
+        records.append({"id": f"letter {number}", "year": year, "topic": topic, "text": text})
+    return records
+
+
+def sense_for(model, topic):
+    return model.disambiguate(sentence(np.random.default_rng(0), topic, "bank"), word="bank").sense

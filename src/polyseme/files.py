@@ -7,7 +7,7 @@ import os
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -107,6 +107,13 @@ def require_writable(path: PathLike) -> None:
         if target.exists() and not target.is_file():
             raise OutputError(f"cannot write {path}: it is a folder or a device; name a file")
         tempfile.TemporaryFile(dir=target.parent).close()
+
+
+def require_not_among(output: PathLike, inputs: Iterable[PathLike]) -> None:
+    target = Path(output).resolve()
+    for path in inputs:
+        if target.is_relative_to(Path(path).resolve()) and target.exists():
+            raise OutputError(f"{output} is part of the input and would be lost; write to another file")
 
 
 @contextmanager

@@ -7,21 +7,12 @@ import time
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
+from commands import run, run_json
 
 import polyseme
-from polyseme.cli import main
 
 POLYSEME = [sys.executable, "-m", "polyseme"]
 QUICK = ["--vector-size", "32", "--sample", "0", "--workers", "1"]
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-
-
-def run_json(*arguments):
-    return json.loads(run(*arguments, "--json").stdout)
 
 
 def test_train_reports_and_info_remembers(corpus_file, tmp_path, lines):

@@ -20,7 +20,7 @@ def test_arrays_hold_the_same_tags_whatever_the_batches(request, name, lines, wo
     monkeypatch.setattr(sense_model, "_ARRAY_BATCH", 300)
     monkeypatch.setattr(lookup, "SPELLINGS_REMEMBERED", 16)
     found = []
-    for tags in polyseme.SenseModel(model._parts).tag_arrays(iter(texts), workers=workers):
+    for tags in polyseme.SenseModel(model.parts).tag_arrays(iter(texts), workers=workers):
         assert np.array_equal(np.isnan(tags.probabilities), tags.senses < 0)
         columns = zip(tags.starts, tags.ends, tags.senses, tags.probabilities, strict=True)
         rows = [(a, b, model.sense_ids[s], p) if s >= 0 else (a, b, None, None) for a, b, s, p in columns]

@@ -9,16 +9,20 @@ from typing import Any
 
 import click
 
+from polyseme.cli.align import align
+from polyseme.cli.change import change
+from polyseme.cli.curate import curate
 from polyseme.cli.demo import demo
 from polyseme.cli.evaluate import evaluate
+from polyseme.cli.explore import explore
 from polyseme.cli.export import export
 from polyseme.cli.info import info
-from polyseme.cli.output import inert
 from polyseme.cli.senses import senses
 from polyseme.cli.similar import similar
 from polyseme.cli.tag import tag
 from polyseme.cli.train import train
 from polyseme.errors import PolysemeError
+from polyseme.inert import inert
 from polyseme.version import __version__
 
 _INTERRUPTED = 130
@@ -49,7 +53,7 @@ class _Group(click.Group):
 @click.group(
     "polyseme",
     cls=_Group,
-    commands=[demo, train, senses, similar, tag, info, export, evaluate],
+    commands=[demo, train, senses, similar, tag, info, export, evaluate, explore, change, curate, align],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)

@@ -7,7 +7,8 @@ import click
 
 import polyseme
 from polyseme.cli.options import json_option, model_argument
-from polyseme.cli.output import inert, print_json, print_report, print_table
+from polyseme.cli.output import print_json, print_report, print_table
+from polyseme.inert import inert
 
 if TYPE_CHECKING:
     from polyseme.evaluation.report import Estimate, Report

@@ -10,6 +10,9 @@ from polyseme.text.formats import InputFormat
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 model_argument = click.argument("model_path", metavar="MODEL")
+corpus_argument = click.argument("corpus", nargs=-1, required=True)
+encoding_option = click.option("--encoding", default="utf-8", show_default=True, help="The input's encoding.")
+workers_option = click.option("--workers", type=int, help="Threads.  [default: all cores]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -23,6 +26,32 @@ def reading_options(command: Command) -> Command:
     command = click.option(
         "--text-field", default="text", show_default=True, help="The text's field in JSON Lines or CSV."
     )(command)
-    return click.option("--encoding", default="utf-8", show_default=True, help="The input's encoding.")(
-        command
+    return encoding_option(command)
+
+
+def passage_options(command: Command) -> Command:
+    """The options of Passages."""
+    id_option = click.option(
+        "--id-field",
+        default="id",
+        show_default=True,
+        help="The field that names a record's document, if any.",
     )
+    return reading_options(id_option(workers_option(command)))
+
+
+def grouping_options(required: bool) -> Callable[[Command], Command]:
+    by = click.option(
+        "--by",
+        required=required,
+        metavar="FIELD",
+        help="A field with dates or labels, or 'file' for files' names.",
+    )
+    period = click.option(
+        "--period",
+        help="month, year, decade, century, a number of years, or none.  [default: to suit the dates]",
+    )
+    order = click.option(
+        "--date-order", type=click.Choice(["day-first", "month-first"]), help="How to read 03/04/1999."
+    )
+    return lambda command: by(period(order(command)))

@@ -1,18 +1,16 @@
-"""Printing. Words come from users' files, so they are never markup or terminal commands."""
+"""Printing. Users' words are never markup or terminal commands."""
 
 import json
-import re
+import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-# Control characters, overrides of the writing direction, and halves of surrogate pairs.
-_ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from polyseme.inert import inert
 
-
-def inert(text: str, keep: str = "") -> str:
-    return _ACTIVE.sub(lambda match: match[0] if match[0] in keep else ascii(match[0])[1:-1], text)
+if TYPE_CHECKING:
+    from polyseme.explore.uses import Use
 
 
 def print_json(value: Any) -> None:
@@ -33,6 +31,21 @@ def print_table(header: Sequence[str] | None, rows: Iterable[Sequence[object]]) 
     with console.capture() as captured:
         console.print(table)
     click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def print_uses(uses: "Sequence[tuple[str, Use]]") -> None:
+    """Labelled concordance lines, with the word in a column."""
+    from rich.cells import cell_len, set_cell_size
+
+    rows = [list(map(inert, (label, use.left, use.text, use.right, use.source))) for label, use in uses]
+    labels, _, words, _, sources = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
+    side = max((shutil.get_terminal_size((160, 0)).columns - labels - words - sources - 6) // 2, 30)
+    for label, left, word, right, source in rows:
+        left, right = (
+            set_cell_size(left[::-1], side)[::-1],
+            set_cell_size(right, side + words - cell_len(word)),
+        )
+        click.echo(f"{set_cell_size(label, labels)}  {left}{click.style(word, bold=True)}{right}  {source}")
 
 
 def print_report(report: Mapping[str, Any], as_json: bool) -> None:

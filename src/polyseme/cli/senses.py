@@ -5,8 +5,10 @@ from typing import Any
 import click
 
 import polyseme
-from polyseme.cli.options import json_option, model_argument
-from polyseme.cli.output import print_json, print_table
+from polyseme.cli.options import json_option, model_argument, passage_options
+from polyseme.cli.output import print_json, print_table, print_uses
+from polyseme.cli.progress import shown_progress
+from polyseme.inert import inert
 
 _NEIGHBOURS, _WORDS_RANKED = 8, 30
 
@@ -19,21 +21,59 @@ _NEIGHBOURS, _WORDS_RANKED = 8, 30
     type=click.IntRange(1),
     help=f"Neighbours for each sense, or words.  [default: {_NEIGHBOURS}, or {_WORDS_RANKED}]",
 )
+@click.option(
+    "--examples",
+    "corpus",
+    multiple=True,
+    metavar="CORPUS",
+    help="Show uses from this file or folder. Repeatable.",
+)
+@click.option(
+    "--lines",
+    type=click.IntRange(1),
+    default=5,
+    show_default=True,
+    help="Typical lines, and random ones, for a sense.",
+)
+@passage_options
 @json_option
-def senses(model_path: str, word: str | None, topn: int | None, as_json: bool) -> None:
+def senses(
+    model_path: str,
+    word: str | None,
+    topn: int | None,
+    corpus: tuple[str, ...],
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Show a word's senses, with their shares, telling neighbours and any glosses.
 
     With no WORD, list the words with the most evidence of several senses.
     """
+    if corpus and word is None:
+        raise click.UsageError("--examples needs a WORD; for many words at once, use explore.")
     model = polyseme.load(model_path)
     if word is None:
         _print_ranking(model, topn or _WORDS_RANKED, as_json)
         return
     described = describe_senses(model, word, topn or _NEIGHBOURS)
+    examples = {}
+    if corpus:
+        with shown_progress() as progress:
+            examples = polyseme.concordance(model, corpus, word, progress=progress, **options)
     if as_json:
-        print_json(described)
-    else:
-        print_senses(described)
+        print_json(
+            [sense | {"examples": examples[sense["id"]].as_dict()} for sense in described]
+            if corpus
+            else described
+        )
+        return
+    print_senses(described)
+    for sense, found in examples.items():
+        click.echo(f"\n{inert(sense)}: {found.uses:,} found")
+        if found.collocates:
+            click.echo(f"collocates: {inert(', '.join(word for word, _ in found.collocates))}")
+        if found.uses:
+            print_uses([(kind, use) for kind in ("typical", "random") for use in getattr(found, kind)])
 
 
 def _print_ranking(model: "polyseme.SenseModel", topn: int, as_json: bool) -> None:

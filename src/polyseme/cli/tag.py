@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 import polyseme
-from polyseme.cli.options import model_argument, reading_options
-from polyseme.cli.output import inert
+from polyseme.cli.options import model_argument, reading_options, workers_option
+from polyseme.inert import inert
 
 
 @click.command()
@@ -30,7 +30,7 @@ from polyseme.cli.output import inert
 @click.option(
     "--tags-field", default="tags", show_default=True, help="The field that JSON Lines output adds."
 )
-@click.option("--workers", type=int, help="Threads.  [default: all cores]")
+@workers_option
 @reading_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, as it does by default.")
 def tag(

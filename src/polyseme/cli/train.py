@@ -10,8 +10,9 @@ import click
 import polyseme
 from polyseme.cli.info import summary
 from polyseme.cli.options import json_option, reading_options
-from polyseme.cli.output import inert, print_json
+from polyseme.cli.output import print_json
 from polyseme.cli.progress import shown_progress
+from polyseme.inert import inert
 from polyseme.progress import silent
 
 

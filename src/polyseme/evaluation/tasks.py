@@ -10,6 +10,7 @@ from polyseme.evaluation.discovery import find_sets
 from polyseme.evaluation.report import Report
 from polyseme.files import PathLike
 from polyseme.model.archive import is_model_file
+from polyseme.model.hub import is_hub_name
 from polyseme.model.sense_model import SenseModel, load
 
 _WITH_SELECTOR = ("coarsewsd", "wsd", "wic", "wsi")
@@ -63,7 +64,12 @@ def _check_options(task: str, options: dict[str, Any]) -> None:
 
 def _open(model: SenseModel | PathLike, inventory: PathLike | None) -> tuple[SenseModel, bool]:
     """The model, and whether it can tag."""
-    if isinstance(model, SenseModel) or Path(model).suffix == ".polyseme" or is_model_file(model):
+    if (
+        isinstance(model, SenseModel)
+        or is_hub_name(model)
+        or Path(model).suffix == ".polyseme"
+        or is_model_file(model)
+    ):
         if inventory is not None:
             raise OptionError("--inventory is for vector files, and a model has its own; leave it out")
         return model if isinstance(model, SenseModel) else load(model), True

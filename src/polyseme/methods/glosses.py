@@ -8,6 +8,7 @@ from scipy import sparse
 from polyseme.errors import InputError
 from polyseme.kernels.tables import Indices
 from polyseme.lexicon.inventory import Inventory
+from polyseme.ragged import owners
 from polyseme.text.corpus import Corpus
 from polyseme.text.words import split_phrases
 
@@ -22,7 +23,7 @@ class Glosses(NamedTuple):
     def counts(self, vocabulary_size: int) -> sparse.csr_array:
         """How often each gloss has each word of the corpus."""
         words = self.words[self.tokens]
-        rows = np.repeat(np.arange(len(self.cuts) - 1), np.diff(self.cuts))[words >= 0]
+        rows = owners(self.cuts)[words >= 0]
         shape = len(self.cuts) - 1, vocabulary_size
         return sparse.csr_array((np.ones(len(rows), np.float32), (rows, words[words >= 0])), shape)
 

@@ -15,6 +15,7 @@ from polyseme.methods.entries import enter_spellings, with_candidates, with_join
 from polyseme.methods.glosses import Glosses, definitions
 from polyseme.model.labels import Labels
 from polyseme.model.matcher import Matcher
+from polyseme.ragged import owners
 from polyseme.text.corpus import Corpus
 from polyseme.text.marks import WORD
 
@@ -137,9 +138,7 @@ def _without_literal_phrases(
     """
     tag_counts = np.array([sense.count for sense in inventory.senses], float)
     tags = np.append(np.zeros(matcher.senses.max() + 1 - len(tag_counts)), tag_counts)[matcher.senses]
-    tags = np.bincount(
-        np.repeat(np.arange(len(matcher.heads)), np.diff(matcher.offsets)), tags, len(matcher.heads)
-    )
+    tags = np.bincount(owners(matcher.offsets), tags, len(matcher.heads))
     runs = np.array_split(corpus.tokens, _RUNS_SAMPLED)
     tokens = np.concatenate([run[: _TOKENS_SAMPLED // _RUNS_SAMPLED] for run in runs])
     entries, firsts = matcher.match(tokens)

@@ -4,7 +4,6 @@ import dataclasses
 from collections import defaultdict
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -40,16 +39,8 @@ def merge_senses(senses: TiedSenses, least_cosine: float) -> TiedSenses:
     priors.sort_indices()
     masses = np.bincount(places, senses.masses).astype(float)
     means = sparse.csr_array(((senses.masses / masses[places]).astype(np.float32), (places, rows)))
-    tied = (kept[first:] - first).tolist()
-    labels = msgspec.structs.replace(
-        labels,
-        ids=[labels.ids[number] for number in tied],
-        lemmas=[labels.lemmas[number] for number in tied],
-        synset_of_sense=[labels.synset_of_sense[row] for row in kept.tolist()],
-        merged={
-            labels.ids[row - first]: labels.ids[homes[row] - first] for row in rows[homes != rows].tolist()
-        },
-    )
+    merged = {labels.ids[row - first]: labels.ids[homes[row] - first] for row in rows[homes != rows].tolist()}
+    labels = labels.keeping(kept.tolist(), merged)
     vectors, centroids = means @ senses.vectors, unit(means @ senses.centroids)
     matcher = dataclasses.replace(with_candidates(matcher, priors), is_joined=matcher.is_joined)
     return TiedSenses(labels, matcher, priors.data, vectors, centroids, masses)

@@ -23,6 +23,7 @@ from polyseme.methods.word2vec import warm_start
 from polyseme.model.archive import Arrays
 from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector, SelectorSettings
+from polyseme.ragged import owners
 from polyseme.training.backend import Step
 from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
@@ -118,7 +119,7 @@ def train(trainer: Trainer, config: MssgConfig, start: StartVectors | None) -> L
             clusters = _seeded(
                 *context_centroids(trainer, _SELECTOR.channel(features), frequent, config.max_senses)
             )
-        words = np.repeat(np.arange(len(vocabulary)), np.diff(offsets))
+        words = owners(offsets)
         return clusters | {
             "senses": take_rows(warm["inputs"], words),
             "outputs": warm["outputs"],

@@ -10,6 +10,7 @@ from polyseme.methods.recipe import Learned
 from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector, keyed_rows
 from polyseme.model.senses import SenseTable
+from polyseme.ragged import owners
 from polyseme.text.vocabulary import Vocabulary
 from polyseme.training.loop import Trainer
 from polyseme.training.passes import chunks_per_step, joined
@@ -67,7 +68,7 @@ class Slots:
         return Learned(word_vectors, senses, self.selector)
 
     def _words(self) -> Indices:
-        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+        return owners(self.offsets)
 
     def _keep(self, rows: Indices, width: int) -> None:
         """Keeps at least one row of every word."""

@@ -3,26 +3,24 @@
 import numpy as np
 
 from polyseme.kernels.tables import Floats, unit
+from polyseme.model.headwords import Headwords
 from polyseme.model.senses import SenseTable
-from polyseme.text.tokenizer import Tokenizer
 
 _WORDS_AT_ONCE = 1024
 # A word that is rarer than this has little evidence of anything.
 _DOUBTED_USES = 50
 
 
-def ambiguity(table: SenseTable, tokenizer: Tokenizer) -> Floats:
+def ambiguity(table: SenseTable, headwords: Headwords) -> Floats:
     """Rao's quadratic entropy of each word of the vocabulary, which is 0 if the corpus shows one sense."""
     matcher, evidence = table.matcher, np.zeros(len(table.vocabulary), np.float32)
-    # An inventory's counts are by lemma, so a word is judged only by the senses that it is the lemma of.
-    lemmas = table.vocabulary.find(map(tokenizer.normalise, table.labels.lemmas if table.labels else ()))
-    owners = np.append(np.full(table.first_tied, -1), lemmas)
     sizes = np.diff(matcher.offsets[: len(evidence) + 1])
     for size in np.unique(sizes[sizes > 1]):
         alike = np.flatnonzero(sizes == size)
         for words in np.array_split(alike, len(alike) // _WORDS_AT_ONCE + 1):
             rows = matcher.senses[matcher.offsets[words, None] + np.arange(size)]
-            counts = table.counts[rows] * ((owners[rows] == words[:, None]) | (rows < table.first_tied))
+            # An inventory's counts are by lemma, so only those of the word's own lemma count.
+            counts = table.counts[rows] * (headwords.of_sense[rows] == words[:, None])
             weights = counts / (counts.sum(axis=1, keepdims=True) + _DOUBTED_USES)
             if table.stabilities is not None:
                 weights *= table.stabilities[rows]

@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.kernels.tables import FLOATS_PER_LINE, NEIGHBOUR_PLACES, Floats, Indices, round_up
-from polyseme.model.labels import Labels
+from polyseme.model.folding import Folding
+from polyseme.model.labels import Labels, Naming
 from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector, keyed_rows
 from polyseme.model.senses import SenseTable
+from polyseme.ragged import owners
 from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN
 
 
@@ -29,6 +31,7 @@ def check_model(word_vectors: Floats, table: SenseTable, selector: Selector | No
         _check_labels(table.labels, senses)
     if table.forms:
         _check_forms(table.forms, senses)
+    _check_naming(table.naming, senses)
     offsets = table.forms.offsets if table.forms else table.offsets
     if np.any(table.vocabulary.counts < 1) or np.any(np.diff(offsets[: words + 1]) < 1):
         raise ValueError("it has words that were never seen, or have no sense")
@@ -44,8 +47,12 @@ def check_model(word_vectors: Floats, table: SenseTable, selector: Selector | No
             )
             _require_shape("neighbours", selector.neighbours, np.float32, rows, columns)
             width += columns
-        _require_shape("keys", selector.keys, np.float32, senses if table.forms else keyed, width)
-        _require_shape("biases", selector.biases, np.float32, offsets[-1] if table.forms else keyed)
+        keys, biases = (senses, offsets[-1]) if table.forms else (keyed, keyed)
+        if selector.folding:
+            keys, biases = len(selector.keys), len(selector.folding.keys)
+            _check_folding(selector.folding, np.diff(offsets), keys)
+        _require_shape("keys", selector.keys, np.float32, keys, width)
+        _require_shape("biases", selector.biases, np.float32, biases)
     elif keyed:
         raise ValueError("it has senses and no selector")
 
@@ -60,6 +67,19 @@ def _check_labels(labels: Labels, senses: int) -> None:
         and (not labels.merged or set(labels.merged.values()) <= set(labels.ids))
     ):
         raise ValueError("its labels disagree")
+
+
+def _check_naming(naming: Naming, senses: int) -> None:
+    rows = [*naming.ids, *naming.glosses, *naming.former.values()]
+    _require_indices("names", np.array(rows, np.int64), len(rows), senses)
+
+
+def _check_folding(folding: Folding, sizes: Indices, keys: int) -> None:
+    _require_offsets("parts", folding.offsets, len(sizes))
+    _require_indices("parts", folding.keys, folding.offsets[-1], keys)
+    _require_indices("parts", folding.ranks, folding.offsets[-1], sizes[owners(folding.offsets)])
+    if np.any((sizes > 1) & (np.diff(folding.offsets) < sizes)):
+        raise ValueError("it has senses that cannot be chosen")
 
 
 def _check_forms(forms: Matcher, senses: int) -> None:
@@ -85,7 +105,7 @@ def _require_offsets(name: str, offsets: Indices, runs: int) -> None:
         raise ValueError(f"its {name} are out of order")
 
 
-def _require_indices(name: str, indices: Indices, count: int, limit: int) -> None:
+def _require_indices(name: str, indices: Indices, count: int, limit: int | Indices) -> None:
     _require_shape(name, indices, np.int64, count)
     if np.any((indices < 0) | (indices >= limit)):
         raise ValueError(f"its {name} are out of range")

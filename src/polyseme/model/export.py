@@ -5,15 +5,19 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, Literal, get_args
+from typing import TYPE_CHECKING, BinaryIO, Literal, get_args
 
 import msgspec
 
-from polyseme.errors import OptionError, OutputError
+from polyseme.errors import MissingExtraError, OptionError, OutputError
 from polyseme.files import STANDARD_STREAM, PathLike, replacing, writing
-from polyseme.kernels.tables import Floats
+from polyseme.inert import as_cell
+from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.archive import is_model_file
 from polyseme.model.storage import ModelParts
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
 
 ExportFormat = Literal["word2vec", "word2vec-binary", "projector"]
 ExportKeys = Literal["senses", "words"]
@@ -22,19 +26,11 @@ _SEPARATORS = re.compile(r"[\x00-\x20\x7f-\x9f\ud800-\udfff]")
 
 
 def export_vectors(parts: ModelParts, path: PathLike, format: ExportFormat, keys: ExportKeys | None) -> None:
-    if format not in get_args(ExportFormat) or keys not in (None, *get_args(ExportKeys)):
-        raise OptionError(
-            f"the format is one of {get_args(ExportFormat)}, and the keys one of {get_args(ExportKeys)}"
-        )
+    if format not in get_args(ExportFormat):
+        raise OptionError(f"the format is one of {get_args(ExportFormat)}")
     if is_model_file(path):
         raise OutputError(f"{path} is a model and would be lost; export to another file")
-    table = parts.senses
-    words = table.vocabulary.words
-    if keys == "words" or (keys is None and len(table) == len(words) == table.first_tied):
-        names, counts, vectors = words, table.vocabulary.counts, parts.word_vectors
-    else:
-        names = table.all_ids()
-        counts, vectors = table.counts, table.vectors
+    names, counts, vectors = _chosen(parts, keys)
     names = _without_separators(names)
     if format == "projector":
         _write_projector(path, names, counts.tolist(), vectors)
@@ -45,6 +41,30 @@ def export_vectors(parts: ModelParts, path: PathLike, format: ExportFormat, keys
         file.writelines(b"%b %b\n" % (name.encode(), row) for name, row in zip(names, rows, strict=True))
 
 
+def keyed_vectors(parts: ModelParts, keys: ExportKeys | None) -> "KeyedVectors":
+    try:
+        from gensim.models import KeyedVectors
+    except ImportError:
+        raise MissingExtraError("gensim") from None
+    names, counts, vectors = _chosen(parts, keys)
+    order = (-counts).argsort(stable=True)  # gensim's restrict_vocab takes the first keys for the commonest.
+    result = KeyedVectors(vectors.shape[1])
+    result.index_to_key = [names[row] for row in order.tolist()]
+    result.key_to_index = {name: index for index, name in enumerate(result.index_to_key)}
+    result.vectors, result.expandos["count"] = vectors[order], counts[order]
+    return result
+
+
+def _chosen(parts: ModelParts, keys: ExportKeys | None) -> tuple[list[str], Indices, Floats]:
+    """Names, counts and vectors."""
+    if keys not in (None, *get_args(ExportKeys)):
+        raise OptionError(f"the keys are one of {get_args(ExportKeys)}")
+    table, words = parts.senses, parts.senses.vocabulary.words
+    if keys == "words" or (keys is None and len(table) == len(words) == table.first_tied):
+        return words, table.vocabulary.counts, parts.word_vectors
+    return table.all_ids(), table.counts, table.vectors
+
+
 def _write_projector(folder: PathLike, names: list[str], counts: list[int], vectors: Floats) -> None:
     if folder == STANDARD_STREAM:
         raise OptionError("the projector format is two files; name a folder for them")
@@ -53,10 +73,9 @@ def _write_projector(folder: PathLike, names: list[str], counts: list[int], vect
     with _output(Path(folder, "vectors.tsv")) as file, _output(Path(folder, "metadata.tsv")) as labels:
         file.writelines(row + b"\n" for row in _as_text(vectors, b"\t"))
         labels.write(b"key\tcount\n")
-        for name, count in zip(names, counts, strict=True):
-            # A spreadsheet would run these as formulas, or take them for the start of a quoted cell.
-            guard = "'" if name[0] in '=+-@"' else ""
-            labels.write(f"{guard}{name}\t{count}\n".encode())
+        labels.writelines(
+            f"{as_cell(name)}\t{count}\n".encode() for name, count in zip(names, counts, strict=True)
+        )
 
 
 def _as_text(vectors: Floats, separator: bytes) -> Iterator[bytes]:

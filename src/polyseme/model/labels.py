@@ -1,4 +1,4 @@
-"""What a model keeps of its inventory, so that it never has to open that again."""
+"""What a model keeps of its inventory, so that it never has to open that again, and of its curation."""
 
 import msgspec
 
@@ -18,3 +18,23 @@ class Labels(msgspec.Struct, frozen=True):
     parts_of_speech: list[str]
     glosses: list[str]
     merged: dict[str, str] = {}
+
+    def keeping(self, rows: list[int], merged: dict[str, str]) -> "Labels":
+        """The labels of those senses alone, in that order."""
+        first = len(self.synset_of_sense) - len(self.ids)
+        tied = [row - first for row in rows if row >= first]
+        return msgspec.structs.replace(
+            self,
+            ids=[self.ids[number] for number in tied],
+            lemmas=[self.lemmas[number] for number in tied],
+            synset_of_sense=[self.synset_of_sense[row] for row in rows],
+            merged=merged,
+        )
+
+
+class Naming(msgspec.Struct, frozen=True):
+    """What curation has made of ids and glosses, by row. `former` has the ids that were renamed or merged."""
+
+    ids: dict[int, str] = {}
+    glosses: dict[int, str] = {}
+    former: dict[str, int] = {}

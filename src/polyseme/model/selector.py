@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from polyseme.kernels.tables import Floats, Indices, Tokens, read_only
+from polyseme.model.folding import Folding
 from polyseme.model.matcher import Matcher
 from polyseme.text.marks import WORD
 
@@ -50,6 +51,7 @@ class Selector:
 
     Both may end with the last that an ambiguous entry needs.
     With `neighbours`, keys have more columns, for what `neighbour_context` makes of that table.
+    With `folding`, its parts have the keys and biases.
     """
 
     settings: SelectorSettings
@@ -57,6 +59,7 @@ class Selector:
     keys: Floats
     biases: Floats
     neighbours: Floats | None = None
+    folding: Folding | None = None
 
     def among(self, matcher: Matcher) -> "Chooser":
         return Chooser(self, matcher)
@@ -68,8 +71,9 @@ class Chooser:
     def __init__(self, selector: Selector, matcher: Matcher) -> None:
         from polyseme.kernels.cpu.selection import Keys, select_senses
 
-        settings = selector.settings
-        candidates = read_only(matcher.offsets), read_only(matcher.senses)
+        settings, self._folding = selector.settings, selector.folding
+        offsets, keyed = selector.folding[:2] if selector.folding else (matcher.offsets, matcher.senses)
+        candidates = read_only(offsets), read_only(keyed)
         weights = read_only(selector.keys), read_only(selector.biases)
         self.keys = Keys(*candidates, *weights, settings.temperature, settings.rule == "inverse-distance")
         self.neighbours = read_only(
@@ -88,13 +92,17 @@ class Chooser:
 
     def select(self, entries: Tokens, places: Indices) -> Selection:
         """`places` rise, and their entries have several candidates."""
-        starts = np.zeros(len(places) + 1, np.int64)
+        numbers, starts = (entries[places] & WORD).astype(np.int64), np.zeros(len(places) + 1, np.int64)
         self.matcher.sizes(entries[places]).cumsum(out=starts[1:])
-        ranks, probabilities = np.empty(len(places), np.int64), np.empty(starts[-1], np.float32)
+        offsets = self.keys.offsets
+        scored = (offsets[numbers + 1] - offsets[numbers]).sum() if self._folding else starts[-1]
+        ranks, probabilities = np.empty(len(places), np.int64), np.empty(scored, np.float32)
         contexts = np.empty((_CONTEXTS_AT_ONCE + 1, self.channel.features.shape[1]), np.float32)
         near = np.empty(self.neighbours.shape[1], np.float32)
         words = read_only(self.matcher.as_words(entries))
         self._select(words, read_only(entries), places, contexts, near, ranks, probabilities)
+        if self._folding:
+            ranks, probabilities = self._folding.fold(numbers, starts, probabilities)
         return Selection(ranks, starts, probabilities)
 
 

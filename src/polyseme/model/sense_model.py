@@ -9,11 +9,13 @@ import numpy as np
 
 from polyseme.errors import ModelFileError, OptionError
 from polyseme.files import PathLike
-from polyseme.kernels.tables import Floats, read_only, unit
+from polyseme.kernels.tables import Floats, unit
 from polyseme.model.ambiguity import ambiguity
-from polyseme.model.export import ExportFormat, ExportKeys, export_vectors
-from polyseme.model.keys import KeyResolver, Meaning
-from polyseme.model.neighbours import Space, top_rows
+from polyseme.model.export import ExportFormat, ExportKeys, export_vectors, keyed_vectors
+from polyseme.model.headwords import Headwords, find_headwords
+from polyseme.model.hub import download, is_hub_name
+from polyseme.model.keys import KeyResolver
+from polyseme.model.neighbours import Nearest, Neighbours, top_rows
 from polyseme.model.senses import Sense
 from polyseme.model.storage import ModelParts, read_model, write_model
 from polyseme.model.tags import Tag, TagArrays
@@ -22,13 +24,15 @@ from polyseme.text.sources import batches, checked_document
 from polyseme.text.tokenizer import Document
 
 if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+
     from polyseme.model.analysis import Analyser, Analysis
     from polyseme.model.tagging import Tagger
     from polyseme.model.targeting import Disambiguator
 
 # In characters. Tags take far more memory than arrays do.
 _TAG_BATCH, _ARRAY_BATCH = 1 << 15, 1 << 17
-_WORD_DISCOUNT = 0.5
+_MODELS_KEPT_OPEN = 4
 
 
 class SenseModel:
@@ -38,8 +42,8 @@ class SenseModel:
     With an inventory, it may also be any form of a lemma ("took place") or a sense key ("bank%1:14:00::").
     """
 
-    def __init__(self, parts: ModelParts, origin: tuple[Path, str] | None = None) -> None:
-        self._parts = parts
+    def __init__(self, parts: ModelParts, origin: tuple[PathLike, str] | None = None) -> None:
+        self.parts = parts
         self._origin = origin
         self.word_vectors = parts.word_vectors
         self.sense_table = parts.senses
@@ -47,9 +51,8 @@ class SenseModel:
         self.vocabulary = parts.senses.vocabulary
         self.tokenizer = parts.tokenizer
         self.provenance = parts.provenance
-        self._keys = KeyResolver(parts.senses, parts.tokenizer)
-        self._word_space = Space(parts.word_vectors)
-        self._sense_space = Space(parts.senses.vectors)
+        self.resolver = KeyResolver(parts.senses, parts.tokenizer)
+        self.neighbours = Neighbours(parts.word_vectors, parts.senses)
         # Queries hand out views of these, which must not be a way to change the model.
         parts.word_vectors.flags.writeable = parts.senses.vectors.flags.writeable = False
 
@@ -58,7 +61,7 @@ class SenseModel:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A loaded model travels as its path, so that processes share one mapping of the file."""
-        return (_reload, self._origin) if self._origin else (SenseModel, (self._parts,))
+        return (_reload, self._origin) if self._origin else (SenseModel, (self.parts,))
 
     def __len__(self) -> int:
         return len(self.vocabulary)
@@ -67,25 +70,31 @@ class SenseModel:
         return iter(self.vocabulary.words)
 
     def __contains__(self, key: object) -> bool:
-        return self._keys.find(key) is not None
+        return self.resolver.find(key) is not None
 
     def __getitem__(self, key: str) -> Floats:
-        return self._vector(self._keys.require(key))
+        return self.neighbours.vector(self.resolver.require(key))
 
     def senses(self, word: str) -> list[Sense]:
         """The senses of a word, the commonest first."""
         # A dictionary's id may be spelled like a word.
-        entry = self._keys.find(word, may_be_id=False) or self._keys.require(word)
+        entry = self.resolver.find(word, may_be_id=False) or self.resolver.require(word)
         return self.sense_table.describe(entry.rows)
+
+    def headword(self, key: str) -> str:
+        """The word or lemma that a key's senses are listed under: with WordNet, "bank" for "Banked"."""
+        spelling, headwords = self.tokenizer.normalise(key), self.headwords
+        meaning = self.resolver.find(key, may_be_id=False) or self.resolver.require(key)
+        rows = meaning.rows if meaning.sense is None else np.array([meaning.sense])
+        names = [headwords.names[word] for word in headwords.of_sense[rows]]
+        return spelling if spelling in names else names[self.sense_table.counts[rows].argmax()]
 
     def most_ambiguous(self, topn: int = 20) -> list[tuple[str, float]]:
         """Words by their evidence of several senses.
 
         That is the mean cosine distance between the senses of two uses, weighted by their stabilities.
         """
-        if topn < 1:
-            raise OptionError("topn must be 1 or more")
-        evidence = ambiguity(self.sense_table, self.tokenizer)
+        evidence = ambiguity(self.sense_table, self.headwords)
         return [
             (self.vocabulary.words[word], score) for word, score in top_rows(evidence, topn, ()) if score > 0
         ]
@@ -100,52 +109,32 @@ class SenseModel:
         negative: str | Iterable[str] = (),
         topn: int = 10,
         by: Literal["cosine", "collocation"] = "cosine",
-    ) -> list[tuple[str, float]]:
+    ) -> Nearest:
         """The nearest keys to the sum of `positive` less `negative`, leaving out the query's own words.
 
         The answers are senses if any key is one, and otherwise words.
         By "collocation" they are the senses that the query predicts best, with their dot products.
         """
         signed = [
-            (sign, self._keys.require(key))
+            (sign, self.resolver.require(key))
             for sign, keys in ((1, positive), (-1, negative))
             for key in ([keys] if isinstance(keys, str) else keys)
         ]
-        if not signed or topn < 1 or by not in ("cosine", "collocation"):
-            raise OptionError(
-                'most_similar needs a key, a topn of 1 or more, and by="cosine" or "collocation"'
-            )
-        table, words = self.sense_table, [entry.word for _, entry in signed if entry.word is not None]
+        if not signed or by not in ("cosine", "collocation"):
+            raise OptionError('most_similar needs a key, and by="cosine" or "collocation"')
         if by == "collocation":
-            if table.output_vectors is None:
-                raise OptionError("this model keeps no output vectors, so it can only rank by cosine")
-            scores = table.output_vectors @ sum(sign * self._vector(entry) for sign, entry in signed)
-        else:
-            query = np.sum([sign * unit(self._vector(entry)) for sign, entry in signed], axis=0)
-            if not query.any():
-                return []  # Nothing is near a sense whose lemma and gloss are all unknown words.
-            if all(entry.sense is None for _, entry in signed):
-                nearest = top_rows(self._word_space.cosines(query), topn, words)
-                return [(self.vocabulary.words[word], cosine) for word, cosine in nearest]
-            scores = self._sense_space.cosines(query)
-        own_senses = [row for _, entry in signed for row in entry.rows.tolist()]
-        return [(table.id_of(row), score) for row, score in top_rows(scores, topn, own_senses)]
+            return self.neighbours.by_collocation(signed, topn)
+        return next(self.neighbours.by_cosine([signed], topn))
 
-    def telling_neighbours(self, sense: str, topn: int = 10) -> list[tuple[str, float]]:
+    def most_similar_many(self, keys: Iterable[str], topn: int = 10) -> list[Nearest]:
+        """`most_similar` of each key alone, many times faster than one call for each."""
+        if isinstance(keys, str):
+            raise OptionError("this takes an iterable of keys; use most_similar for one")
+        return list(self.neighbours.by_cosine([[(1, self.resolver.require(key))] for key in keys], topn))
+
+    def telling_neighbours(self, sense: str, topn: int = 10) -> Nearest:
         """The words that tell a sense from its siblings: near to it, and less near to its word as a whole."""
-        entry = self._keys.require(sense)
-        if topn < 1:
-            raise OptionError("topn must be 1 or more")
-        table = self.sense_table
-        query = unit(self._vector(entry)) - _WORD_DISCOUNT * unit(self._vector(entry._replace(sense=None)))
-        scores = np.where(table.counts > 0, self._sense_space.cosines(query), -np.inf)
-        # Enough senses for `topn` words, even if each word brings all of its own.
-        enough = topn * int(np.diff(table.matcher.offsets).max())
-        nearest: dict[str, float] = {}
-        for row, score in top_rows(scores, enough, entry.rows.tolist()):
-            if len(nearest) < topn and score > -np.inf:
-                nearest.setdefault(table.word_of(row), score)
-        return list(nearest.items())
+        return next(self.neighbours.telling([self.resolver.require(sense)], topn))
 
     def disambiguate(
         self,
@@ -185,15 +174,23 @@ class SenseModel:
         """The id of each row of `sense_vectors`."""
         return tuple(self.sense_table.all_ids())
 
+    @functools.cached_property
+    def headwords(self) -> Headwords:
+        return find_headwords(self.sense_table, self.tokenizer)
+
     def save(self, path: PathLike) -> None:
         """Writes one file. Whatever was at `path` stays whole until the new file is."""
-        write_model(path, self._parts)
+        write_model(path, self.parts)
 
     def export(
         self, path: PathLike, format: ExportFormat = "word2vec", keys: ExportKeys | None = None
     ) -> None:
         """Writes the vectors for other tools: by default the senses', unless every word has just one."""
-        export_vectors(self._parts, path, format, keys)
+        export_vectors(self.parts, path, format, keys)
+
+    def to_gensim(self, keys: ExportKeys | None = None) -> "KeyedVectors":
+        """A copy of the same vectors as `export` writes, the commonest first, with their counts."""
+        return keyed_vectors(self.parts, keys)
 
     def _analyse(
         self, texts: Iterable[Document], min_probability: float, workers: int | None, batch_size: int
@@ -211,7 +208,7 @@ class SenseModel:
     def _analyser(self) -> "Analyser":
         from polyseme.model.analysis import Analyser  # Brings in Numba.
 
-        return Analyser(self.tokenizer, self.sense_table, self._parts.selector)
+        return Analyser(self.tokenizer, self.sense_table, self.parts.selector)
 
     @functools.cached_property
     def _tagger(self) -> "Tagger":
@@ -225,24 +222,16 @@ class SenseModel:
 
         return Disambiguator(self._analyser, self._tagger)
 
-    def _vector(self, entry: Meaning) -> Floats:
-        table = self.sense_table
-        if entry.sense is not None:
-            return np.asarray(table.vectors[entry.sense])
-        if entry.word is not None:
-            return np.asarray(self.word_vectors[entry.word])
-        weights = (table.counts[entry.rows] + 1).astype(np.float32)
-        return read_only(np.asarray(weights / weights.sum() @ table.vectors[entry.rows]))
-
 
 def load(path: PathLike) -> SenseModel:
-    """Opens a model file, after checking it whole. Its vectors are mapped, not copied."""
-    parts, checksum = read_model(path)
-    return SenseModel(parts, (Path(path).resolve(), checksum))
+    """Opens a model file, or hf://OWNER/REPOSITORY, after checking it whole. Its vectors are mapped."""
+    parts, checksum = read_model(download(str(path)) if is_hub_name(path) else path)
+    return SenseModel(parts, (path if is_hub_name(path) else Path(path).resolve(), checksum))
 
 
-def _reload(path: Path, checksum: str) -> SenseModel:
+@functools.lru_cache(_MODELS_KEPT_OPEN)  # A pool unpickles its model again for every task.
+def _reload(path: PathLike, checksum: str) -> SenseModel:
     model = load(path)
-    if model._origin != (path, checksum):
+    if model._origin and model._origin[1] != checksum:
         raise ModelFileError(f"{path} was replaced after this model was loaded from it; load it again")
     return model

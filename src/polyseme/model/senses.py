@@ -3,12 +3,14 @@
 import functools
 import re
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
 
 from polyseme.kernels.tables import Floats, Indices
-from polyseme.model.labels import Labels
+from polyseme.model.labels import Labels, Naming
 from polyseme.model.matcher import Matcher
+from polyseme.model.notebook import Table, as_html
 from polyseme.text.vocabulary import Vocabulary
 
 _SENSE_ID = re.compile(r"(.+)#([1-9][0-9]{0,8})", re.DOTALL)
@@ -28,6 +30,11 @@ class Sense:
     pos: str | None = None
     synset: str | None = None
 
+    columns: ClassVar = "id", "count", "share", "stability", "pos", "gloss"
+
+    def _repr_html_(self) -> str:
+        return as_html([self])
+
 
 @dataclass(frozen=True, eq=False)
 class SenseTable:
@@ -44,6 +51,7 @@ class SenseTable:
     labels: Labels | None = None
     forms: Matcher | None = None
     stabilities: Floats | None = None
+    naming: Naming = field(default_factory=Naming)
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -56,6 +64,11 @@ class SenseTable:
     def first_tied(self) -> int:
         return int(self.offsets[-1])
 
+    @property
+    def is_tied(self) -> bool:
+        """Whether any of the senses are an inventory's."""
+        return self.first_tied < len(self)
+
     def word_of(self, row: int) -> str:
         """The word, or for an inventory's sense the lemma."""
         if self.labels and row >= self.first_tied:
@@ -63,6 +76,10 @@ class SenseTable:
         return self.vocabulary.words[self._owner(row)]
 
     def id_of(self, row: int) -> str:
+        return self.naming.ids.get(row) or self.usual_id(row)
+
+    def usual_id(self, row: int) -> str:
+        """The id that a row has unless curation gave it another."""
         if self.labels and row >= self.first_tied:
             return self.labels.ids[row - self.first_tied]
         word = self._owner(row)
@@ -71,7 +88,10 @@ class SenseTable:
     def all_ids(self) -> list[str]:
         sizes = zip(self.vocabulary.words, np.diff(self.offsets).tolist(), strict=True)
         own = [f"{word}#{rank + 1}" for word, size in sizes for rank in range(size)]
-        return own + (self.labels.ids if self.labels else [])
+        ids = own + (self.labels.ids if self.labels else [])
+        for row, name in self.naming.ids.items():
+            ids[row] = name
+        return ids
 
     def pos_of(self, row: int) -> str | None:
         if self.labels and row >= self.first_tied:
@@ -79,6 +99,12 @@ class SenseTable:
         return None
 
     def find(self, sense_id: str) -> int | None:
+        if sense_id in self._named_rows:
+            return self._named_rows[sense_id]
+        row = self._find_usual(sense_id)
+        return None if row in self.naming.ids else row
+
+    def _find_usual(self, sense_id: str) -> int | None:
         if sense_id in self._tied_rows:
             return self._tied_rows[sense_id]
         match = _SENSE_ID.fullmatch(sense_id)
@@ -91,21 +117,25 @@ class SenseTable:
     def describe(self, rows: Indices) -> list[Sense]:
         """The commonest first."""
         total = max(int(self.counts[rows].sum()), 1)
-        return [
-            self._describe(row, total) for row in rows[np.argsort(-self.counts[rows], stable=True)].tolist()
-        ]
+        commonest_first = rows[np.argsort(-self.counts[rows], stable=True)].tolist()
+        return Table(self._describe(row, total) for row in commonest_first)
 
     def _describe(self, row: int, total: int) -> Sense:
         count, gloss, synset = int(self.counts[row]), None, None
         if self.labels and (number := self.labels.synset_of_sense[row]) >= 0:
             synset = self.labels.synsets[number]
             gloss = self.labels.glosses[number] if row >= self.first_tied else None
+        gloss = self.naming.glosses.get(row, gloss)
         sense_id, word, pos = self.id_of(row), self.word_of(row), self.pos_of(row)
         stability = None if self.stabilities is None else float(self.stabilities[row])
         return Sense(sense_id, word, count, count / total, self.vectors[row], gloss, stability, pos, synset)
 
     def _owner(self, row: int) -> int:
         return int(self.offsets.searchsorted(row, "right")) - 1
+
+    @functools.cached_property
+    def _named_rows(self) -> dict[str, int]:
+        return self.naming.former | {name: row for row, name in self.naming.ids.items()}
 
     @functools.cached_property
     def _tied_rows(self) -> dict[str, int]:

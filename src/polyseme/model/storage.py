@@ -13,7 +13,8 @@ from polyseme.files import PathLike, require_writable
 from polyseme.kernels.tables import Floats
 from polyseme.model.archive import Arrays, damaged, is_model_file, read_archive, write_archive
 from polyseme.model.checks import check_model
-from polyseme.model.labels import Labels
+from polyseme.model.folding import Folding
+from polyseme.model.labels import Labels, Naming
 from polyseme.model.matcher import Matcher
 from polyseme.model.provenance import Provenance
 from polyseme.model.selector import Selector, SelectorSettings
@@ -30,6 +31,7 @@ _FORM_TABLES = {
     "phrase_offsets": "phrase_offsets",
     "phrase_links": "phrase_links",
 }
+_FOLDING_TABLES = "part_offsets", "part_keys", "part_ranks"
 
 
 class ModelParts(NamedTuple):
@@ -76,6 +78,10 @@ def write_model(path: PathLike, parts: ModelParts) -> None:
         arrays["neighbours"] = selector.neighbours
     if senses.labels:
         arrays["labels"] = _as_table(senses.labels)
+    if senses.naming != Naming():
+        arrays["naming"] = _as_table(senses.naming)
+    if selector and selector.folding:
+        arrays |= zip(_FOLDING_TABLES, selector.folding, strict=True)
     if senses.forms:
         arrays["other_words"] = _as_table(senses.forms.other_words)
         arrays |= {name: getattr(senses.forms, field) for name, field in _FORM_TABLES.items()}
@@ -115,11 +121,12 @@ def read_model(path: PathLike) -> tuple[ModelParts, str]:
                 arrays["keys"],
                 arrays["biases"],
                 arrays.get("neighbours"),
+                Folding(*(arrays[name] for name in _FOLDING_TABLES)) if "part_keys" in arrays else None,
             )
         tables = arrays["sense_offsets"], arrays["sense_counts"], arrays["sense_vectors"]
-        senses = SenseTable(
-            vocabulary, *tables, arrays.get("output_vectors"), labels, forms, arrays.get("sense_stabilities")
-        )
+        naming = msgspec.json.decode(arrays["naming"].data, type=Naming) if "naming" in arrays else Naming()
+        outputs, stabilities = arrays.get("output_vectors"), arrays.get("sense_stabilities")
+        senses = SenseTable(vocabulary, *tables, outputs, labels, forms, stabilities, naming)
         check_model(arrays["word_vectors"], senses, selector)
     except (KeyError, IndexError, OverflowError, TypeError, ValueError) as error:
         raise damaged(path, error) from error

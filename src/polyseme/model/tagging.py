@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from polyseme.kernels.tables import Floats
 from polyseme.model.analysis import Analysis
+from polyseme.model.notebook import Table
 from polyseme.model.senses import SenseTable
 from polyseme.model.tags import TOO_UNSURE, UNKNOWN_WORD, Tag
 
@@ -27,7 +28,7 @@ class Tagger:
     def tags(self, analysis: Analysis) -> Iterator[list[Tag]]:
         """Those of each document in turn."""
         tags = list(self._each_tag(analysis))
-        return (tags[first:last] for first, last in itertools.pairwise(analysis.tags.cuts.tolist()))
+        return (Table(tags[first:last]) for first, last in itertools.pairwise(analysis.tags.cuts.tolist()))
 
     def _each_tag(self, analysis: Analysis) -> Iterator[Tag]:
         tags, shares = analysis.tags, iter(analysis.shares.tolist())

@@ -2,13 +2,14 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Floats, Indices
+from polyseme.model.notebook import as_html
 from polyseme.text.tokenizer import Document
 
 UNKNOWN_WORD = "not in the vocabulary"
@@ -32,6 +33,11 @@ class Tag(msgspec.Struct, gc=False, eq=False):
     probabilities: dict[str, float] = msgspec.field(default_factory=dict)
     reason: str | None = None
     vector: Floats | None = None
+
+    columns: ClassVar = "start", "end", "text", "sense", "probability", "reason"
+
+    def _repr_html_(self) -> str:
+        return as_html([self])
 
     def _without_vector(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in self.__struct_fields__ if name != "vector"}

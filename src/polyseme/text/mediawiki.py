@@ -11,6 +11,7 @@ from mwparserfromhell.nodes import ExternalLink, HTMLEntity, Tag, Text, Wikilink
 
 from polyseme.errors import InputError
 from polyseme.files import PathLike, display_name
+from polyseme.text.records import Record
 
 _NOT_PROSE = {"ref", "references", "table", "gallery", "imagemap", "math", "chem", "score", "timeline"}
 _NOT_PROSE |= {"code", "pre", "source", "syntaxhighlight"}
@@ -18,7 +19,7 @@ _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple")
 _EMPHASIS_OR_SWITCH = re.compile(r"'{2,}|__[A-Z]+__")
 
 
-def articles(stream: TextIO, path: PathLike) -> Iterator[str]:
+def articles(stream: TextIO, path: PathLike) -> Iterator[Record]:
     """The last revision of each article. Redirects and other namespaces are left out."""
     namespaces = {"file", "image", "category"}
     try:
@@ -41,7 +42,7 @@ def articles(stream: TextIO, path: PathLike) -> Iterator[str]:
                 if element.findtext("{*}ns", "0").strip() == "0" and element.find("{*}redirect") is None:
                     # A rare page defeats the parser, and is not worth the rest of the dump.
                     with contextlib.suppress(mwparserfromhell.parser.ParserError, RecursionError):
-                        yield _plain_text(markup, namespaces)
+                        yield Record(_plain_text(markup, namespaces), element.findtext("{*}title", ""))
                 markup = ""
                 root.clear()
     except ElementTree.ParseError as error:

@@ -34,7 +34,9 @@ class Reader:
         with open_text(path, self.encoding) as stream:
             match self._format(path):
                 case "text":
-                    found: Iterator[Record] = (Record(line.removesuffix("\n")) for line in stream)
+                    found: Iterator[Record] = (
+                        Record(line.removesuffix("\n"), number) for number, line in enumerate(stream, 1)
+                    )
                 case "jsonl":
                     found = json_lines(self._checked(stream, path), path, self.text_field)
                 case "csv":
@@ -42,7 +44,7 @@ class Reader:
                 case "mediawiki":
                     from polyseme.text.mediawiki import articles
 
-                    found = map(Record, articles(stream, path))
+                    found = articles(stream, path)
             for record in found:
                 self._check(record.text, path)
                 yield record

@@ -20,9 +20,13 @@ _OPENS_WITH_QUOTATION = re.compile(r'(?<![^\t])"[^"\t\n]+"[^"\t\n][^\t\n]*')
 
 
 class Record(NamedTuple):
-    """A document with all the fields that it came with, and from JSON Lines the line itself."""
+    """A document with all the fields that it came with, and from JSON Lines the line itself.
+
+    `place` is the number of the line on which it starts, or an article's title.
+    """
 
     text: str
+    place: int | str
     fields: Mapping[str, object] = MappingProxyType({})
     line: str | None = None
 
@@ -42,10 +46,26 @@ def _position(names: Iterable[str], field: str) -> int | None:
     return names.index(field) if field in names else None
 
 
-def _no_such_field(place: str, field: str, names: Iterable[str]) -> InputError:
-    return InputError(
-        f"{place} has no field {field!r}, only {', '.join(names)[:200] or 'none'}; name one with --text-field"
-    )
+def field_value(fields: Mapping[str, object], field: str) -> object:
+    """None if there is no such field."""
+    if field in fields:
+        return fields[field]
+    position = _position(map(str, fields), field)
+    return None if position is None else list(fields.values())[position]
+
+
+def no_such_field(place: str, field: str, names: Iterable[str], option: str = "--text-field") -> InputError:
+    known = ", ".join(map(str, names))[:200] or "none"
+    return InputError(f"{place} has no field {field!r}, only {known}; name one with {option}")
+
+
+def text_in(fields: Mapping[str, object], field: str, place: str) -> str:
+    text = field_value(fields, field)
+    if text is None and _position(map(str, fields), field) is None:
+        raise no_such_field(place, field, fields)
+    if not isinstance(text, str | None):
+        raise InputError(f"{place} has no string in {field!r}; name another field with --text-field")
+    return text or ""
 
 
 def json_lines(lines: Iterable[str], path: PathLike, field: str) -> Iterator[Record]:
@@ -59,26 +79,20 @@ def json_lines(lines: Iterable[str], path: PathLike, field: str) -> Iterator[Rec
             record = None
         if not isinstance(record, dict):
             raise InputError(f"{place} is not a JSON object; JSON Lines has one whole object on each line")
-        position = _position(record, field)
-        if position is None:
-            raise _no_such_field(place, field, record)
-        text = list(record.values())[position]
-        if not isinstance(text, str | None):
-            raise InputError(f"{place} has no string in {field!r}; name another field with --text-field")
-        yield Record(text or "", record, line)
+        yield Record(text_in(record, field, place), number, record, line)
 
 
 def table_rows(lines: Iterator[str], path: PathLike, field: str) -> Iterator[Record]:
     header, above = _find_header(lines, lambda names: _position(names, field) is not None)
     if header is None:
-        raise _no_such_field(display_name(path), field, [line.strip() for line in above if line.strip()][:1])
+        raise no_such_field(display_name(path), field, [line.strip() for line in above if line.strip()][:1])
     column = _position(header.names, field) or 0
     names = [
         name if name not in header.names[:at] else f"{name}.{at + 1}" for at, name in enumerate(header.names)
     ]
-    for _, row in _filled_rows(lines, header, path):
+    for number, row in _filled_rows(lines, header, path):
         cells = [header.delimiter.join(row)] if len(names) == 1 else row
-        yield Record(cells[column], dict(zip(names, cells, strict=False)))
+        yield Record(cells[column], number, dict(zip(names, cells, strict=False)))
 
 
 def named_rows(

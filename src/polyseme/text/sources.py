@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,8 @@ from polyseme.text.tokenizer import Document
 Source = PathLike | Iterable[PathLike] | Iterable[Document]
 
 
-def open_source(source: Any) -> list[PathLike] | Iterator[Document]:
-    """The files that `source` names, with folders opened up, or else its documents."""
+def open_source(source: Any, read: Callable[[Any], Any] | None = None) -> list[PathLike] | Iterator[Any]:
+    """The files that `source` names, with folders opened up, or else its items, as `read` or as documents."""
     if isinstance(source, str | os.PathLike):
         return files_under(source)
     if not isinstance(source, Iterable):
@@ -28,7 +28,7 @@ def open_source(source: Any) -> list[PathLike] | Iterator[Document]:
     is_listed = isinstance(source, list | tuple) and all(map(_looks_like_path, source))
     if first and (is_listed or _is_surely_a_path(first[0])):
         return [file for path in items for file in files_under(path)]
-    return map(checked_document, items)
+    return map(read or checked_document, items)
 
 
 def _is_surely_a_path(item: object) -> bool:

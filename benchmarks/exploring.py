@@ -1,0 +1,57 @@
+"""The cost of building the site, of opening its pages, and of the spaCy component beside spaCy's tokenizer."""
+
+import argparse
+import shutil
+import tempfile
+from pathlib import Path
+
+import harness
+import spacy
+from harness import seconds
+from playwright.sync_api import sync_playwright
+
+_LINES = 10_000
+
+
+def site(model: Path, corpus: list[Path]) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        run = harness.run(*harness.POLYSEME, "explore", model, *corpus, "-o", folder)
+        pages = sorted(Path(folder, "words").iterdir(), key=lambda page: page.stat().st_size)
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        return {
+            "pages": len(pages),
+            "seconds": run.seconds,
+            "GB": run.gigabytes,
+            "MB written": sum(page.stat().st_size for page in pages) / 1e6,
+            "seconds to open the largest": seconds(lambda: tab.goto(pages[-1].as_uri())),
+            "the list": seconds(lambda: tab.goto(Path(folder, "index.html").as_uri())),
+        }
+
+
+def component(model: Path, text: Path) -> dict[str, float]:
+    """Both have seen as much other text before, so that their caches are warm."""
+    lines = list(filter(None, text.read_text("utf-8").splitlines()))
+    earlier, lines = lines[:_LINES], lines[_LINES : 2 * _LINES]
+    nlp, docs = spacy.blank("en"), []
+    tagger = nlp.add_pipe("polyseme", config={"model": str(model)})
+    list(nlp.pipe(earlier))
+    tokenizing = seconds(lambda: docs.extend(nlp.tokenizer.pipe(lines)))
+    copies = [doc.copy() for doc in docs]
+    return {
+        "tokenizer's M tokens/s": sum(map(len, docs)) / tokenizing / 1e6,
+        "time added, in batches": seconds(lambda: list(tagger.pipe(docs, nlp.batch_size))) / tokenizing,
+        "one by one": seconds(lambda: list(map(tagger, copies))) / tokenizing,
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, nargs="+")
+    parser.add_argument("--models", type=Path, nargs="+", required=True)
+    arguments = parser.parse_args()
+    harness.print_table({model.name: component(model, arguments.corpus[0]) for model in arguments.models})
+    harness.print_table({model.name: site(model, arguments.corpus) for model in arguments.models})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Editing a model's senses, and matching them with another model's."""

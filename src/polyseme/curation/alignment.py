@@ -1,0 +1,144 @@
+"""Maps one model's senses onto another's, though their vectors lie in different spaces."""
+
+import functools
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polyseme.curation.edits import Edit, read_edits
+from polyseme.curation.gaps import Gap, find_gaps
+from polyseme.curation.pairing import Pairs, best_of_each, pair_senses
+from polyseme.curation.plan import Plan
+from polyseme.errors import InputError
+from polyseme.files import PathLike
+from polyseme.kernels.tables import Floats, unit
+from polyseme.model.sense_model import SenseModel
+
+CHECK = "# check:"
+_ANCHORS, _FEWEST_ANCHORS = 20_000, 10
+_COMMONNESS = 0.1
+_MOST_STRAYS = 0.2
+
+
+class Match(NamedTuple):
+    """`new` is None if the word is gone. It is `mutual` if no sibling of `old` has a better claim to it."""
+
+    old: str
+    new: str | None
+    similarity: float | None
+    mutual: bool
+
+
+class Alignment:
+    def __init__(self, old: SenseModel, new: SenseModel) -> None:
+        self._old, self._new = old, new
+        pairs, rows = pair_senses(old, new), len(old.sense_table)
+        cosines, scores = _compare(old, new, pairs)
+        self._homes, self._cosines = np.full(rows, -1), np.zeros(rows)
+        best = best_of_each(pairs.ones, scores)
+        self._homes[pairs.ones[best]], self._cosines[pairs.ones[best]] = pairs.others[best], cosines[best]
+        rivalries = old.headwords.of_sense[pairs.ones[best]] * len(new.sense_table) + pairs.others[best]
+        weights = scores[best] + _COMMONNESS * np.log1p(
+            old.sense_table.counts[pairs.ones[best]], dtype=np.float32
+        )
+        self._is_mutual = np.zeros(rows, bool)
+        self._is_mutual[pairs.ones[best[best_of_each(rivalries, weights)]]] = True
+
+    @functools.cached_property
+    def matches(self) -> list[Match]:
+        """One for each of the old model's senses."""
+        ids, columns = self._new.sense_ids, (self._homes, self._cosines, self._is_mutual)
+        return [
+            Match(old, ids[home], cosine, is_mutual) if home >= 0 else Match(old, None, None, False)
+            for old, home, cosine, is_mutual in zip(
+                self._old.sense_ids, *map(np.ndarray.tolist, columns), strict=True
+            )
+        ]
+
+    @property
+    def mapping(self) -> dict[str, str | None]:
+        """From old ids to new ones."""
+        return {match.old: match.new for match in self.matches}
+
+    @functools.cached_property
+    def gaps(self) -> list[Gap] | None:
+        """What the dictionary lacks, if just one of the models is tied to one."""
+        induced, linked = sorted((self._old, self._new), key=lambda model: model.sense_table.is_tied)
+        return (
+            find_gaps(induced, linked) if linked.sense_table.is_tied > induced.sense_table.is_tied else None
+        )
+
+    def as_dict(self) -> dict[str, Any]:
+        gaps = self.gaps and [gap._asdict() for gap in self.gaps]
+        return {"matches": [match._asdict() for match in self.matches], "gaps": gaps}
+
+    def carry_edits(self, path: PathLike, encoding: str = "utf-8") -> list[str]:
+        """An edit file's lines, made fit for the new model. A doubtful one becomes a comment."""
+        plan = Plan(self._old, read_edits(path, encoding))
+        return [line for edit, rows in plan.steps for line in self._carry(edit, rows, plan)]
+
+    def _carry(self, edit: Edit, rows: list[int], plan: Plan) -> Iterator[str]:
+        old, new, homes = self._old.sense_table, self._new.sense_table, self._homes
+        headwords = self._old.headwords.of_sense
+        for row in rows:
+            if homes[row] < 0:
+                yield f"{CHECK} the new model lacks the word of {old.id_of(row)}: {edit.line}"
+                return
+            # The new sense may also hold what other old ones held, which the edit was not about.
+            joined = np.flatnonzero((homes == homes[row]) & (headwords == headwords[row]))
+            others = joined[plan.homes[joined] != plan.homes[row]]
+            if old.counts[others].sum() > _MOST_STRAYS * old.counts[joined].sum():
+                other = old.id_of(others[old.counts[others].argmax()])
+                yield f"{CHECK} {old.id_of(row)} and {other} are both {new.id_of(homes[row])}: {edit.line}"
+                return
+        senses = list(dict.fromkeys(map(new.id_of, homes[rows].tolist())))
+        yield (
+            f"# Already one sense: {edit.line}"
+            if edit.verb == "merge" and len(senses) == 1
+            else edit.about(senses)
+        )
+
+
+def align(old: SenseModel, new: SenseModel) -> Alignment:
+    """Each sense goes to the nearest that its word has in the new model."""
+    return Alignment(old, new)
+
+
+def _compare(old: SenseModel, new: SenseModel, pairs: Pairs) -> tuple[Floats, Floats]:
+    """Each pair's cosine once the spaces are turned to agree, and its score as a match."""
+    words = new.vocabulary.find(map(new.tokenizer.normalise, old.vocabulary.words))
+    shared = np.flatnonzero(words >= 0)[:_ANCHORS]
+    if len(shared) < min(_FEWEST_ANCHORS, len(words)):
+        raise InputError(f"the models share only {len(shared)} words, which is too few to compare them")
+    anchors = unit(old.word_vectors[shared]), unit(new.word_vectors[words[shared]])
+    old_mean, new_mean = (vectors.mean(axis=0) for vectors in anchors)
+    left, _, right = np.linalg.svd((anchors[0] - old_mean).T @ (anchors[1] - new_mean), full_matrices=False)
+    rotation, cosines, scores = left @ right, [], []
+    for ones, others in pairs.blocks():
+        one = unit((unit(old.sense_vectors[ones]) - old_mean) @ rotation)
+        other = unit(unit(new.sense_vectors[others]) - new_mean)
+        cosines.append(np.vecdot(one, other))
+        # What siblings share says nothing of which is which, so the word itself is taken out too.
+        word = words[np.minimum(old.headwords.of_sense[ones], len(words) - 1)]
+        axis = (
+            unit(unit(new.word_vectors[word]) - new_mean)
+            * ((word >= 0) & (old.headwords.of_sense[ones] < len(words)))[:, None]
+        )
+        rests = (vectors - np.vecdot(vectors, axis)[:, None] * axis for vectors in (one, other))
+        scores.append(cosines[-1] + _REST * np.vecdot(*map(unit, rests)))
+    total = np.concatenate(scores) + _COMMONNESS * np.log1p(
+        new.sense_table.counts[pairs.others], dtype=np.float32
+    )
+    # An inventory's id means the same in every model.
+    tied = np.flatnonzero(
+        (pairs.ones >= old.sense_table.first_tied) & (pairs.others >= new.sense_table.first_tied)
+    )
+    for at, one_row, other_row in zip(
+        tied.tolist(), pairs.ones[tied].tolist(), pairs.others[tied].tolist(), strict=True
+    ):
+        total[at] += 10 * (new.sense_table.find(old.sense_table.usual_id(one_row)) == other_row)
+    return np.concatenate(cosines).clip(-1, 1), total
+
+
+_REST = 1.0

@@ -1,0 +1,95 @@
+"""Checks an edit file against a model, and works out what becomes of each sense."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from polyseme.curation.edits import Edit
+from polyseme.errors import UnknownKeyError
+from polyseme.model.sense_model import SenseModel
+from polyseme.ragged import owners
+
+DROPPED = -1
+
+
+class Plan:
+    """Each row goes to the row in `homes`. `ids` and `glosses` are by home.
+
+    An id in the file means the model's sense of that id, or else the one that an earlier line gave that name.
+    """
+
+    def __init__(self, model: SenseModel, edits: Iterable[Edit] = ()) -> None:
+        self._model = model
+        self._table = model.sense_table
+        self.homes = np.arange(len(self._table))
+        self._given: dict[str, int] = {}
+        self._texts: dict[str, list[tuple[int, str, Edit]]] = {"name": [], "gloss": []}
+        self._drops: dict[int, Edit] = {}
+        self.steps = [(edit, self._follow(edit)) for edit in edits]
+        self.ids, self.glosses = self._by_home("name"), self._by_home("gloss")
+        self._require_distinct_ids()
+        self._require_a_sense_for_each_word()
+
+    def _follow(self, edit: Edit) -> list[int]:
+        """Returns the rows that it names."""
+        rows = [self._row(sense, edit) for sense in edit.senses]
+        if edit.verb == "name":
+            prefix = f"{self._model.headwords.names[self._model.headwords.of_sense[rows[0]]]}#"
+            new_id = prefix + edit.text.removeprefix(prefix)
+            self._given[new_id] = rows[0]
+            self._texts["name"].append((rows[0], new_id, edit))
+        elif edit.verb == "gloss":
+            self._texts["gloss"].append((rows[0], edit.text, edit))
+        elif edit.verb:
+            if edit.verb == "merge":
+                self._require_siblings(rows, edit)
+            moved = np.flatnonzero(np.isin(self.homes, self.homes[rows]))
+            self.homes[moved] = self.homes[rows[0]] if edit.verb == "merge" else DROPPED
+            self._drops |= dict.fromkeys(moved.tolist() if edit.verb == "drop" else (), edit)
+        return rows
+
+    def _row(self, sense: str, edit: Edit) -> int:
+        try:
+            is_given = sense in self._given and self._table.find(sense) is None
+            row = self._given[sense] if is_given else self._model.resolver.require(sense).sense
+        except UnknownKeyError as error:
+            raise edit.error(error) from None
+        if row is None:
+            raise edit.error(
+                f"{sense!r} is a word; name one of its senses, such as {self._model.senses(sense)[0].id}"
+            )
+        if row in self._drops:
+            raise edit.error(f"{sense} was dropped at {self._drops[row].place}")
+        return row
+
+    def _require_siblings(self, rows: list[int], edit: Edit) -> None:
+        members = np.flatnonzero(np.isin(self.homes, self.homes[rows])).tolist()
+        parts_of_speech = set(map(self._table.pos_of, members)) - {None}
+        if len(set(self._model.headwords.of_sense[rows])) > 1 or len(parts_of_speech) > 1:
+            raise edit.error("only senses of one word and one part of speech can be merged")
+
+    def _by_home(self, verb: str) -> dict[int, str]:
+        texts: dict[int, str] = {}
+        for row, text, edit in self._texts[verb]:
+            home = int(self.homes[row])
+            if home != DROPPED and texts.setdefault(home, text) != text:
+                raise edit.error(f"this sense already has the {verb} {texts[home]!r}; keep one of the two")
+        return texts
+
+    def _require_distinct_ids(self) -> None:
+        holders: dict[str, int] = {}
+        for row, new_id, edit in self._texts["name"]:
+            home, other = int(self.homes[row]), self._table.find(new_id)
+            # A merged sense's old id still stands for the sense that took it in.
+            keeper = DROPPED if other is None else int(self.homes[other])
+            is_taken = keeper not in (DROPPED, home) and keeper not in self.ids
+            if home != DROPPED and (is_taken or holders.setdefault(new_id, home) != home):
+                raise edit.error(f"another sense is called {new_id}; merge them, or choose another name")
+
+    def _require_a_sense_for_each_word(self) -> None:
+        matcher, words = self._table.matcher, self._table.vocabulary.words
+        left = np.bincount(owners(matcher.offsets), self.homes[matcher.senses] != DROPPED)[: len(words)]
+        if not left.all():
+            word = int(left.argmin())
+            edit = self._drops[int(matcher.candidates(word)[-1])]
+            raise edit.error(f"this would leave {words[word]!r} with no sense; keep one")

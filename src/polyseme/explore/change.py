@@ -1,0 +1,163 @@
+"""Sense shares by period or label, and words ranked by how much their shares change."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from polyseme.errors import OptionError
+from polyseme.explore.dates import Order
+from polyseme.explore.groups import Groups, sort_into_groups
+from polyseme.explore.pair_counts import PairCounts
+from polyseme.explore.passages import Passages, Records
+from polyseme.explore.resampling import Cells, Dependence, dependence, share_intervals
+from polyseme.explore.uses import Keeper, Use
+from polyseme.kernels.tables import Indices
+from polyseme.model.sense_model import SenseModel
+from polyseme.parallel import map_in_order, usable_cores
+
+if TYPE_CHECKING:
+    from polyseme.explore.change_report import ChangeReport
+
+FEWEST_USES = 20
+_FALSE_DISCOVERIES = 0.05
+_EARLIEST = 3
+# The very first use of a sense is often a wrong tag, so unsure uses count as later than any date.
+_SURE, _UNSURE_DELAY = 0.8, 1e8
+
+
+class WordChange(NamedTuple):
+    """`change` is the bits that a use's group tells of its sense, less the `control` of shuffled groups."""
+
+    word: str
+    change: float
+    control: float
+    p: float
+    flagged: bool
+    uses: int
+    documents: int
+
+
+class Share(NamedTuple):
+    """Of the word's uses in the group, with a 95% interval."""
+
+    sense: str
+    group: str
+    uses: int
+    share: float
+    low: float
+    high: float
+
+
+class Changes:
+    """`words` is the ranking. `left_out` counts the records that lack the field."""
+
+    def __init__(self, model: SenseModel, passages: Passages, groups: Groups, min_count: int) -> None:
+        self._model, self._groups, self._passages = model, groups, passages
+        self.groups, self.positions = groups.names, groups.positions
+        self.left_out = int(np.count_nonzero(groups.document_of_passage < 0))
+        self._counts = PairCounts(len(model.sense_table), len(groups.of_document))
+        self._earliest = Keeper(passages, len(model.sense_table), _EARLIEST)
+        self._count()
+        totals, headwords = self._counts.totals(), model.headwords.of_sense
+        self._senses: dict[int, list[int]] = {}
+        for row in np.argsort(-totals, stable=True)[: np.count_nonzero(totals)].tolist():
+            self._senses.setdefault(int(headwords[row]), []).append(row)
+        uses = np.bincount(headwords, totals)
+        self.words = self._rank(
+            [word for word, rows in self._senses.items() if uses[word] >= min_count and rows[1:]]
+        )
+
+    def shares(self, word: str) -> list[Share]:
+        """Each sense's in each group that has the word. There are none for a word of one sense."""
+        headword = self._headword(word)
+        if headword not in self._senses:
+            return []
+        cells, groups = self._cells(headword)
+        counts, low, high = share_intervals(cells, headword)
+        columns = counts, counts / counts.sum(axis=1, keepdims=True), low, high
+        return [
+            Share(self._model.sense_table.id_of(row), self.groups[group], *figures)
+            for rank, row in enumerate(self._senses[headword])
+            for group, *figures in zip(groups, *(column[:, rank].tolist() for column in columns), strict=True)
+        ]
+
+    def earliest(self, word: str) -> list[tuple[str, Use]]:
+        """The first sure uses of each sense, with their dates as written."""
+        groups, table = self._groups, self._model.sense_table
+        return [
+            (groups.values[groups.value_of_document[document]], kept.as_use(table.id_of(row)))
+            for row in self._senses.get(self._headword(word), ())
+            for kept in self._earliest.of(row)
+            for document in [groups.document_of_passage[kept.passage]]
+        ]
+
+    def report(self, words: Iterable[str] | None = None, topn: int = 20) -> "ChangeReport":
+        """Of those words, or else of the first in the ranking."""
+        from polyseme.explore.change_report import ChangeReport
+
+        words = [words] if isinstance(words, str) else words or [word.word for word in self.words[:topn]]
+        return ChangeReport(self, list(map(self._model.headword, words)))
+
+    def _headword(self, word: str) -> int:
+        return self._model.headwords.numbers[self._model.headword(word)]
+
+    def _count(self) -> None:
+        headwords, moments = self._model.headwords.of_sense, self._groups.moments
+        is_wanted = np.append(np.bincount(headwords)[headwords] > 1, False)
+        for batch in self._passages.tagged(self._model, "counting senses"):
+            documents = self._groups.document_of_passage[batch.first + batch.owners]
+            places = np.flatnonzero(is_wanted[batch.tags.senses] & (documents >= 0))
+            self._counts.add(batch.tags.senses[places], documents[places])
+            if moments is not None:
+                delays = _UNSURE_DELAY * (batch.tags.probabilities[places] < _SURE)
+                self._earliest.offer(batch, places, -(moments[documents[places]] + delays))
+
+    def _cells(self, headword: int) -> tuple[Cells, Indices]:
+        """Numbered afresh, and the groups that have the word."""
+        documents, counts = zip(*map(self._counts.row, self._senses[headword]), strict=True)
+        senses, every = np.repeat(np.arange(len(counts)), list(map(len, counts))), np.concatenate(documents)
+        size = len(self._groups.of_document)
+        keys, numbers = np.unique(self._groups.of_document[every] * size + every, return_inverse=True)
+        present, groups = np.unique(keys // size, return_inverse=True)
+        return Cells(numbers, senses, np.concatenate(counts), groups), present
+
+    def _rank(self, headwords: list[int]) -> list[WordChange]:
+        def judge(headword: int) -> tuple[Dependence, int, int]:
+            cells = self._cells(headword)[0]
+            return dependence(cells, headword), int(cells.counts.sum()), len(cells.groups)
+
+        judged = []
+        for result in map_in_order(judge, headwords, self._passages.workers or usable_cores()):
+            judged.append(result)
+            self._passages.progress("shuffling", len(judged), len(headwords))
+        bar, names = _discovery_bar([found.p for found, _, _ in judged]), self._model.headwords.names
+        words = [
+            WordChange(
+                names[word], found.observed - found.control, found.control, found.p, found.p <= bar, *sizes
+            )
+            for word, (found, *sizes) in zip(headwords, judged, strict=True)
+        ]
+        return sorted(words, key=lambda word: (not word.flagged, -word.change, word.word))
+
+
+def _discovery_bar(chances: list[float]) -> float:
+    """Benjamini and Hochberg's: of the words at or under it, few are expected to be there by chance."""
+    ranked = enumerate(sorted(chances), 1)
+    return max((p for rank, p in ranked if p <= _FALSE_DISCOVERIES * rank / len(chances)), default=-1)
+
+
+def measure_change(
+    model: SenseModel,
+    corpus: Records,
+    by: str,
+    period: str | int | None = None,
+    date_order: Order | None = None,
+    min_count: int = FEWEST_USES,
+    **options: Any,
+) -> Changes:
+    """Compares the groups that the field `by` puts the records in. The options say how to read the corpus."""
+    if len(model.sense_table) == len(model.headwords.names):
+        raise OptionError("every word of this model has one sense; train on more text, or by another method")
+    passages = Passages(corpus, **options)
+    return Changes(model, passages, sort_into_groups(passages, by, period, date_order), min_count)

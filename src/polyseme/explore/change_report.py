@@ -1,0 +1,63 @@
+"""The change of chosen words, as JSON, CSV or a plot."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from polyseme.explore.change import Changes, Share, WordChange
+from polyseme.explore.plot import lay_out
+from polyseme.explore.rendering import render
+from polyseme.files import PathLike
+from polyseme.sheets import require_output, text_output, write_csv, write_json
+
+SUFFIXES = ".csv", ".json", ".svg"
+
+
+class ChangeReport:
+    """A word that was not ranked, for want of uses or of a second sense, has only its shares."""
+
+    def __init__(self, changes: Changes, words: Iterable[str]) -> None:
+        self.changes = changes
+        self.shares = {word: changes.shares(word) for word in words}
+        ranked = {entry.word: entry._asdict() for entry in changes.words}
+        self.figures = {
+            word: ranked.get(word) or dict.fromkeys(WordChange._fields) | {"word": word}
+            for word in self.shares
+        }
+
+    def as_dict(self) -> dict[str, Any]:
+        changes = self.changes
+        return {
+            "groups": changes.groups,
+            "records_left_out": changes.left_out,
+            "words_ranked": len(changes.words),
+            "words_flagged": sum(word.flagged for word in changes.words),
+            "words": [
+                self.figures[word]
+                | {
+                    "shares": [share._asdict() for share in shares],
+                    "earliest": [{"date": date} | use._asdict() for date, use in changes.earliest(word)],
+                }
+                for word, shares in self.shares.items()
+            ],
+        }
+
+    def write(self, path: PathLike) -> None:
+        """The name ends in .csv, .json or .svg."""
+        match require_output(path, SUFFIXES):
+            case ".json":
+                write_json(path, self.as_dict())
+            case ".csv":
+                header = (
+                    *WordChange._fields,
+                    *("sense_uses" if name == "uses" else name for name in Share._fields),
+                )
+                rows = (
+                    (*self.figures[word].values(), *share)
+                    for word, own in self.shares.items()
+                    for share in own
+                )
+                write_csv(path, header, rows)
+            case ".svg":
+                plots = [lay_out(self.changes, word, shares) for word, shares in self.shares.items()]
+                with text_output(path) as file:
+                    file.write(render("plots.svg", plots=plots))

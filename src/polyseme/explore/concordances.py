@@ -1,0 +1,100 @@
+"""What a corpus shows of chosen senses: their counts, collocates, and typical and random uses."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from polyseme.errors import OptionError
+from polyseme.explore.pair_counts import PairCounts
+from polyseme.explore.passages import Passages, Records
+from polyseme.explore.uses import REACH, Keeper, Kept, Use, around
+from polyseme.kernels.tables import Floats, Indices, unit
+from polyseme.model.sense_model import SenseModel
+
+_USES_SAMPLED = 80
+_COLLOCATE_REACH, _COLLOCATES, _FEWEST_MEETINGS = 5, 10, 2
+_DECAY = 0.9
+
+
+class Examples(NamedTuple):
+    """`uses` counts the sense in this corpus. A collocate comes with how often it is near the sense."""
+
+    uses: int
+    collocates: list[tuple[str, int]]
+    typical: list[Use]
+    random: list[Use]
+
+    def as_dict(self) -> dict[str, Any]:
+        lines = {kind: [use._asdict() for use in getattr(self, kind)] for kind in ("typical", "random")}
+        return {"uses": self.uses, "collocates": dict(self.collocates)} | lines
+
+
+class Sample(NamedTuple):
+    """Uses in a random order, with a vector for each one's context."""
+
+    kept: list[Kept]
+    contexts: Floats
+
+
+class Concordance:
+    def __init__(self, model: SenseModel, passages: Passages, senses: Indices, lines: int) -> None:
+        if lines < 1:
+            raise OptionError("--lines must be 1 or more")
+        self._model, self._lines, rows = model, lines, len(model.sense_table)
+        self._keeper = Keeper(passages, rows, max(_USES_SAMPLED, 2 * lines))
+        self._headwords = headwords = model.headwords.of_sense
+        self._meetings = PairCounts(rows, len(model.headwords.names))
+        # The last place takes the -1 of unknown words.
+        is_wanted, counts = np.zeros(rows + 1, bool), np.zeros(rows + 1, np.int64)
+        is_wanted[senses], random = True, np.random.default_rng(0)
+        for batch in passages.tagged(model, "gathering examples"):
+            np.add.at(counts, batch.tags.senses, 1)
+            places = np.flatnonzero(is_wanted[batch.tags.senses])
+            self._keeper.offer(batch, places, random.random(len(places)))
+            near = around(batch, places, _COLLOCATE_REACH, batch.tags.opens_sentence.cumsum())
+            is_known = near >= 0
+            self._meetings.add(batch.tags.senses[places].repeat(is_known.sum(1)), headwords[near[is_known]])
+        self.counts = counts[:-1]
+        self._word_counts = np.bincount(headwords, self.counts)
+
+    def sample(self, sense: int) -> Sample:
+        kept, parts = self._keeper.of(sense), self._model.parts
+        features = parts.selector.features if parts.selector else parts.word_vectors
+        near = np.frombuffer(b"".join(use.around for use in kept), np.int32).reshape(-1, 2 * REACH)
+        words = self._headwords[near]
+        uses, slots = ((near >= 0) & (words < len(self._model)) & (words != self._headwords[sense])).nonzero()
+        weights = (_DECAY ** np.abs(slots - REACH + 0.5)).astype(np.float32)
+        sums = sparse.csr_array((weights, (uses, words[uses, slots])), (len(kept), len(features))) @ features
+        return Sample(kept, unit(sums))
+
+    def examples(self, sense: int, sample: Sample) -> Examples:
+        """A typical use is one that the model is sure of, in a context like the others'."""
+        likeness = sample.contexts @ unit(sample.contexts.sum(axis=0))
+        sureness = np.array([use.probability for use in sample.kept])
+        distinct: dict[tuple[str, str], Kept] = {}
+        for at in np.argsort(-(1 + likeness) * sureness, stable=True).tolist():
+            distinct.setdefault((sample.kept[at].left, sample.kept[at].right), sample.kept[at])
+        name = self._model.sense_table.id_of(sense)
+        typical, random = (
+            [use.as_use(name) for use in uses[: self._lines]]
+            for uses in (list(distinct.values()), sample.kept)
+        )
+        return Examples(int(self.counts[sense]), self._collocates(sense), typical, random)
+
+    def _collocates(self, sense: int) -> list[tuple[str, int]]:
+        """By the Dice coefficient, which ranks as logDice does."""
+        words, meetings = self._meetings.row(sense)
+        is_fit = (meetings >= _FEWEST_MEETINGS) & (words != self._headwords[sense])
+        words, meetings = words[is_fit], meetings[is_fit]
+        best = np.argsort(-meetings / (self.counts[sense] + self._word_counts[words]), stable=True)
+        return [(self._model.headwords.names[words[at]], int(meetings[at])) for at in best[:_COLLOCATES]]
+
+
+def concordance(
+    model: SenseModel, corpus: Records, word: str, lines: int = 5, **options: Any
+) -> dict[str, Examples]:
+    """The examples of each sense of a word, by id. The options say how to read the corpus."""
+    senses = {sense.id: model.sense_table.find(sense.id) or 0 for sense in model.senses(word)}
+    found = Concordance(model, Passages(corpus, **options), np.array(list(senses.values())), lines)
+    return {name: found.examples(row, found.sample(row)) for name, row in senses.items()}

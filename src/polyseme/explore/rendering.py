@@ -1,0 +1,57 @@
+"""The templates of pages and plots, in which users' text is always escaped."""
+
+import functools
+from typing import Any, NamedTuple
+
+import jinja2
+
+from polyseme.inert import inert
+
+# Okabe and Ito's colours, which colour-blind readers tell apart. Each also has a shape of its own.
+_COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c6bd8", "#8a8a8a"
+_SHAPES = (
+    "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
+    "m-3.5-3.5h7v7h-7z",
+    "m0-4.5l4.5 8h-9z",
+    "m0-5l5 5-5 5-5-5z",
+    "m0 4.5l4.5-8h-9z",
+    "m-1.5-4.5h3v3h3v3h-3v3h-3v-3h-3v-3h3z",
+    "m-4.5 0l8-4.5v9z",
+    "m4.5 0l-8-4.5v9z",
+)
+MARKS = len(_COLOURS)
+
+
+class Mark(NamedTuple):
+    """`shape` is an SVG path around the current point."""
+
+    colour: str
+    shape: str
+
+
+def mark(rank: int) -> Mark:
+    return Mark(_COLOURS[rank % MARKS], _SHAPES[(rank + rank // MARKS) % MARKS])
+
+
+def percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("polyseme.explore"),
+        autoescape=True,
+        finalize=lambda value: inert(value) if type(value) is str else value,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"percent": percent, "number": "{:,}".format}
+    environment.globals["mark"] = mark
+    return environment

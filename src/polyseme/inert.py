@@ -1,0 +1,15 @@
+"""Words come from users' files, so they must never act in a terminal, a page or a spreadsheet."""
+
+import re
+
+# Control characters, overrides of the writing direction, non-characters, and halves of surrogate pairs.
+_ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def inert(text: str, keep: str = "") -> str:
+    return _ACTIVE.sub(lambda match: match[0] if match[0] in keep else ascii(match[0])[1:-1], text)
+
+
+def as_cell(text: str) -> str:
+    """A spreadsheet would run these as formulas, or take them for the start of a quoted cell."""
+    return "'" * text.lstrip().startswith(tuple('=+-@"')) + inert(text)

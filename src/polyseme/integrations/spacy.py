@@ -1,0 +1,111 @@
+"""The spaCy component: `nlp.add_pipe("polyseme", config={"model": PATH})`, then `token._.sense`."""
+
+import functools
+import itertools
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.errors import MissingExtraError, OptionError
+
+try:
+    from spacy.attrs import IDX, LENGTH
+    from spacy.language import Language
+    from spacy.tokens import Doc, Token
+    from spacy.util import minibatch
+except ImportError:
+    raise MissingExtraError("spacy") from None
+
+if TYPE_CHECKING:
+    from polyseme.model.sense_model import SenseModel
+    from polyseme.model.tags import TagArrays
+
+_ATTRIBUTES = "sense", "sense_probability"
+_FILE = "model.polyseme"
+
+
+class SenseTagger:
+    """A token takes the sense of the word or phrase that it lies in."""
+
+    def __init__(self, path: str | None, min_probability: float) -> None:
+        self._path = path
+        self._min_probability = min_probability
+        for name in _ATTRIBUTES:
+            Token.set_extension(name, default=None, force=True)
+
+    @functools.cached_property
+    def model(self) -> "SenseModel":
+        """Opened on first use, since a saved pipeline brings its own copy."""
+        if self._path is None:
+            raise OptionError('name a model: nlp.add_pipe("polyseme", config={"model": "my.polyseme"})')
+        return _load(self._path)
+
+    def __call__(self, doc: Doc) -> Doc:
+        self._tag([doc])
+        return doc
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
+        for batch in minibatch(docs, batch_size):
+            self._tag(batch)
+            yield from batch
+
+    def to_disk(self, path: Path, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(exist_ok=True)
+        self.model.save(Path(path, _FILE))
+
+    def from_disk(self, path: Path, exclude: Iterable[str] = ()) -> "SenseTagger":
+        self.model = _load(Path(path, _FILE))
+        return self
+
+    def _tag(self, docs: list[Doc]) -> None:
+        model, waiting = self.model, iter(docs)
+        by_tokens = model.tokenizer.pretokenized
+        texts = [[token.text for token in doc] if by_tokens else doc.text for doc in docs]
+        for tags in model.tag_arrays(texts, self._min_probability, workers=1):
+            _annotate(list(itertools.islice(waiting, len(tags.documents))), tags, model.sense_ids, by_tokens)
+
+
+def _load(path: str | Path) -> "SenseModel":
+    from polyseme.model.sense_model import load  # spaCy imports this module for every pipeline.
+
+    return load(path)
+
+
+def _annotate(docs: list[Doc], tags: "TagArrays", ids: tuple[str, ...], by_tokens: bool) -> None:
+    places = [doc.to_array([IDX, LENGTH]).astype(np.int64) for doc in docs]
+    offsets, lengths = np.concatenate(places).T
+    cuts = np.cumsum([0, *map(len, docs)])
+    starts = np.arange(cuts[-1]) - np.repeat(cuts[:-1], np.diff(cuts)) if by_tokens else offsets
+    starts = _end_to_end(starts, cuts)
+    first = _end_to_end(tags.ends, tags.cuts).searchsorted(starts, "right")
+    last = _end_to_end(tags.starts, tags.cuts).searchsorted(starts + (1 if by_tokens else lengths))
+    # A token of several words, such as a web address, has no one sense.
+    tokens = np.flatnonzero(last - first == 1)
+    tokens = tokens[tags.senses[first[tokens]] >= 0]
+    senses, chances = tags.senses[first[tokens]].tolist(), tags.probabilities[first[tokens]].tolist()
+    columns: tuple[list[Any], ...] = list(map(ids.__getitem__, senses)), chances
+    where = offsets[tokens].tolist()
+    for doc, (start, end) in zip(docs, itertools.pairwise(tokens.searchsorted(cuts).tolist()), strict=True):
+        for key in [key for key in doc.user_data if isinstance(key, tuple) and key[1:2] in zip(_ATTRIBUTES)]:
+            del doc.user_data[key]
+        # This is where `token._` keeps values. Setting them through it would take ten times as long.
+        for name, values in zip(_ATTRIBUTES, columns, strict=True):
+            keys = itertools.product(["._."], [name], where[start:end], [None])
+            doc.user_data.update(zip(keys, values[start:end], strict=True))
+
+
+def _end_to_end(places: NDArray[np.int64], cuts: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Places that rise through a whole batch."""
+    return places + np.repeat(np.arange(len(cuts) - 1) << 32, np.diff(cuts))
+
+
+@Language.factory(  # type: ignore[untyped-decorator]
+    "polyseme",
+    default_config={"model": None, "min_probability": 0.0},
+    assigns=[f"token._.{name}" for name in _ATTRIBUTES],
+)
+def make_component(nlp: Language, name: str, model: str | Path | None, min_probability: float) -> SenseTagger:
+    return SenseTagger(None if model is None else str(model), min_probability)

@@ -1,0 +1,33 @@
+"""How a curated model chooses: among the senses as they were trained, with merged ones' chances added up."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from polyseme.kernels.tables import Floats, Indices
+from polyseme.model.matcher import Matcher
+from polyseme.ragged import owners, runs
+
+
+class Folding(NamedTuple):
+    """An ambiguous entry e has the parts from offsets[e] to offsets[e + 1].
+
+    Each has a bias and one of the selector's `keys`, and counts for the entry's candidate of that rank.
+    """
+
+    offsets: Indices
+    keys: Indices
+    ranks: Indices
+
+    def senses(self, matcher: Matcher) -> Indices:
+        """The sense that each part counts for."""
+        return np.asarray(matcher.senses[matcher.offsets[owners(self.offsets)] + self.ranks])
+
+    def fold(self, entries: Indices, starts: Indices, chances: Floats) -> tuple[Indices, Floats]:
+        """Each entry's best rank, and its candidates' chances as `starts` lays them out."""
+        firsts, sizes = self.offsets[entries], self.offsets[entries + 1] - self.offsets[entries]
+        candidates = np.repeat(starts[:-1], sizes) + self.ranks[runs(firsts, sizes)]
+        folded = np.minimum(np.bincount(candidates, chances, starts[-1]), 1).astype(np.float32)
+        highest = np.repeat(np.maximum.reduceat(folded, starts[:-1]), np.diff(starts))
+        best = np.flatnonzero(~(folded < highest))
+        return best[best.searchsorted(starts[:-1])] - starts[:-1], folded

@@ -1,0 +1,29 @@
+"""The word that each sense is listed under: its own, or for an inventory's sense its lemma."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from polyseme.kernels.tables import Indices
+from polyseme.model.senses import SenseTable
+from polyseme.ragged import owners
+from polyseme.text.tokenizer import Tokenizer
+
+
+class Headwords(NamedTuple):
+    """The words of the vocabulary, then the lemmas that it lacks."""
+
+    names: list[str]
+    numbers: dict[str, int]
+    of_sense: Indices
+
+    def senses(self, headword: str) -> list[int]:
+        return list(np.flatnonzero(self.of_sense == self.numbers[headword]).tolist())
+
+
+def find_headwords(table: SenseTable, tokenizer: Tokenizer) -> Headwords:
+    numbers = dict(table.vocabulary.index)
+    own = owners(table.offsets)
+    lemmas = map(tokenizer.normalise, table.labels.lemmas if table.labels else ())
+    tied = np.array([numbers.setdefault(lemma, len(numbers)) for lemma in lemmas], np.int64)
+    return Headwords(list(numbers), numbers, np.append(own, tied))

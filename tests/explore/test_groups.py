@@ -1,0 +1,120 @@
+import datetime
+
+import pytest
+
+from polyseme import InputError, OptionError
+from polyseme.explore.groups import sort_into_groups
+from polyseme.explore.passages import Passages
+
+
+def groups_of(values, period=None, order=None):
+    groups = sort_into_groups(
+        Passages({"text": "", "Date": value} for value in values), "date", period, order
+    )
+    return [groups.names[groups.of_document[at]] if at >= 0 else None for at in groups.document_of_passage]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("1987-03-14", "1987/3/14", "19870314", "1987-03", "1987-03-14T23:30:00-05:00", "1987-03-14 10:00"),
+        *(
+            "14/03/1987",
+            "3/14/1987",
+            "14.03.1987",
+            "01.03.1987",
+            "14-03-1987",
+            "03/1987",
+            "3/14/1987 9:05 PM",
+        ),
+        *("14 March 1987", "March 14th, 1987", "14-Mar-1987", "mar. 1987", "Sat, 14 Mar 1987 10:00:00 EST"),
+        *(
+            "[14 March 1987?]",
+            542678400,
+            "542678400000",
+            datetime.date(1987, 3, 14),
+            datetime.datetime(1987, 3, 1),
+        ),
+    ],
+)
+def test_dates_as_people_type_them(typed):
+    assert groups_of([typed, "2001-01-01"], "month")[0] == "1987-03"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        1850,
+        1850.0,
+        " 1850 ",
+        "c. 1850",
+        "ca.1850",
+        "1850?",
+        "[1850]",
+        "1850s",
+        "1850/51",
+        "Spring 1850",
+        "AD 1850",
+        "3/4/1850",
+    ],
+)
+def test_years_as_people_type_them(typed):
+    assert groups_of([typed, 1851]) == ["1850", "1851"]
+
+
+def test_the_period_suits_the_dates():
+    assert groups_of(range(1800, 1900))[::99] == ["1800–1809", "1890–1899"]
+    assert groups_of(range(1800, 1900), 25)[30] == "1825–1849"
+    assert groups_of(["2020-01-05", "2020-02-01"]) == ["2020-01", "2020-02"]
+    assert groups_of(["2020-01-01", "2021-01-01"]) == ["2020", "2021"]
+    assert groups_of(["1900-1949", "1850-1899"]) == ["1900-1949", "1850-1899"]
+    assert groups_of(["44 BC", "AD 14"]) == ["44 BC", "14"]
+
+
+def test_one_clear_date_settles_the_order_of_the_others():
+    assert groups_of(["03/04/1999", "25/12/1999"], "month") == ["1999-04", "1999-12"]
+    assert groups_of(["03/04/1999", "12/25/1999"], "month") == ["1999-03", "1999-12"]
+    assert groups_of(["03/04/1999", "05/06/1999"], "month", "day-first") == ["1999-04", "1999-06"]
+
+
+def test_labels_and_missing_values():
+    assert groups_of(["News", "news ", "May", None, "", float("nan")]) == [
+        "News",
+        "News",
+        "May",
+        None,
+        None,
+        None,
+    ]
+    assert groups_of([1850, "undated", "n.d.", 1851]) == ["1850", None, None, "1851"]
+    assert groups_of([1, 2]) == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("values", "period", "cause"),
+    [
+        (["03/04/1999", "05/06/1999"], "month", "record 1.*--date-order"),
+        (["25/12/1999", "12/25/1999"], None, "record 2.*one order"),
+        (["3/4/99", "5/6/98"], None, "no century"),
+        ([1850, 1851, "185O"], None, "record 3: '185O' is not a date"),
+        (["1850-02-30", "1851-01-01"], None, "not a date"),
+        ([1850, 1851], "month", "no month"),
+        ([1850, 1851], "decade", "only '1850–1859'"),
+        ([f"a{number}" for number in range(5001)], None, "limit is 5,000"),
+        ([1850, 1851], "week", "--period is one of"),
+        ([], None, "empty"),
+    ],
+)
+def test_what_is_unclear_is_refused(values, period, cause):
+    with pytest.raises((InputError, OptionError), match=cause):
+        groups_of(values, period)
+
+
+def test_nested_fields_and_file_names(tmp_path):
+    nested = Passages([{"text": "", "meta": {"year": year}} for year in (1900, 1901)])
+    assert sort_into_groups(nested, "meta.year", None, None).names == ["1900", "1901"]
+    with pytest.raises(InputError, match="no field 'year', only text, meta"):
+        sort_into_groups(nested, "year", None, None)
+    for name in ("1900.txt", "1910.TXT"):
+        (tmp_path / name).write_text("a\n")
+    assert sort_into_groups(Passages(tmp_path), "file", None, None).names == ["1900", "1910"]

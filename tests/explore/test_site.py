@@ -1,0 +1,122 @@
+import shutil
+
+import planted
+import pytest
+from commands import run_json
+from playwright.sync_api import expect, sync_playwright
+
+import polyseme
+from polyseme import InputError, OutputError
+from polyseme.explore.site_folder import page_name
+
+HOSTILE = '"><script>document.title="ran"</script><img src=x onerror="document.title=1">'
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="module")
+def site(linked, tmp_path_factory):
+    records = [
+        record | {"id": HOSTILE, "text": HOSTILE + record["text"]} for record in planted.dated_records()
+    ]
+    records.append({"year": 1900, "text": "an otter, " + "x" * 100})
+    folder = tmp_path_factory.mktemp("site") / "a #1 é"
+    return polyseme.build_site(linked, records, folder, words=["otter"], by="year", title=HOSTILE)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
+
+
+@pytest.fixture
+def page(browser, site):
+    page, faults = browser.new_page(), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("request", lambda request: request.url.startswith("file:") or faults.append(request.url))
+    page.goto(site.as_uri())
+    yield page
+    page.close()
+    assert not faults
+
+
+def test_search_and_reading_by_keyboard_alone(page):
+    page.keyboard.press("/")
+    page.keyboard.type("ÓTT")
+    expect(page.locator("#words a").first).to_have_text("otter")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("otter")
+    page.wait_for_load_state()
+    page.keyboard.press("/")
+    page.keyboard.type("bank\n")
+    expect(page.locator("#found")).to_contain_text("word")
+    page.wait_for_load_state()
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("bank")
+    page.wait_for_load_state()
+    for _ in range(12):
+        if page.evaluate("document.activeElement.id") != "map":
+            page.keyboard.press("Tab")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#reading mark")).to_have_text("bank")
+    expect(page.locator("#reading cite")).to_contain_text(HOSTILE)
+
+
+def test_a_words_page_has_its_senses_and_their_change(page, site):
+    page.get_by_text("By change").click()
+    page.locator("#words a").first.click()
+    card = page.locator(".sense").first
+    for text in ("bank%1:17:01::", "the river0 river1", "Neighbours", "Collocates", "record "):
+        expect(card).to_contain_text(text)
+    card.get_by_text("Earliest uses").click()
+    expect(card.locator("cite b").first).to_have_text("1900")
+    expect(page.locator(".plot polyline")).to_have_count(page.locator(".sense").count())
+    expect(page.get_by_text("bank%1:06:00::")).to_be_visible()
+    assert page.title() == f"bank · {HOSTILE}" and page.locator("script, img").count() == 1
+
+
+def test_the_map_parts_the_senses(page, site):
+    page.goto((site.parent / "words" / page_name("bank")).as_uri())
+    dots = page.eval_on_selector_all(
+        "#map path", "dots => dots.map(dot => [dot.getBBox().x, dot.dataset.right + dot.dataset.left])"
+    )
+    assert {(x > 200, "money" in text) for x, text in dots} in (
+        {(True, True), (False, False)},
+        {(True, False), (False, True)},
+    )
+
+
+def test_no_page_is_wider_than_a_phone(page, site):
+    page.set_viewport_size({"width": 320, "height": 600})
+    for file in site.parent.rglob("*.html"):
+        page.goto(file.as_uri())
+        page.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+@pytest.mark.parametrize("word", ["../x", "CON", "a/b", "é" * 300, "\ud800"])
+def test_file_names_are_plain(word):
+    assert page_name(word).replace("-", "", 1).removesuffix(".html").isalnum() and len(page_name(word)) < 50
+    assert page_name(word).lower() != page_name(word.swapcase() + " ").lower()
+
+
+def test_a_rebuild_replaces_the_site_and_nothing_else(induced, induced_file, corpus_file, tmp_path):
+    run_json("explore", induced_file, corpus_file, "-o", tmp_path, "--word", "otter")
+    (tmp_path / "words" / "notes.html").write_text("mine")
+    polyseme.build_site(induced, corpus_file, tmp_path, topn=1)
+    assert {file.name for file in (tmp_path / "words").iterdir()} == {"notes.html", page_name("bank")}
+    with pytest.raises(OutputError, match="other files"):
+        polyseme.build_site(induced, corpus_file, tmp_path / "words")
+    with pytest.raises(InputError, match="none of the words"):
+        polyseme.build_site(induced, ["nothing known"], tmp_path)
+    assert (tmp_path / "words" / page_name("bank")).exists()

@@ -1,0 +1,71 @@
+import planted
+import pytest
+import spacy
+from spacy.tokens import DocBin
+
+import polyseme
+
+
+def pipeline(path, **config):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("polyseme", config={"model": str(path), **config})
+    return nlp
+
+
+def senses(doc):
+    return [token._.sense for token in doc]
+
+
+def test_tokens_get_the_models_tags_in_any_process(induced, induced_file, lines):
+    nlp, texts = pipeline(induced_file), ["", *lines[:300]]
+    expected = [[tag.sense for tag in tags] for tags in induced.tag_many(texts)]
+    assert [senses(nlp(text)) for text in texts] == expected
+    assert list(map(senses, nlp.pipe(texts, n_process=2, batch_size=50))) == expected
+    assert nlp("money1 bank")[1]._.sense_probability == pytest.approx(
+        induced.tag("money1 bank")[1].probability
+    )
+
+
+def test_phrases_signs_and_addresses(linked, tmp_path):
+    linked.save(tmp_path / "m")
+    doc = pipeline(tmp_path / "m")("😀  Hot dogs, qwzx @otter www.otter.com/dog")
+    assert senses(doc) == [
+        None,
+        None,
+        "hot_dog%1:13:00::",
+        "hot_dog%1:13:00::",
+        None,
+        None,
+        "otter%1:05:00::",
+        None,
+    ]
+
+
+def test_senses_survive_docbin_and_slicing(induced_file):
+    nlp = pipeline(induced_file)
+    doc, stored = nlp("money1 money2, bank otter"), DocBin(store_user_data=True)
+    stored.add(doc)
+    (back,) = DocBin().from_bytes(stored.to_bytes()).get_docs(spacy.blank("en").vocab)
+    assert senses(back) == senses(doc) == ["money1#1", "money2#1", None, "bank#1", "otter#1"]
+    assert senses(doc[3:].as_doc(copy_user_data=True)) == ["bank#1", "otter#1"]
+
+
+def test_tagging_again_replaces_the_tags(induced_file):
+    doc = pipeline(induced_file)("bank")
+    assert senses(doc) != [None] == senses(pipeline(induced_file, min_probability=0.999)(doc))
+
+
+def test_a_saved_pipeline_holds_its_model(induced, tmp_path):
+    induced.save(tmp_path / "m")
+    pipeline(tmp_path / "m").to_disk(tmp_path / "pipeline")
+    (tmp_path / "m").unlink()
+    assert senses(spacy.load(tmp_path / "pipeline")("otter")) == ["otter#1"]
+
+
+def test_a_pretokenized_model_reads_spacys_tokens(lines):
+    nlp = spacy.blank("en")
+    component = nlp.add_pipe("polyseme")
+    with pytest.raises(polyseme.OptionError, match="name a model"):
+        nlp("otter")
+    component.model = polyseme.train(lines[:500], "cbow", pretokenized=True, **planted.QUICK)
+    assert list(map(senses, nlp.pipe(["(bank).", "otter"]))) == [[None, "bank#1", None, None], ["otter#1"]]

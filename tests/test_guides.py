@@ -1,0 +1,47 @@
+"""Runs every block of each guide, on the planted language."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import planted
+import pytest
+
+GUIDES = Path(__file__).parents[1] / "docs" / "guides"
+BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a shell")
+@pytest.mark.parametrize(
+    ("guide", "file", "text"),
+    [
+        ("your-corpus.md", "tagged.txt", "bank#river"),
+        ("dictionary.md", "tags.jsonl", '"shore"'),
+        ("sense-change.md", "bank.csv", "1980"),
+    ],
+)
+def test_a_guide_works_as_written(guide, file, text, lines, wordnet, tmp_path):
+    # Some of the words are real, so that a gloss in English means something.
+    english = {"river1": "river", "river2": "lake", "money1": "money", "money2": "interest"}
+    corpus = [" ".join(english.get(word, word) for word in line.split()) for line in lines]
+    (tmp_path / "corpus.txt").write_text("\n".join(corpus))
+    records = [{"text": line} for line in lines] + [
+        record | {"date": f"3 May {record['year']}", "author": record["topic"]}
+        for record in planted.dated_records()
+    ]
+    (tmp_path / "letters.jsonl").write_text("\n".join(map(json.dumps, records)))
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = os.environ | {"PATH": path, "WNSEARCHDIR": str(wordnet)}
+    for language, name, block in BLOCK.findall((GUIDES / guide).read_text("utf-8")):
+        if name:
+            (tmp_path / name).write_text(block)
+        elif language in ("sh", "python"):
+            shell = ["sh", "-e"] if language == "sh" else [sys.executable]
+            result = subprocess.run(
+                [*shell, "-c", block], cwd=tmp_path, env=environment, capture_output=True, text=True
+            )
+            assert result.returncode == 0, result.stderr
+    assert text in (tmp_path / file).read_text("utf-8")
