@@ -1,4 +1,4 @@
-"""The cost of building the site, of opening its pages, and of the spaCy component beside spaCy's tokenizer."""
+"""The cost of building and opening the site, and of the spaCy component beside spaCy's tokenizer."""
 
 import argparse
 import shutil

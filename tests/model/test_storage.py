@@ -43,6 +43,12 @@ def test_format_2_still_opens():
     assert [tag.sense for tag in model.tag("river banks, money box")] == ["river#1", "slope", "box"]
 
 
+def test_format_3_still_opens():
+    model = polyseme.load(FIXTURE.with_name("format-3.polyseme"))
+    assert [(sense.id, sense.gloss) for sense in model.senses("bank")] == [("bank#any", "Either kind.")]
+    assert model.disambiguate("river banks", "bank").sense == model.senses("slope")[0].id
+
+
 @pytest.mark.parametrize("table", ["labels", "other_words", *storage._FORM_TABLES, "biases", "neighbours"])
 @pytest.mark.parametrize("damage", [lambda table: table[:-1], lambda table: table.astype(np.int64) + 10**6])
 def test_an_inventorys_tables_are_checked_too(tmp_path, table, damage):

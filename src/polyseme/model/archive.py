@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from polyseme.errors import ModelFileError, OutputError
 from polyseme.files import PathLike, replacing
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Arrays = dict[str, NDArray[Any]]
 Kind = Literal["model", "checkpoint"]
