@@ -12,12 +12,13 @@ from polyseme.curation.pairing import Pairs, best_of_each, pair_senses
 from polyseme.curation.plan import Plan
 from polyseme.errors import InputError
 from polyseme.files import PathLike
-from polyseme.kernels.tables import Floats, unit
+from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.model.sense_model import SenseModel
 
 CHECK = "# check:"
 _ANCHORS, _FEWEST_ANCHORS = 20_000, 10
-_COMMONNESS = 0.1
+# Beside the logarithm of a distance. It settles close calls, and never outweighs a near copy.
+_COMMONNESS = 0.2
 _MOST_STRAYS = 0.2
 
 
@@ -34,14 +35,14 @@ class Alignment:
     def __init__(self, old: SenseModel, new: SenseModel) -> None:
         self._old, self._new = old, new
         pairs, rows = pair_senses(old, new), len(old.sense_table)
-        cosines, scores = _compare(old, new, pairs)
+        cosines = _cosines(old, new, pairs)
+        scores = _commonness(new, pairs.others) - np.log(1.001 - cosines)
+        scores[_same_ids(old, new, pairs)] += 100
         self._homes, self._cosines = np.full(rows, -1), np.zeros(rows)
         best = best_of_each(pairs.ones, scores)
         self._homes[pairs.ones[best]], self._cosines[pairs.ones[best]] = pairs.others[best], cosines[best]
         rivalries = old.headwords.of_sense[pairs.ones[best]] * len(new.sense_table) + pairs.others[best]
-        weights = scores[best] + _COMMONNESS * np.log1p(
-            old.sense_table.counts[pairs.ones[best]], dtype=np.float32
-        )
+        weights = scores[best] + _commonness(old, pairs.ones[best])
         self._is_mutual = np.zeros(rows, bool)
         self._is_mutual[pairs.ones[best[best_of_each(rivalries, weights)]]] = True
 
@@ -105,8 +106,21 @@ def align(old: SenseModel, new: SenseModel) -> Alignment:
     return Alignment(old, new)
 
 
-def _compare(old: SenseModel, new: SenseModel, pairs: Pairs) -> tuple[Floats, Floats]:
-    """Each pair's cosine once the spaces are turned to agree, and its score as a match."""
+def _commonness(model: SenseModel, rows: Indices) -> Floats:
+    return np.asarray(_COMMONNESS * np.log1p(model.sense_table.counts[rows]), np.float32)
+
+
+def _same_ids(old: SenseModel, new: SenseModel, pairs: Pairs) -> Indices:
+    """The pairs that are one sense of an inventory, whose ids mean the same in every model."""
+    table, same = old.sense_table, np.full(len(old.sense_table), -1)
+    for row in range(table.first_tied, len(table)):
+        found = new.sense_table.find(table.usual_id(row))
+        same[row] = -1 if found is None else found
+    return np.flatnonzero(same[pairs.ones] == pairs.others)
+
+
+def _cosines(old: SenseModel, new: SenseModel, pairs: Pairs) -> Floats:
+    """Once the spaces are turned to agree on their shared words."""
     words = new.vocabulary.find(map(new.tokenizer.normalise, old.vocabulary.words))
     shared = np.flatnonzero(words >= 0)[:_ANCHORS]
     if len(shared) < min(_FEWEST_ANCHORS, len(words)):
@@ -114,31 +128,11 @@ def _compare(old: SenseModel, new: SenseModel, pairs: Pairs) -> tuple[Floats, Fl
     anchors = unit(old.word_vectors[shared]), unit(new.word_vectors[words[shared]])
     old_mean, new_mean = (vectors.mean(axis=0) for vectors in anchors)
     left, _, right = np.linalg.svd((anchors[0] - old_mean).T @ (anchors[1] - new_mean), full_matrices=False)
-    rotation, cosines, scores = left @ right, [], []
-    for ones, others in pairs.blocks():
-        one = unit((unit(old.sense_vectors[ones]) - old_mean) @ rotation)
-        other = unit(unit(new.sense_vectors[others]) - new_mean)
-        cosines.append(np.vecdot(one, other))
-        # What siblings share says nothing of which is which, so the word itself is taken out too.
-        word = words[np.minimum(old.headwords.of_sense[ones], len(words) - 1)]
-        axis = (
-            unit(unit(new.word_vectors[word]) - new_mean)
-            * ((word >= 0) & (old.headwords.of_sense[ones] < len(words)))[:, None]
+    cosines = [
+        np.vecdot(
+            unit((unit(old.sense_vectors[ones]) - old_mean) @ (left @ right)),
+            unit(unit(new.sense_vectors[others]) - new_mean),
         )
-        rests = (vectors - np.vecdot(vectors, axis)[:, None] * axis for vectors in (one, other))
-        scores.append(cosines[-1] + _REST * np.vecdot(*map(unit, rests)))
-    total = np.concatenate(scores) + _COMMONNESS * np.log1p(
-        new.sense_table.counts[pairs.others], dtype=np.float32
-    )
-    # An inventory's id means the same in every model.
-    tied = np.flatnonzero(
-        (pairs.ones >= old.sense_table.first_tied) & (pairs.others >= new.sense_table.first_tied)
-    )
-    for at, one_row, other_row in zip(
-        tied.tolist(), pairs.ones[tied].tolist(), pairs.others[tied].tolist(), strict=True
-    ):
-        total[at] += 10 * (new.sense_table.find(old.sense_table.usual_id(one_row)) == other_row)
-    return np.concatenate(cosines).clip(-1, 1), total
-
-
-_REST = 1.0
+        for ones, others in pairs.blocks()
+    ]
+    return np.concatenate(cosines).clip(-1, 1)
