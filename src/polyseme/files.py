@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from polyseme.errors import InputError, OptionError, OutputError
+from polyseme.limits import LONGEST_RECORD
 
 PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
@@ -79,6 +80,18 @@ def open_text(path: PathLike, encoding: str = "utf-8", option: str = "--encoding
             yield text
         except UnicodeError as error:
             raise not_text(path, encoding, option=option) from error
+
+
+def lines_of(stream: TextIO, path: PathLike) -> Iterator[str]:
+    """A file that is one endless line is refused before it fills the memory."""
+    for number, line in enumerate(iter(lambda: stream.readline(LONGEST_RECORD + 1), ""), 1):
+        if len(line) > LONGEST_RECORD:
+            raise too_long(f"{display_name(path)}, line {number},")
+        yield line
+
+
+def too_long(what: str) -> InputError:
+    return InputError(f"{what} is over the limit of {LONGEST_RECORD:,} characters; cut it into documents")
 
 
 def not_text(path: PathLike, encoding: str, sign: str = "", option: str = "--encoding") -> InputError:

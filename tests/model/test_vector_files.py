@@ -14,7 +14,7 @@ ONE_TWO, THREE_FOUR = np.float32([1, 2]).tobytes(), np.float32([3, 4]).tobytes()
 
 def read(path, content):
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return {key: vector.tolist() for key, vector in read_vectors(path)}
+    return {key: vector.tolist() for block in read_vectors(path) for key, vector in zip(*block, strict=True)}
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_gensims_files_load(tmp_path_factory, seed, size, binary):
     path, vectors = tmp_path_factory.mktemp("gensim") / "v", KeyedVectors(size)
     vectors.add_vectors(["a", "b", "c"], np.random.default_rng(seed).normal(size=(3, size)))
     vectors.save_word2vec_format(str(path), binary=binary)
-    np.testing.assert_allclose([vector for _, vector in read_vectors(path)], vectors.vectors)
+    np.testing.assert_allclose(next(read_vectors(path)).vectors, vectors.vectors)
 
 
 @pytest.mark.parametrize(
@@ -58,6 +58,10 @@ def test_gensims_files_load(tmp_path_factory, seed, size, binary):
         ("1 2\na 1 2\nb 3 4\n", "should have 1"),
         (b"2 2\na " + ONE_TWO + b"b \0", "row 2: it is cut short"),
         ("", "row 1"),
+        ("1 10001\na 1\n", "from 1 to 10,000"),
+        pytest.param(
+            "".join(f"k{n} {1 if n != 300 else 1e39}\n" for n in range(600)), "row 301: .* finite", id="late"
+        ),
     ],
 )
 def test_damaged_files(tmp_path, content, message):

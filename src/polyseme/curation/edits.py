@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from polyseme.errors import InputError
-from polyseme.files import PathLike, display_name, open_text
+from polyseme.files import PathLike, display_name, lines_of, open_text
 
 _FORMS = {
     "name": "name SENSE NAME",
@@ -45,8 +45,8 @@ class Edit(NamedTuple):
 
 
 def read_edits(path: PathLike, encoding: str) -> Iterator[Edit]:
-    with open_text(path, encoding) as lines:
-        for number, line in enumerate(lines, 1):
+    with open_text(path, encoding) as stream:
+        for number, line in enumerate(lines_of(stream, path), 1):
             yield _parse(Edit(f"{display_name(path)}, line {number}", line.rstrip()))
 
 

@@ -30,7 +30,7 @@ def model_of_vectors(path: PathLike, inventory: PathLike | None) -> SenseModel:
     plain: dict[str, Floats] = {}
     senses: dict[str, list[tuple[str, Floats]]] = {}
     spellings: dict[str, str] = {}
-    for key, vector in read_vectors(path):
+    for key, vector in (row for block in read_vectors(path) for row in zip(*block, strict=True)):
         match = _SENSE_KEY.fullmatch(key)
         word = tokenizer.normalise(match[1] if match else key)
         own = senses.setdefault(word, [])

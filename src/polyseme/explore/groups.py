@@ -14,9 +14,9 @@ from polyseme.explore.passages import Passage, Passages
 from polyseme.explore.periods import Period, as_dates, checked_step, periods_of
 from polyseme.files import format_suffix
 from polyseme.kernels.tables import Indices
+from polyseme.limits import MOST_GROUPS
 from polyseme.text.records import field_value, no_such_field
 
-MOST_GROUPS = 5000
 _MISSING = {"", "-", "--", "?", "n.d.", "n/a", "#n/a", "nan", "nat", "<na>"}
 
 

@@ -1,5 +1,6 @@
 """Picks the reader for what `--inventory` names."""
 
+from collections import Counter
 from pathlib import Path
 
 from polyseme.errors import InputError
@@ -9,6 +10,7 @@ from polyseme.lexicon.inventory import Inventory
 from polyseme.lexicon.lmf import read_lmf
 from polyseme.lexicon.table import read_table
 from polyseme.lexicon.wordnet import read_wordnet
+from polyseme.limits import MOST_LISTED_SENSES
 
 
 def read_inventory(source: PathLike, encoding: str = "utf-8") -> Inventory:
@@ -27,4 +29,10 @@ def read_inventory(source: PathLike, encoding: str = "utf-8") -> Inventory:
         raise InputError(f"{path} has no senses with glosses; give a dictionary that defines its senses")
     if len({sense.id for sense in inventory.senses}) < len(inventory.senses):
         raise InputError(f"{path} uses one id for several senses; give each sense its own")
+    ((lemma, senses),) = Counter(sense.lemma for sense in inventory.senses).most_common(1)
+    if senses > MOST_LISTED_SENSES:
+        raise InputError(
+            f"{path} gives {lemma!r:.60} {senses:,} senses, and the limit is {MOST_LISTED_SENSES:,}; "
+            "check that the right column holds the lemmas"
+        )
     return inventory

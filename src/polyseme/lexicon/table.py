@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from polyseme.errors import InputError
-from polyseme.files import file_name, open_text
+from polyseme.files import file_name, lines_of, open_text
 from polyseme.lexicon.inventory import Inventory, ListedSense, Synset, part_of_speech
 from polyseme.text.records import named_rows
 
@@ -27,8 +27,8 @@ def read_table(path: Path, encoding: str) -> Inventory:
     synsets: dict[tuple[str, str, str], Synset] = {}
     rows: dict[tuple[str, str, str], tuple[str, int]] = {}
     forms: dict[tuple[str, str], list[str]] = defaultdict(list)
-    with open_text(path, encoding, "--inventory-encoding") as lines:
-        for place, row in named_rows(lines, path, _COLUMNS, _REQUIRED):
+    with open_text(path, encoding, "--inventory-encoding") as stream:
+        for place, row in named_rows(lines_of(stream, path), path, _COLUMNS, _REQUIRED):
             lemma, pos, gloss = " ".join(row["lemma"].split()), part_of_speech(row["pos"]), row["gloss"]
             if " " in pos and pos.split()[-1] not in ("phrase", "name", "form"):
                 raise InputError(f"{place} has {pos!r:.60} for a part of speech; put quotes around the gloss")

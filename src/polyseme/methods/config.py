@@ -8,20 +8,21 @@ import numpy as np
 from msgspec import Meta
 
 from polyseme.errors import OptionError
+from polyseme.limits import LARGEST_VECTOR_SIZE, MOST_INDUCED_SENSES
 from polyseme.parallel import usable_cores
 
 Epochs = Annotated[int, Meta(ge=1, le=10_000)]
 Negative = Annotated[int, Meta(ge=1, le=1_000)]
 MinCount = Annotated[int, Meta(ge=0)]
 Sample = Annotated[float, Meta(ge=0, le=1e15)]
-SenseCount = Annotated[int, Meta(ge=1, le=64)]
+SenseCount = Annotated[int, Meta(ge=1, le=MOST_INDUCED_SENSES)]
 SplitCount = Annotated[int, Meta(ge=1)]
 PriorWeight = Annotated[float, Meta(ge=0, le=10)]
 Rate = Annotated[float, Meta(gt=0, le=1_000)]
 
 
 class Config(msgspec.Struct, frozen=True, kw_only=True):
-    vector_size: Annotated[int, Meta(ge=1, le=10_000)] = 300
+    vector_size: Annotated[int, Meta(ge=1, le=LARGEST_VECTOR_SIZE)] = 300
     window: Annotated[int, Meta(ge=1, le=1_000)] = 5
     negative: Negative = 5
     min_count: MinCount = 5

@@ -7,6 +7,7 @@ import numpy as np
 
 from polyseme.errors import InputError
 from polyseme.kernels.tables import Floats, Indices
+from polyseme.model.vector_files import Vectors
 from polyseme.text.corpus import Corpus
 
 
@@ -15,10 +16,10 @@ class StartVectors(NamedTuple):
     vectors: Floats
 
 
-def match_vectors(rows: Iterable[tuple[str, Floats]], corpus: Corpus) -> StartVectors:
+def match_vectors(blocks: Iterable[Vectors], corpus: Corpus) -> StartVectors:
     """A word takes the key with its own spelling, or else the first key that normalises to it."""
     found: dict[int, Floats] = {}
-    for key, vector in rows:
+    for key, vector in (row for block in blocks for row in zip(*block, strict=True)):
         spelling = corpus.tokenizer.normalise(key)
         word = corpus.vocabulary.index.get(spelling)
         if word is not None and (key == spelling or word not in found):

@@ -74,9 +74,9 @@ def train(
     options.setdefault("workers", max(usable_cores() // local_ranks, 1))
     reader = Reader(encoding, text_field, input_format)
     if init_vectors is not None:
-        start_rows = read_vectors(init_vectors)
-        first_row = next(start_rows)
-        size = len(first_row[1])
+        blocks = read_vectors(init_vectors)
+        first_block = next(blocks)
+        size = first_block.vectors.shape[1]
         if options.setdefault("vector_size", size) != size:
             raise OptionError(f"{init_vectors} has vectors of size {size}; leave out --vector-size")
     config = make_config(
@@ -97,7 +97,7 @@ def train(
         tokenizer = Tokenizer(bool(keep_case), bool(pretokenized))
         encoded = encode(reader.blocks(source), tokenizer, config.min_count, folder, progress, config.workers)
         start = (
-            None if init_vectors is None else match_vectors(itertools.chain([first_row], start_rows), encoded)
+            None if init_vectors is None else match_vectors(itertools.chain([first_block], blocks), encoded)
         )
         settings = msgspec.structs.asdict(config) | {
             "preset": preset,

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Literal, get_args
 
 import msgspec
+import numpy as np
 
 from polyseme.errors import MissingExtraError, OptionError, OutputError
 from polyseme.files import STANDARD_STREAM, PathLike, replacing, writing
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 ExportFormat = Literal["word2vec", "word2vec-binary", "projector"]
 ExportKeys = Literal["senses", "words"]
 
+_ROWS_AT_ONCE = 256
 _SEPARATORS = re.compile(r"[\x00-\x20\x7f-\x9f\ud800-\udfff]")
 
 
@@ -37,8 +39,12 @@ def export_vectors(parts: ModelParts, path: PathLike, format: ExportFormat, keys
         return
     with _output(path) as file:
         file.write(b"%d %d\n" % vectors.shape)
-        rows = map(bytes, vectors) if format == "word2vec-binary" else _as_text(vectors, b" ")
-        file.writelines(b"%b %b\n" % (name.encode(), row) for name, row in zip(names, rows, strict=True))
+        for start in range(0, len(names), _ROWS_AT_ONCE):
+            block = vectors[start : start + _ROWS_AT_ONCE]
+            pieces = [b"", b" ", b"", b"\n"] * len(block)
+            pieces[::4] = map(str.encode, names[start : start + len(block)])
+            pieces[2::4] = _as_bytes(block) if format == "word2vec-binary" else _as_text(block, b" ")
+            file.write(b"".join(pieces))
 
 
 def keyed_vectors(parts: ModelParts, keys: ExportKeys | None) -> "KeyedVectors":
@@ -78,6 +84,10 @@ def _write_projector(folder: PathLike, names: list[str], counts: list[int], vect
         )
 
 
+def _as_bytes(vectors: Floats) -> list[bytes]:
+    return list(np.ascontiguousarray(vectors, "<f4").view(f"V{4 * vectors.shape[1]}").ravel().tolist())
+
+
 def _as_text(vectors: Floats, separator: bytes) -> Iterator[bytes]:
     # Nine decimals lose nothing that matters, and a JSON encoder prints them many times faster than repr.
     for row in vectors:
@@ -86,6 +96,8 @@ def _as_text(vectors: Floats, separator: bytes) -> Iterator[bytes]:
 
 def _without_separators(names: list[str]) -> list[str]:
     """Spaces and control characters become underscores, with more added where two names would collide."""
+    if not _SEPARATORS.search("".join(names)):
+        return names
     taken = set(names)
     safe_names = []
     for name in names:

@@ -3,46 +3,72 @@
 import codecs
 import itertools
 import re
+import struct
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
+import msgspec
 import numpy as np
 
 from polyseme.errors import InputError
 from polyseme.files import PathLike, display_name, open_bytes
 from polyseme.kernels.tables import Floats
+from polyseme.limits import LARGEST_VECTOR_SIZE
 
 _LONGEST_LINE = 1 << 20
+_ROWS_AT_ONCE = 256
+_JSON_NUMBERS = msgspec.json.Decoder(list[float])
 _HEADER = re.compile(rb"\s*(\d{1,12})\s+(\d{1,5})\s*")
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _NOT_ASCII_TEXT = re.compile(rb"[^\s -~]")
 
 
-def read_vectors(path: PathLike) -> Iterator[tuple[str, Floats]]:
-    """Each key with its vector. A damaged file fails at the row that shows it."""
+# A key, and its values as little-endian float32.
+_Row = tuple[bytes, bytes | memoryview]
+
+
+class Vectors(NamedTuple):
+    keys: list[str]
+    vectors: Floats
+
+
+def read_vectors(path: PathLike) -> Iterator[Vectors]:
+    """A block of rows at a time. A damaged file fails at the row that shows it."""
     seen: set[bytes] = set()
     with open_bytes(path) as stream:
         try:
             promised, rows = _open_rows(stream)
-            for key, vector in rows:
-                if key in seen:
-                    raise ValueError(f"the key {key.decode(errors='replace')!r:.60} occurs twice")
-                if not np.isfinite(vector).all():
-                    raise ValueError("a value is not a finite number")
-                seen.add(key)
-                # The original word2vec cuts long keys short in the middle of a character.
-                yield key.decode(errors="replace"), vector
+            while block := _next_block(rows, seen):
+                is_finite = np.isfinite(block.vectors)
+                if not is_finite.all():
+                    row = len(seen) - len(block.keys) + int(is_finite.all(axis=1).argmin())
+                    raise _damaged(path, row, "a value is not a finite number")
+                yield block
             if len(seen) != (promised or len(seen)) or not seen:
                 raise ValueError(
                     f"the file ends after {len(seen):,} rows, and should have {promised or 'some'}"
                 )
         except ValueError as error:
-            raise InputError(
-                f"{display_name(path)}, row {len(seen) + 1}: {error}; give a whole word2vec or GloVe file"
-            ) from error
+            raise _damaged(path, len(seen), error) from error
 
 
-def _open_rows(stream: BinaryIO) -> tuple[int | None, Iterator[tuple[bytes, Floats]]]:
+def _damaged(path: PathLike, row: int, cause: object) -> InputError:
+    return InputError(f"{display_name(path)}, row {row + 1}: {cause}; give a whole word2vec or GloVe file")
+
+
+def _next_block(rows: Iterator[_Row], seen: set[bytes]) -> Vectors | None:
+    keys, values = [], []
+    for key, row in itertools.islice(rows, _ROWS_AT_ONCE):
+        if key in seen:
+            raise ValueError(f"the key {key.decode(errors='replace')!r:.60} occurs twice")
+        seen.add(key)
+        # The original word2vec cuts long keys short in the middle of a character.
+        keys.append(key.decode(errors="replace"))
+        values.append(row)
+    return Vectors(keys, np.frombuffer(b"".join(values), "<f4").reshape(len(keys), -1)) if keys else None
+
+
+def _open_rows(stream: BinaryIO) -> tuple[int | None, Iterator[_Row]]:
     """The number of rows, if a header gives it, and the rows."""
     lines: Iterator[bytes] = (
         line for line in iter(lambda: stream.readline(_LONGEST_LINE), b"") if not line.isspace()
@@ -53,10 +79,14 @@ def _open_rows(stream: BinaryIO) -> tuple[int | None, Iterator[tuple[bytes, Floa
             "this is not a vector file (a model's vectors come from polyseme export, and text is UTF-8)"
         )
     header = _HEADER.fullmatch(first)
+    size = int(header[2]) if header else len(first.split()) - 1
+    if not 1 <= size <= LARGEST_VECTOR_SIZE:
+        raise ValueError(
+            f"it has {max(size, 0):,} values, and a vector has from 1 to {LARGEST_VECTOR_SIZE:,}"
+        )
     if header is None:
-        size = len(first.split()) - 1
-        return None, (_text_row(line, size) for line in itertools.chain([first], lines) if line)
-    size, start = int(header[2]), stream.read(_LONGEST_LINE) + stream.readline(_LONGEST_LINE)
+        return None, (_text_row(line, size) for line in itertools.chain([first], lines))
+    start = stream.read(_LONGEST_LINE) + stream.readline(_LONGEST_LINE)
     if _is_binary(start, size):
         return int(header[1]), _binary_rows(start, stream, size)
     lines = itertools.chain(filter(bytes.strip, start.splitlines()), lines)
@@ -71,28 +101,39 @@ def _is_binary(start: bytes, size: int) -> bool:
     return bool(_NOT_ASCII_TEXT.search(start.partition(b" ")[2][: 4 * size + 8]))
 
 
-def _text_row(line: bytes, size: int) -> tuple[bytes, Floats]:
+def _text_row(line: bytes, size: int) -> _Row:
+    key, _, values = line.strip().partition(b" ")
+    try:
+        # Most rows are JSON's numbers with one space between, and its decoder is the fastest.
+        if b"," not in values:
+            return key, struct.pack(f"<{size}f", *_JSON_NUMBERS.decode(b"[%b]" % values.replace(b" ", b",")))
+    except (msgspec.DecodeError, struct.error, OverflowError):
+        pass
+    return _unusual_row(line, size)
+
+
+def _unusual_row(line: bytes, size: int) -> _Row:
     # GloVe has a few keys with spaces in them, so the values are counted from the right.
     key, *values = line.rsplit(None, size)
-    if len(values) != size or not size or (b" " in key.strip() and _NUMBER.fullmatch(key.split()[-1])):
-        raise ValueError(f"it has {len(line.split()) - 1} values where {size or 'some'} are expected")
+    if len(values) != size or (b" " in key.strip() and _NUMBER.fullmatch(key.split()[-1])):
+        raise ValueError(f"it has {len(line.split()) - 1} values where {size} are expected")
     try:
         with np.errstate(over="ignore"):
-            return key.strip(), np.array(list(map(float, values)), np.float32)
+            return key.strip(), np.array(list(map(float, values)), "<f4").tobytes()
     except ValueError:
         raise ValueError("a value is not a number") from None
 
 
-def _binary_rows(data: bytes, stream: BinaryIO, size: int) -> Iterator[tuple[bytes, Floats]]:
-    at = 0
+def _binary_rows(data: bytes, stream: BinaryIO, size: int) -> Iterator[_Row]:
+    width = 1 + 4 * size
     while True:
-        if len(data) - at < _LONGEST_LINE:
-            data, at = data[at:] + stream.read(4 * _LONGEST_LINE), 0
-        space = data.find(b" ", at)
-        end = space + 1 + 4 * size
-        if space < 0 or end > len(data):
-            if data[at:].strip():
+        at, view, last = 0, memoryview(data), len(data) - width
+        while 0 <= (space := data.find(b" ", at)) <= last:
+            yield data[at:space].strip(), view[space + 1 : space + width]
+            at = space + width
+        rest, more = data[at:], stream.read(_LONGEST_LINE)
+        if not more or len(rest) > _LONGEST_LINE:
+            if rest.strip():
                 raise ValueError("it is cut short")
             return
-        yield data[at:space].strip(), np.frombuffer(data, "<f4", size, space + 1)
-        at = end
+        data = rest + more

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.jit import inlined, kernel
+from polyseme.limits import LONGEST_TOKEN
 from polyseme.text.characters import from_code_points
 from polyseme.text.marks import AFTER_BREAK, BOUNDS, WORD
 from polyseme.text.scanner import Spans
-from polyseme.text.tokenizer import LONGEST_TOKEN
 
 
 class FormTable:

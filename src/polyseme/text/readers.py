@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from polyseme.errors import OptionError
-from polyseme.files import PathLike, not_text, open_text
+from polyseme.files import PathLike, lines_of, not_text, open_text
 from polyseme.text.formats import InputFormat, format_by_name
 from polyseme.text.records import Record, json_lines, table_rows
 from polyseme.text.sources import batches
@@ -32,15 +32,16 @@ class Reader:
     def records(self, path: PathLike) -> Iterator[Record]:
         """Each line, record or article of one file."""
         with open_text(path, self.encoding) as stream:
+            lines = lines_of(stream, path)
             match self._format(path):
                 case "text":
                     found: Iterator[Record] = (
-                        Record(line.removesuffix("\n"), number) for number, line in enumerate(stream, 1)
+                        Record(line.removesuffix("\n"), number) for number, line in enumerate(lines, 1)
                     )
                 case "jsonl":
-                    found = json_lines(self._checked(stream, path), path, self.text_field)
+                    found = json_lines(self._checked(lines, path), path, self.text_field)
                 case "csv":
-                    found = table_rows(self._checked(stream, path), path, self.text_field)
+                    found = table_rows(self._checked(lines, path), path, self.text_field)
                 case "mediawiki":
                     from polyseme.text.mediawiki import articles
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from polyseme.errors import InputError
 from polyseme.files import PathLike, display_name
+from polyseme.limits import LONGEST_RECORD
 
 _DELIMITERS = ",;\t|"
 # Spreadsheets put titles, notes or a "sep=" line above the header.
 _LINES_SEARCHED_FOR_HEADER = 20
-_LONGEST_CELL = 2**31 - 1
 # Most tab-separated files have no quoting, so a cell like '"Hello" he said' is plain text.
 _OPENS_WITH_QUOTATION = re.compile(r'(?<![^\t])"[^"\t\n]+"[^"\t\n][^\t\n]*')
 
@@ -168,7 +168,7 @@ def _find_header(
     lines: Iterator[str], is_header: Callable[[list[str]], bool]
 ) -> tuple[_Header | None, list[str]]:
     """The first line that passes, provided that those above it are too narrow to be one; and those lines."""
-    csv.field_size_limit(_LONGEST_CELL)
+    csv.field_size_limit(LONGEST_RECORD)
     above: list[str] = []
     for line in itertools.islice(lines, _LINES_SEARCHED_FOR_HEADER):
         for delimiter in _DELIMITERS:

@@ -8,9 +8,6 @@ import msgspec
 # A string is text, and a list of strings is its tokens.
 Document = str | Sequence[str]
 
-# Longer runs, in code points, are data rather than words, and are not learned.
-LONGEST_TOKEN = 256
-
 _PLAIN_FORMS = str.maketrans({"’": "'", "\u00ad": None, "\u2060": None})
 
 

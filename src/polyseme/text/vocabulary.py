@@ -8,9 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.errors import InputError
-
-# Past this many distinct words, the rarest so far are forgotten to keep memory bounded.
-MOST_WORDS_COUNTED = 5_000_000
+from polyseme.limits import MOST_WORDS_COUNTED
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from polyseme.files import too_long
+from polyseme.limits import LONGEST_RECORD
 from polyseme.text.characters import code_points
 from polyseme.text.scanner import Scanner, Spans, spans_of_tokens
 from polyseme.text.tokenizer import Document, as_line
@@ -32,6 +34,8 @@ class Words(NamedTuple):
 
 def split_words(batch: Sequence[Document], pretokenized: bool) -> Words:
     """The documents are all strings, or all lists of tokens."""
+    if max(map(len, batch), default=0) > LONGEST_RECORD:
+        raise too_long("a text")
     if batch and not isinstance(batch[0], str):
         text, cuts = "".join(itertools.chain(*batch)), np.cumsum([0, *map(len, batch)])
         starts = np.arange(cuts[-1]) - np.repeat(cuts[:-1], np.diff(cuts))
