@@ -4,10 +4,16 @@ import re
 
 # Control characters, overrides of the writing direction, non-characters, and halves of surrogate pairs.
 _ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_LINE_BREAKS = re.compile(r"[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 
 
 def inert(text: str, keep: str = "") -> str:
     return _ACTIVE.sub(lambda match: match[0] if match[0] in keep else ascii(match[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    """Of the same length, so that offsets hold."""
+    return _LINE_BREAKS.sub(" ", text)
 
 
 def as_cell(text: str) -> str:

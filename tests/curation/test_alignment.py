@@ -71,3 +71,28 @@ def test_the_command(induced_file, retrained, tmp_path):
     assert run_json("align", induced_file, tmp_path / "new", "--edits", tmp_path / "e.txt")["lines"] == [
         "name bank#2 a"
     ]
+
+
+def test_edits_of_a_sense_that_has_split_or_that_clash_are_held_back(induced, curated, tmp_path):
+    (tmp_path / "e").write_text("name bank#1 any")
+    lines = polyseme.align(curated(induced, "merge bank#1 bank#2"), induced).carry_edits(tmp_path / "e")
+    assert "has split" in lines[0]
+    (tmp_path / "e").write_text("name bank#1 a\nname bank#2 b")
+    lines = polyseme.align(induced, curated(induced, "name bank#2 a")).carry_edits(tmp_path / "e")
+    assert lines == ["name bank#1 a", "name bank#a b"]
+    (tmp_path / "e").write_text("name bank#1 a")
+    assert (
+        "another sense"
+        in polyseme.align(induced, curated(induced, "name bank#2 a")).carry_edits(tmp_path / "e")[0]
+    )
+
+
+def test_a_dictionarys_ids_may_look_like_induced_ones(induced, lines, tmp_path):
+    (tmp_path / "d.csv").write_text(
+        "lemma,id,gloss,forms\nbank,bank#1,river1 river2,banks\nbank,bank#2,money1 money2,\n"
+    )
+    mine = polyseme.train(
+        [*lines, "banks " * 9], inventory=tmp_path / "d.csv", warm_epochs=3, **planted.QUICK
+    )
+    assert polyseme.align(mine, induced).mapping["bank#1"] == planted.sense_for(induced, "river") == "bank#2"
+    assert polyseme.measure_change(mine, planted.dated_records(), by="year").words[0].word == "bank"

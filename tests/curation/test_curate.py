@@ -82,7 +82,7 @@ def test_names_may_swap_ids(four, curated):
 def test_edits_as_people_type_them(four, curated):
     clean = curated(four, "merge bank#1 bank#2\nname bank#1 my bank\ndrop bank#4").senses("bank")
     typed = "\ufeff# Notes\r\n\r\n Merge:\tBank#1,  bank#2 # the same\r\n"
-    typed += "NAME “bank#2” “my bank”  \r\ndrop\u00a0bank#4;"
+    typed += "NAME “bank#2” = “my bank”  \r\ndrop\u00a0bank#4;\ndrop bank#4"
     assert curated(four, typed).senses("bank") == clean
 
 
@@ -92,6 +92,7 @@ def test_edits_as_people_type_them(four, curated):
         ("\njoin bank#1 bank#2", "line 2: a line starts with"),
         ("merge bank#1", "merge SENSE SENSE"),
         ("name bank#1", "name SENSE NAME"),
+        ("name bank#1 money #sure", "cannot be a name"),
         ("drop bank", "is a word"),
         ("drop bank#9", "did you mean"),
         ("merge bank#1 pen#1", "one word"),

@@ -30,6 +30,14 @@ def groups_of(values, period=None, order=None):
         *("14 March 1987", "March 14th, 1987", "14-Mar-1987", "mar. 1987", "Sat, 14 Mar 1987 10:00:00 EST"),
         *(
             "[14 March 1987?]",
+            "March 3-5, 1987",
+            "3 and 4 March 1987",
+            "Mar 1987/8",
+            "19870314T101500",
+            31850,
+            198703,
+            "1987-03-14+01:00",
+            "Sat 14.03.1987",
             542678400,
             "542678400000",
             datetime.date(1987, 3, 14),
@@ -53,6 +61,7 @@ def test_dates_as_people_type_them(typed):
         "[1850]",
         "1850s",
         "1850/51",
+        "[185?]",
         "Spring 1850",
         "AD 1850",
         "3/4/1850",
@@ -71,6 +80,12 @@ def test_the_period_suits_the_dates():
     assert groups_of(["44 BC", "AD 14"]) == ["44 BC", "14"]
 
 
+def test_spans_are_ordered_in_time_whatever_their_spelling():
+    values = ["Autumn 1850", "1850 Q1", "Spring 1850", "1840's", "1840s", "1840–49"]
+    groups = sort_into_groups(Passages({"text": "", "when": value} for value in values), "when", None, None)
+    assert groups.names == ["1840's", "1850 Q1", "Spring 1850", "Autumn 1850"]
+
+
 def test_one_clear_date_settles_the_order_of_the_others():
     assert groups_of(["03/04/1999", "25/12/1999"], "month") == ["1999-04", "1999-12"]
     assert groups_of(["03/04/1999", "12/25/1999"], "month") == ["1999-03", "1999-12"]
@@ -87,7 +102,7 @@ def test_labels_and_missing_values():
         None,
     ]
     assert groups_of([1850, "undated", "n.d.", 1851]) == ["1850", None, None, "1851"]
-    assert groups_of([1, 2]) == ["1", "2"]
+    assert groups_of([1, 102, 103]) == ["1", "102", "103"] and groups_of(["Nat", "Nan"]) == ["Nat", "Nan"]
 
 
 @pytest.mark.parametrize(
@@ -100,9 +115,12 @@ def test_labels_and_missing_values():
         (["1850-02-30", "1851-01-01"], None, "not a date"),
         ([1850, 1851], "month", "no month"),
         ([1850, 1851], "decade", "only '1850–1859'"),
-        ([f"a{number}" for number in range(5001)], None, "limit is 5,000"),
+        ([f"a{number}" for number in range(5001)], "none", "limit is 5,000"),
         ([1850, 1851], "week", "--period is one of"),
         ([], None, "empty"),
+        (["14 March 87", "15 May 88"], None, "no century"),
+        (list(range(43831, 43900)), None, "spreadsheet's day"),
+        ([f"14 mars {year}" for year in range(1900, 1950)], None, "not a date"),
     ],
 )
 def test_what_is_unclear_is_refused(values, period, cause):
@@ -118,3 +136,14 @@ def test_nested_fields_and_file_names(tmp_path):
     for name in ("1900.txt", "1910.TXT"):
         (tmp_path / name).write_text("a\n")
     assert sort_into_groups(Passages(tmp_path), "file", None, None).names == ["1900", "1910"]
+    assert sort_into_groups(Passages(tmp_path, id_field="file"), "file", None, None).of_document.size == 2
+    with pytest.raises(InputError, match="--id-field"):
+        sort_into_groups(Passages(tmp_path, id_field="book"), "file", None, None)
+
+
+def test_a_folder_for_each_period(tmp_path):
+    for year in ("1850", "1900"):
+        (tmp_path / year).mkdir()
+        (tmp_path / year / "a.txt").write_text("a\n")
+    assert sort_into_groups(Passages(tmp_path), "folder", None, None).names == ["1850", "1900"]
+    assert [passage.where for passage in Passages(tmp_path)] == ["1850/a.txt, line 1", "1900/a.txt, line 1"]

@@ -120,3 +120,9 @@ def test_a_rebuild_replaces_the_site_and_nothing_else(induced, induced_file, cor
     with pytest.raises(InputError, match="none of the words"):
         polyseme.build_site(induced, ["nothing known"], tmp_path)
     assert (tmp_path / "words" / page_name("bank")).exists()
+
+
+def test_a_site_inside_its_corpus_is_not_read_as_text(induced, tmp_path):
+    (tmp_path / "a.txt").write_text("river1 bank river2")
+    pages = [polyseme.build_site(induced, tmp_path, tmp_path / "site").read_text("utf-8") for _ in range(2)]
+    assert pages[0] == pages[1]

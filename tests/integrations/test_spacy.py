@@ -1,7 +1,8 @@
+import cloudpickle
 import planted
 import pytest
 import spacy
-from spacy.tokens import DocBin
+from spacy.tokens import DocBin, Token
 
 import polyseme
 
@@ -48,6 +49,12 @@ def test_senses_survive_docbin_and_slicing(induced_file):
     (back,) = DocBin().from_bytes(stored.to_bytes()).get_docs(spacy.blank("en").vocab)
     assert senses(back) == senses(doc) == ["money1#1", "money2#1", None, "bank#1", "otter#1"]
     assert senses(doc[3:].as_doc(copy_user_data=True)) == ["bank#1", "otter#1"]
+
+
+def test_a_pickled_pipeline_brings_its_attributes(induced_file):
+    pickled = cloudpickle.dumps(pipeline(induced_file))
+    Token.remove_extension("sense")
+    assert senses(cloudpickle.loads(pickled)("otter")) == ["otter#1"]
 
 
 def test_tagging_again_replaces_the_tags(induced_file):

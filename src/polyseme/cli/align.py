@@ -59,7 +59,7 @@ def align(
 
 
 def _give_edits(lines: list[str], output: str | None, as_json: bool) -> None:
-    from polyseme.curation.alignment import CHECK
+    from polyseme.curation.carrying import CHECK
     from polyseme.sheets import text_output
 
     text = "".join(f"{line}\n" for line in lines)

@@ -69,7 +69,8 @@ def change(
 def _print_ranking(report: "ChangeReport") -> None:
     changes = report.changes
     groups, flagged = changes.groups, sum(word.flagged for word in changes.words)
-    click.echo(inert(f"{len(groups):,} groups, from {groups[0]} to {groups[-1]}."))
+    kind = "periods" if changes.positions else "labels"
+    click.echo(inert(f"{len(groups):,} {kind}, from {groups[0]} to {groups[-1]}."))
     click.echo(f"{flagged:,} of {len(changes.words):,} words change more than by chance.")
     if changes.left_out:
         click.echo(f"Left out for want of a value: {changes.left_out:,} of the records.")
@@ -95,7 +96,8 @@ def _widest_move(shares: "list[Share]") -> str | None:
         ends = (
             f"{share.share:.0%} in {share.group}" for share in ((low, high) if is_rising else (high, low))
         )
-        moves += [(high.low - low.high + 0.1 * is_rising, f"{sense}: {', '.join(ends)}")] * (low is not high)
+        if low is not high:
+            moves.append((high.low - low.high + 0.1 * is_rising, f"{sense}: {', '.join(ends)}"))
     return max(moves)[1] if moves else None
 
 

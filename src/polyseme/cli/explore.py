@@ -9,11 +9,13 @@ from polyseme.cli.options import (
     corpus_argument,
     grouping_options,
     json_option,
+    lines_option,
     model_argument,
     passage_options,
 )
 from polyseme.cli.output import print_report
 from polyseme.cli.progress import shown_progress
+from polyseme.inert import inert
 
 
 @click.command()
@@ -30,20 +32,19 @@ from polyseme.cli.progress import shown_progress
     help="How many of the most ambiguous words.",
 )
 @click.option("--word", "words", multiple=True, help="Give this word a page too. Repeatable.")
-@click.option(
-    "--lines",
-    type=click.IntRange(1),
-    default=8,
-    show_default=True,
-    help="Typical lines, and random ones, for a sense.",
-)
+@lines_option(8)
 @click.option("--title", default="Word senses", show_default=True, help="The site's name.")
 @grouping_options(required=False)
 @passage_options
 @json_option
 def explore(model_path: str, as_json: bool, **options: Any) -> None:
     """Build a site of senses and their examples, which opens from disk. With --by, it shows change too."""
+    from polyseme.explore.site_folder import page_name
+
     model = polyseme.load(model_path)
     with shown_progress() as progress:
         page = polyseme.build_site(model, progress=progress, **options)
+    for word in options["words"]:
+        if not (page.parent / "words" / page_name(model.headword(word))).exists():
+            click.echo(f"{inert(word)} has no page, since the corpus lacks it.", err=True)
     print_report({"site": str(page), "open": page.resolve().as_uri()}, as_json)

@@ -40,12 +40,17 @@ def passage_options(command: Command) -> Command:
     return reading_options(id_option(workers_option(command)))
 
 
+def lines_option(default: int) -> Callable[[Command], Command]:
+    about = "Typical lines, and random ones, for a sense."
+    return click.option("--lines", type=click.IntRange(1), default=default, show_default=True, help=about)
+
+
 def grouping_options(required: bool) -> Callable[[Command], Command]:
     by = click.option(
         "--by",
         required=required,
         metavar="FIELD",
-        help="A field with dates or labels, or 'file' for files' names.",
+        help="A field with dates or labels, or 'file' or 'folder'.",
     )
     period = click.option(
         "--period",

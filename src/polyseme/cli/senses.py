@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import polyseme
-from polyseme.cli.options import json_option, model_argument, passage_options
+from polyseme.cli.options import json_option, lines_option, model_argument, passage_options
 from polyseme.cli.output import print_json, print_table, print_uses
 from polyseme.cli.progress import shown_progress
 from polyseme.inert import inert
@@ -28,13 +28,7 @@ _NEIGHBOURS, _WORDS_RANKED = 8, 30
     metavar="CORPUS",
     help="Show uses from this file or folder. Repeatable.",
 )
-@click.option(
-    "--lines",
-    type=click.IntRange(1),
-    default=5,
-    show_default=True,
-    help="Typical lines, and random ones, for a sense.",
-)
+@lines_option(5)
 @passage_options
 @json_option
 def senses(

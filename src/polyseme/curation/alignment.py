@@ -1,25 +1,22 @@
 """Maps one model's senses onto another's, though their vectors lie in different spaces."""
 
 import functools
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyseme.curation.edits import Edit, read_edits
+from polyseme.curation.carrying import Carrier
+from polyseme.curation.edits import read_edits
 from polyseme.curation.gaps import Gap, find_gaps
 from polyseme.curation.pairing import Pairs, best_of_each, pair_senses
-from polyseme.curation.plan import Plan
 from polyseme.errors import InputError
 from polyseme.files import PathLike
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.model.sense_model import SenseModel
 
-CHECK = "# check:"
 _ANCHORS, _FEWEST_ANCHORS = 20_000, 10
 # Beside the logarithm of a distance. It settles close calls, and never outweighs a near copy.
 _COMMONNESS = 0.2
-_MOST_STRAYS = 0.2
 
 
 class Match(NamedTuple):
@@ -45,6 +42,9 @@ class Alignment:
         weights = scores[best] + _commonness(old, pairs.ones[best])
         self._is_mutual = np.zeros(rows, bool)
         self._is_mutual[pairs.ones[best[best_of_each(rivalries, weights)]]] = True
+        self._origins, nearest = np.full(len(new.sense_table), -1), best_of_each(pairs.others, cosines)
+        self._origins[pairs.others[nearest]] = pairs.ones[nearest]
+        self._origins[pairs.others[best]] = -1
 
     @functools.cached_property
     def matches(self) -> list[Match]:
@@ -76,28 +76,8 @@ class Alignment:
 
     def carry_edits(self, path: PathLike, encoding: str = "utf-8") -> list[str]:
         """An edit file's lines, made fit for the new model. A doubtful one becomes a comment."""
-        plan = Plan(self._old, read_edits(path, encoding))
-        return [line for edit, rows in plan.steps for line in self._carry(edit, rows, plan)]
-
-    def _carry(self, edit: Edit, rows: list[int], plan: Plan) -> Iterator[str]:
-        old, new, homes = self._old.sense_table, self._new.sense_table, self._homes
-        headwords = self._old.headwords.of_sense
-        for row in rows:
-            if homes[row] < 0:
-                yield f"{CHECK} the new model lacks the word of {old.id_of(row)}: {edit.line}"
-                return
-            # The new sense may also hold what other old ones held, which the edit was not about.
-            joined = np.flatnonzero((homes == homes[row]) & (headwords == headwords[row]))
-            others = joined[plan.homes[joined] != plan.homes[row]]
-            if old.counts[others].sum() > _MOST_STRAYS * old.counts[joined].sum():
-                other = old.id_of(others[old.counts[others].argmax()])
-                yield f"{CHECK} {old.id_of(row)} and {other} are both {new.id_of(homes[row])}: {edit.line}"
-                return
-        senses = list(dict.fromkeys(map(new.id_of, homes[rows].tolist())))
-        yield (
-            f"# Already one sense: {edit.line}"
-            if edit.verb == "merge" and len(senses) == 1
-            else edit.about(senses)
+        return Carrier(self._old, self._new, self._homes, self._origins).carry(
+            list(read_edits(path, encoding))
         )
 
 
@@ -111,11 +91,12 @@ def _commonness(model: SenseModel, rows: Indices) -> Floats:
 
 
 def _same_ids(old: SenseModel, new: SenseModel, pairs: Pairs) -> Indices:
-    """The pairs that are one sense of an inventory, whose ids mean the same in every model."""
-    table, same = old.sense_table, np.full(len(old.sense_table), -1)
-    for row in range(table.first_tied, len(table)):
-        found = new.sense_table.find(table.usual_id(row))
-        same[row] = -1 if found is None else found
+    """The pairs that are one sense of one inventory."""
+    tables, same = (old.sense_table, new.sense_table), np.full(len(old.sense_table), -1)
+    if len({table.is_tied and table.labels and table.labels.inventory for table in tables}) == 1:
+        for row in range(tables[0].first_tied, len(same)):
+            found = tables[1].find(tables[0].usual_id(row))
+            same[row] = -1 if found is None else found
     return np.flatnonzero(same[pairs.ones] == pairs.others)
 
 

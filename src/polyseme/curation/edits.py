@@ -15,8 +15,18 @@ _FORMS = {
 }
 # Ids have # in them, so a comment starts a line or has a space on both sides.
 _COMMENT = re.compile(r"^\s*#.*|\s#+(\s.*|$)")
-_SENSE = re.compile(r'\s*(?:["“”]([^"“”]+)["“”]|(\S+?))[,;]?(?=\s|$)')
-_QUOTED = re.compile(r'["“”]([^"“”]*)["“”]')
+_SENSE = re.compile(r'\s*(?:["“”]([^"“”]+)["“”]|(\S+?))(?:[,;]|(?<=#\d):)?(?=\s|$)')
+_LEAD_IN = re.compile(r"^(?:=>?|->|:|→)\s*")
+_QUOTED = re.compile(r"""["“”'‘’]([^"“”]*)["“”'‘’]""")
+
+
+class EditError(InputError):
+    def __init__(self, place: str, cause: str) -> None:
+        super().__init__(place, cause)
+        self.place, self.cause = place, cause
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}"
 
 
 class Edit(NamedTuple):
@@ -40,17 +50,17 @@ class Edit(NamedTuple):
         ]
         return " ".join(words).rstrip() + (comment[0] if comment else "")
 
-    def error(self, cause: object) -> InputError:
-        return InputError(f"{self.place}: {cause}")
+    def error(self, cause: object) -> EditError:
+        return EditError(self.place, str(cause))
 
 
 def read_edits(path: PathLike, encoding: str) -> Iterator[Edit]:
     with open_text(path, encoding) as stream:
         for number, line in enumerate(lines_of(stream, path), 1):
-            yield _parse(Edit(f"{display_name(path)}, line {number}", line.rstrip()))
+            yield parse(Edit(f"{display_name(path)}, line {number}", line.rstrip()))
 
 
-def _parse(edit: Edit) -> Edit:
+def parse(edit: Edit) -> Edit:
     words = _COMMENT.sub("", edit.line).split()
     if not words:
         return edit
@@ -59,7 +69,7 @@ def _parse(edit: Edit) -> Edit:
         raise edit.error(f"a line starts with {', '.join(_FORMS)} or #, and not {words[0]!r:.40}")
     found = list(_SENSE.finditer(rest))
     if takes_text := verb in ("name", "gloss"):
-        text = rest[found[0].end() :].strip() if found else ""
+        text = _LEAD_IN.sub("", rest[found[0].end() :].strip()) if found else ""
         found, text = found[:1], quoted[1].strip() if (quoted := _QUOTED.fullmatch(text)) else text
     if len(found) < 1 + (verb == "merge") or (takes_text and not text):
         raise edit.error(f"write it as {_FORMS[verb]}")

@@ -32,21 +32,24 @@ class Plan:
 
     def _follow(self, edit: Edit) -> list[int]:
         """Returns the rows that it names."""
-        rows = [self._row(sense, edit) for sense in edit.senses]
+        named = rows = [self._row(sense, edit) for sense in edit.senses]
         if edit.verb == "name":
             prefix = f"{self._model.headwords.names[self._model.headwords.of_sense[rows[0]]]}#"
-            new_id = prefix + edit.text.removeprefix(prefix)
+            name = edit.text.removeprefix(prefix)
+            if not name or "#" in name or not name.isprintable():
+                raise edit.error(f"{name!r} cannot be a name; leave out # and control characters")
+            new_id = prefix + name
             self._given[new_id] = rows[0]
             self._texts["name"].append((rows[0], new_id, edit))
         elif edit.verb == "gloss":
             self._texts["gloss"].append((rows[0], edit.text, edit))
-        elif edit.verb:
+        elif edit.verb and (rows := [row for row in rows if row not in self._drops]):
             if edit.verb == "merge":
                 self._require_siblings(rows, edit)
             moved = np.flatnonzero(np.isin(self.homes, self.homes[rows]))
             self.homes[moved] = self.homes[rows[0]] if edit.verb == "merge" else DROPPED
             self._drops |= dict.fromkeys(moved.tolist() if edit.verb == "drop" else (), edit)
-        return rows
+        return named
 
     def _row(self, sense: str, edit: Edit) -> int:
         try:
@@ -58,7 +61,7 @@ class Plan:
             raise edit.error(
                 f"{sense!r} is a word; name one of its senses, such as {self._model.senses(sense)[0].id}"
             )
-        if row in self._drops:
+        if row in self._drops and edit.verb != "drop":
             raise edit.error(f"{sense} was dropped at {self._drops[row].place}")
         return row
 

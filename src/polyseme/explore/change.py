@@ -19,7 +19,7 @@ from polyseme.parallel import map_in_order, usable_cores
 if TYPE_CHECKING:
     from polyseme.explore.change_report import ChangeReport
 
-FEWEST_USES = 20
+_FEWEST_USES = 20
 _FALSE_DISCOVERIES = 0.05
 _EARLIEST = 3
 # The very first use of a sense is often a wrong tag, so unsure uses count as later than any date.
@@ -52,7 +52,9 @@ class Share(NamedTuple):
 class Changes:
     """`words` is the ranking. `left_out` counts the records that lack the field."""
 
-    def __init__(self, model: SenseModel, passages: Passages, groups: Groups, min_count: int) -> None:
+    def __init__(
+        self, model: SenseModel, passages: Passages, groups: Groups, min_count: int = _FEWEST_USES
+    ) -> None:
         self._model, self._groups, self._passages = model, groups, passages
         self.groups, self.positions = groups.names, groups.positions
         self.left_out = int(np.count_nonzero(groups.document_of_passage < 0))
@@ -65,7 +67,7 @@ class Changes:
             self._senses.setdefault(int(headwords[row]), []).append(row)
         uses = np.bincount(headwords, totals)
         self.words = self._rank(
-            [word for word, rows in self._senses.items() if uses[word] >= min_count and rows[1:]]
+            [word for word, rows in self._senses.items() if uses[word] >= min_count and len(rows) > 1]
         )
 
     def shares(self, word: str) -> list[Share]:
@@ -153,11 +155,11 @@ def measure_change(
     by: str,
     period: str | int | None = None,
     date_order: Order | None = None,
-    min_count: int = FEWEST_USES,
+    min_count: int = _FEWEST_USES,
     **options: Any,
 ) -> Changes:
     """Compares the groups that the field `by` puts the records in. The options say how to read the corpus."""
-    if len(model.sense_table) == len(model.headwords.names):
+    if np.bincount(model.headwords.of_sense).max() < 2:
         raise OptionError("every word of this model has one sense; train on more text, or by another method")
     passages = Passages(corpus, **options)
     return Changes(model, passages, sort_into_groups(passages, by, period, date_order), min_count)

@@ -95,6 +95,7 @@ def concordance(
     model: SenseModel, corpus: Records, word: str, lines: int = 5, **options: Any
 ) -> dict[str, Examples]:
     """The examples of each sense of a word, by id. The options say how to read the corpus."""
-    senses = {sense.id: model.sense_table.find(sense.id) or 0 for sense in model.senses(word)}
+    ids = [sense.id for sense in model.senses(word)]
+    senses = {name: row for name in ids if (row := model.sense_table.find(name)) is not None}
     found = Concordance(model, Passages(corpus, **options), np.array(list(senses.values())), lines)
     return {name: found.examples(row, found.sample(row)) for name, row in senses.items()}

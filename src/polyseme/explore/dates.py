@@ -9,47 +9,54 @@ import dateutil.parser
 
 Order = Literal["day-first", "month-first"]
 
-_HEDGES = re.compile(r"^[\[(~']*(?:(?:circa|about|around|ca|c)\b\.?\s*|ca?\.?(?=\d))?|[?\])]+$")
-_TIME = r"(?:(?:t|,?\s+)\d{1,2}[:.]\d\d.*)?"
+_MONTH = r"(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)[a-z]*"
+_TIME = r"(?:(?:t|,?\s+|[-+](?=\d\d:))\d{1,2}[:.]?\d\d.*|z)?"
+_HEDGE = r"(?:circa|about|around|ca|c)(?:\.|\b|(?=\d))\s*"
+_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]*\s+"
+_TRIMMINGS = re.compile(rf"^[\[(~']*(?:{_HEDGE}|{_WEEKDAY})?|[?\])]+$")
+_UNKNOWN_DIGIT = re.compile(r"(?<!\d)(1\d\d|20\d)[-?xu](?=[?\])]*$)")
+
 _YEAR = re.compile(r"(\d{3,4})(?:[.,]0+)?")
-_ERA = re.compile(
-    r"(?:a\.?d\.? ?(?P<after>\d{1,4})|(?P<year>\d{1,4}) ?(?:(?P<before>b\.?c\.?(?:e\.?)?)|a\.?d\.?|c\.?e\.?))"
-)
-_YEAR_FIRST = re.compile(rf"(\d{{4}})(?:[-/.] ?(\d\d?)(?:[-/.] ?(\d\d?))?|(\d\d)(\d\d)){_TIME}")
+_ERA = re.compile(r"ad ?(?P<after>\d{1,4})|(?P<year>\d{1,4}) ?(?:(?P<before>bce?)|ad|ce)")
+_YEAR_FIRST = re.compile(rf"(\d{{4}})(?:[-/.] ?(\d\d?)(?:[-/.] ?(\d\d?){_TIME})?|(\d\d)(\d\d)(?:t.*)?)")
 _YEAR_LAST = re.compile(rf"(?:(\d\d?)([-/.]) ?)?(\d\d?)[-/.] ?(\d{{4}}){_TIME}")
+_SHORT_YEAR = re.compile(rf"(?:\d\d?[-/.]\d\d?[-/.]|(?:\d\d?[- ])?{_MONTH}[- ](?:\d\d?, )?'?)\d\d{_TIME}")
+# The ends of "3-5 May" and of "1745/6", which the parser would take for other parts.
+_RANGE_END = re.compile(r"(?<![\d:])(\d\d?|\d{4})(?:st|nd|rd|th)?(?:[-–/]| and | to )\d\d?(?:st|nd|rd|th)?\b")
+
+# Roughly the month in which each starts, to put them in order.
+_PARTS = {"early": 1, "spring": 3, "mid": 5, "summer": 6, "autumn": 9, "fall": 9, "late": 10, "winter": 12}
+_PARTS |= {f"q{quarter + 1}": 3 * quarter + 1 for quarter in range(4)}
 _SPAN = re.compile(
-    r"(?:(?:spring|summer|autumn|fall|winter|early|mid|late|q[1-4])[-,. ]+(?:of )?)?(\d{3,4})"
-    r"(?:['’]?s|[- ]?q[1-4]| ?(?:[-–—/]|to) ?(?:\d{1,2}|\d{3,4}))?"
+    rf"(?:(?P<part>{'|'.join(_PARTS)})[-,. ]+(?:of )?)?(?P<year>\d{{3,4}})"
+    r"(?:['’]?(?P<decade>s)|[- ]?(?P<quarter>q[1-4])| ?(?:[-–—/]|to) ?(?P<end>\d{1,4}))?"
 )
-_SHORT_YEAR = re.compile(
-    rf"\d\d?[-/.](?:\d\d?|[a-z]{{3}})[-/.]\d\d{_TIME}|(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)-\d\d"
-)
-_UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
+_UNIX_EPOCH, _SPREADSHEET_EPOCH = datetime.date(1970, 1, 1), datetime.date(1899, 12, 30)
 
 
 class Date(NamedTuple):
-    """A month or day that is not known is 0. A span, such as "1850s", is known by its first year."""
+    """A month or day that is not known is 0. A span, such as "1850s", has its first year and its `last`."""
 
     year: int
     month: int = 0
     day: int = 0
-    is_span: bool = False
+    last: int | None = None
 
 
 def lacks_century(text: str) -> bool:
     return bool(_SHORT_YEAR.fullmatch(text.lower()))
 
 
-def readings(text: str, may_be_unix_time: bool) -> dict[Order, Date]:
+def readings(text: str, is_surely_date: bool) -> dict[Order, Date]:
     """What the text means if days come before months, and if they come after. Empty if it is no date."""
-    text = _HEDGES.sub("", text.lower()).strip()
+    text = _TRIMMINGS.sub("", _UNKNOWN_DIGIT.sub(r"\g<1>0s", text.lower())).strip()
     if numbers := _YEAR_LAST.fullmatch(text):
         first, second, year = int(numbers[1] or 0), int(numbers[3]), int(numbers[4])
         day_first = _real(year, second, first)
         # Nobody puts the month first between periods.
         month_first = _real(year, first, second) if first and numbers[2] != "." else day_first
     else:
-        day_first = month_first = _unambiguous(text) or (_unix_time(text) if may_be_unix_time else None)
+        day_first = month_first = _unambiguous(text) or (_bare_number(text) if is_surely_date else None)
     both: dict[Order, Date | None] = {"day-first": day_first, "month-first": month_first}
     return {order: date for order, date in both.items() if date}
 
@@ -57,18 +64,16 @@ def readings(text: str, may_be_unix_time: bool) -> dict[Order, Date]:
 def _unambiguous(text: str) -> Date | None:
     if year := _YEAR.fullmatch(text):
         return Date(int(year[1]))
-    if era := _ERA.fullmatch(text):
+    if era := _ERA.fullmatch(text.replace(".", "")):
         return Date(int(era["after"] or era["year"]) * (-1 if era["before"] else 1))
     numbers = _YEAR_FIRST.fullmatch(text)
     if numbers and (date := _real(*(int(number) for number in numbers.groups() if number))):
         return date
     if span := _SPAN.fullmatch(text):
-        return Date(int(span[1]), is_span=True)
-    return (
-        _with_month_name(text)
-        if re.search(r"(?<![\d+])\d{4}", text) and re.search("[a-z]{3}", text)
-        else None
-    )
+        first, end = span["year"], span["end"] or ""
+        last = int(first[: len(first) - len(end)] + end) + 9 * bool(span["decade"])
+        return Date(int(first), _PARTS.get(span["part"] or span["quarter"], 0), last=last)
+    return _with_month_name(_RANGE_END.sub(r"\1", text)) if re.search(_MONTH, text) else None
 
 
 def _real(year: int, month: int, day: int = 0) -> Date | None:
@@ -87,13 +92,23 @@ def _with_month_name(text: str) -> Date | None:
                 dateutil.parser.parse(text.upper(), default=datetime.datetime(*default), ignoretz=True)
                 for default in ((2000, 1, 1), (2004, 3, 20))
             )
-    except (ValueError, OverflowError, ArithmeticError):
+    except (ValueError, ArithmeticError):
         return None
-    if (one.year, one.month) != (other.year, other.month):
+    if (one.year, one.month) != (other.year, other.month) or str(one.year) not in re.findall(r"\d{3,}", text):
         return None
     return Date(one.year, one.month, one.day if one.day == other.day else 0)
 
 
-def _unix_time(text: str) -> Date | None:
-    seconds = _UNIX_TIME.fullmatch(text)
-    return seconds and Date(*datetime.datetime.fromtimestamp(int(seconds[1]), datetime.UTC).timetuple()[:3])
+def _bare_number(text: str) -> Date | None:
+    """By its length: a year, a spreadsheet's day, a year and month, or Unix seconds or milliseconds."""
+    number = re.fullmatch(r"(-?(\d{1,13}))(?:\.\d+)?", text)
+    if number is None or len(number[2]) in (7, 8):
+        return None
+    value, digits = int(number[1]), len(number[2])
+    if digits <= 4:
+        return Date(value)
+    if digits == 6:
+        return _real(*divmod(value, 100))
+    days = value if digits == 5 else value // (86_400 if digits <= 10 else 86_400_000)
+    date = (_SPREADSHEET_EPOCH if digits == 5 else _UNIX_EPOCH) + datetime.timedelta(days)
+    return Date(date.year, date.month, date.day)

@@ -1,23 +1,18 @@
 """Sorts a corpus's passages into documents, and those into periods or labels, by one of their fields."""
 
 import re
-import unicodedata
 from array import array
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from polyseme.errors import InputError
+from polyseme.errors import InputError, OptionError
 from polyseme.explore.dates import Date, Order
-from polyseme.explore.passages import Passage, Passages
+from polyseme.explore.passages import Passages
 from polyseme.explore.periods import Period, as_dates, checked_step, periods_of
-from polyseme.files import format_suffix
 from polyseme.kernels.tables import Indices
 from polyseme.limits import MOST_GROUPS
 from polyseme.text.records import field_value, no_such_field
-
-_MISSING = {"", "-", "--", "?", "n.d.", "n/a", "#n/a", "nan", "nat", "<na>"}
 
 
 class Groups(NamedTuple):
@@ -36,6 +31,8 @@ class Groups(NamedTuple):
 
 
 def sort_into_groups(passages: Passages, field: str, period: str | int | None, order: Order | None) -> Groups:
+    if not isinstance(field, str):
+        raise OptionError(f"by= is the name of a field, not {field!r:.40}")
     step = checked_step(period, order)
     places, documents, numbers = _read_values(passages, field)
     values, dates = list(places), as_dates(places, step, order)
@@ -59,32 +56,23 @@ def _read_values(passages: Passages, field: str) -> tuple[dict[str, str], Indice
     named: dict[tuple[str, str], int] = {}
     documents, values, first = array("q"), array("q"), None
     for passage in passages:
-        first, value = first or passage, _value(passage, field)
-        if value.lower() in _MISSING:
+        first, value = first or passage, passage.value(field)
+        if not value:
             documents.append(-1)
             continue
         if value not in places:
             places[value], numbers[value] = passage.where, len(numbers)
-        name = passages.identity(passage)
+        name = passage.value(passages.id_field)
         documents.append(named.setdefault((name, value), len(values)) if name else len(values))
         if documents[-1] == len(values):
             values.append(numbers[value])
     if first is None:
         raise InputError("the corpus is empty")
     if not places and field_value(first.fields, field) is None:
-        raise no_such_field(f"{first.where},", field, first.fields, "--by, or use --by file")
+        raise no_such_field(f"{first.where},", field, first.fields, "--by, or use --by file or --by folder")
+    if places and not named and passages.id_field != "id":
+        raise no_such_field(f"{first.where},", passages.id_field, first.fields, "--id-field")
     return places, np.array(documents, np.int64), np.array(values, np.int64)
-
-
-def _value(passage: Passage, field: str) -> str:
-    value = field_value(passage.fields, field)
-    if value is None and "." in field:
-        value = passage.fields
-        for name in field.split("."):
-            value = field_value(value, name) if isinstance(value, dict) else None
-    if value is None and field == "file":
-        value = re.split(rf"(?i){re.escape(format_suffix(passage.file) or '/')}", Path(passage.file).name)[0]
-    return "" if value is None else unicodedata.normalize("NFC", " ".join(str(value).split()))
 
 
 def _as_labels(values: list[str]) -> list[Period | None]:
@@ -104,5 +92,5 @@ def _require_some(field: str, groups: list[Period]) -> None:
     if len(groups) > MOST_GROUPS:
         raise InputError(
             f"{field!r} gives {len(groups):,} groups, and the limit is {MOST_GROUPS:,}; "
-            "if it holds dates or Unix times, name a longer --period"
+            "if it holds dates, name a longer --period"
         )

@@ -1,16 +1,16 @@
 """A corpus as texts that know where they came from, and as batches of their tags."""
 
 import itertools
-import os
 import pickle
 import tempfile
+import unicodedata
 import weakref
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from polyseme.files import STANDARD_STREAM, PathLike, display_name, writing
+from polyseme.files import STANDARD_STREAM, PathLike, display_name, format_suffix, writing
 from polyseme.kernels.tables import Indices
 from polyseme.model.sense_model import SenseModel
 from polyseme.model.tags import TagArrays
@@ -24,14 +24,31 @@ from polyseme.text.tokenizer import Document
 # Besides what training takes: records with fields, as dictionaries.
 Records = Source | Iterable[Mapping[str, Any]]
 
+_MISSING = {"-", "--", "?", "n.d.", "n/a", "N/A", "#N/A", "nan", "NaN", "NaT", "<NA>"}
+
 
 class Passage(NamedTuple):
-    """`file` has no folders above the corpus's own, since results get passed on."""
+    """`file` has only the folders that tell it from the others, since results get passed on."""
 
     text: Document
     fields: Mapping[str, object]
     file: str
     place: int | str
+    folder: str = ""
+
+    def value(self, field: str) -> str:
+        """As tidy text, or nothing. "a.b" reaches into an object. "file" and "folder" always exist."""
+        value = field_value(self.fields, field) if self.fields else None
+        if value is None and "." in field:
+            value = self.fields
+            for name in field.split("."):
+                value = field_value(value, name) if isinstance(value, Mapping) else None
+        if value is None and field in ("file", "folder"):
+            name = Path(self.file).name
+            stem = name[: name.lower().rindex(format_suffix(name))]
+            value = stem if field == "file" else self.folder
+        text = "" if value is None else unicodedata.normalize("NFC", " ".join(str(value).split()))
+        return "" if text in _MISSING else text
 
     @property
     def where(self) -> str:
@@ -70,13 +87,8 @@ class Passages:
             return self._read(self._opened)
         return self._replay()
 
-    def identity(self, passage: Passage) -> str:
-        """Its id, or nothing."""
-        value = field_value(passage.fields, self.id_field) if passage.fields else None
-        return "" if value is None or value != value else str(value).strip()
-
     def source(self, passage: Passage) -> str:
-        name = self.identity(passage)
+        name = passage.value(self.id_field)
         return f"{name[:100]} ({passage.where})" if name else passage.where
 
     def tagged(self, model: SenseModel, stage: str) -> Iterator[Batch]:
@@ -100,11 +112,10 @@ class Passages:
         return Passage(checked_document(item), {}, "", number)
 
     def _read(self, paths: list[PathLike]) -> Iterator[Passage]:
-        top = os.path.commonpath([Path(path).absolute().parent for path in paths])
-        for path in paths:
-            name = display_name(path) if path == STANDARD_STREAM else os.path.relpath(path, top)
+        for path, name in zip(paths, _short_names(paths), strict=True):
+            folder = Path(path).absolute().parent.name
             for record in self._reader.records(path):
-                yield Passage(record.text, record.fields or {}, name, record.place)
+                yield Passage(record.text, record.fields or {}, name, record.place, folder)
 
     def _replay(self) -> Iterator[Passage]:
         if self._kept is None:
@@ -117,3 +128,13 @@ class Passages:
         self._kept.seek(0)
         while self._kept.peek(1):
             yield pickle.load(self._kept)
+
+
+def _short_names(paths: list[PathLike]) -> list[str]:
+    parts = [
+        (display_name(path),) if path == STANDARD_STREAM else Path(path).absolute().parts for path in paths
+    ]
+    depth = next(
+        depth for depth in itertools.count(1) if len({path[-depth:] for path in parts}) == len(set(parts))
+    )
+    return ["/".join(path[-depth:]) for path in parts]

@@ -1,5 +1,6 @@
 """Decides whether a field holds dates, and puts them into periods."""
 
+import re
 from typing import NamedTuple, get_args
 
 from polyseme.errors import InputError, OptionError
@@ -35,22 +36,39 @@ def as_dates(places: dict[str, str], step: Step, order: Order | None) -> list[Da
         return None
     found = {value: readings(value, step is not None) for value in places if value.lower() not in _UNDATED}
     others = [value for value, dates in found.items() if not dates]
-    if step is None and 2 * len(others) > len(found) and not any(map(lacks_century, others)):
+    if step is None and _are_labels(list(found), others):
         return None
     for value in others[:1]:
-        cause = "has no century; write its year in full" if lacks_century(value) else "is not a date; mend it"
-        raise InputError(f"{places[value]}: {value!r:.60} {cause}, or give --period none for plain labels")
+        raise InputError(f"{places[value]}: {value!r:.60} {_fault(value)}, or give --period none for labels")
     orders = _orders(found, places, order)
     dates: dict[str, Date] = {}
     for value, meanings in found.items():
         one, other = meanings[orders[0]], meanings[orders[-1]]
         dates[value] = one if one == other else Date(one.year)
-        if step == "month" and not dates[value].month:
+        if step == "month" and (not dates[value].month or one.last):
             cause = (
                 "has no month; use --period year" if one == other else "could be two dates; give --date-order"
             )
             raise InputError(f"{places[value]}: {value!r:.60} {cause}")
     return [dates.get(value) for value in places]
+
+
+def _are_labels(values: list[str], undated: list[str]) -> bool:
+    """Many values with years or long numbers in them are more likely dates that were not understood."""
+    if any(map(lacks_century, undated)):
+        return False
+    numbered = sum(bool(re.search(r"\d{4}", value)) for value in undated)
+    if numbered > max(_MOST_PERIODS, 0.9 * len(undated)):
+        return False
+    return 2 * len(undated) > len(values) or all(value.isdecimal() and len(value) < 4 for value in values)
+
+
+def _fault(value: str) -> str:
+    if lacks_century(value):
+        return "has no century; write its year in full"
+    if readings(value, is_surely_date=True):
+        return "may be a year, a spreadsheet's day or a Unix time; if so, name a --period"
+    return "is not a date; write it like 1987-03-14"
 
 
 def _orders(found: dict[str, dict[Order, Date]], places: dict[str, str], order: Order | None) -> list[Order]:
@@ -67,17 +85,19 @@ def _orders(found: dict[str, dict[Order, Date]], places: dict[str, str], order: 
 
 def periods_of(values: list[str], dates: list[Date | None], step: Step) -> list[Period | None]:
     known = list(filter(None, dates))
-    if step is None and all(date.is_span for date in known):
-        ordered = sorted((date.year, value) for date, value in zip(dates, values, strict=True) if date)
-        spans = {value: Period(position, value) for position, (_, value) in enumerate(ordered)}
-        return list(map(spans.get, values))
+    if step is None and all(date.last for date in known):
+        names = dict(zip(reversed(dates), reversed(values), strict=True))
+        spans = {date: Period(position, names[date]) for position, date in enumerate(sorted(set(known)))}
+        return [date and spans[date] for date in dates]
     step = step or _usual_step(known)
     return [date and _period(date, step) for date in dates]
 
 
 def _usual_step(dates: list[Date]) -> int | str:
     years = {date.year for date in dates}
-    has_months = all(date.month for date in dates) and len({date[:2] for date in dates}) > len(years)
+    has_months = all(date.month and not date.last for date in dates) and len(
+        {date[:2] for date in dates}
+    ) > len(years)
     if has_months and max(years) - min(years) < 3:
         return "month"
     return next((step for step in (1, 10) if len({year // step for year in years}) <= _MOST_PERIODS), 100)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polyseme.errors import InputError, OptionError
-from polyseme.explore.change import FEWEST_USES, Changes, Share
+from polyseme.explore.change import Changes, Share
 from polyseme.explore.concordances import Concordance, Examples
 from polyseme.explore.dates import Order
 from polyseme.explore.groups import sort_into_groups
@@ -68,7 +68,7 @@ def build_site(
     wanted = [*evidence, *map(model.headword, [words] if isinstance(words, str) else words)]
     changes = None
     if by is not None:
-        changes = Changes(model, passages, sort_into_groups(passages, by, period, date_order), FEWEST_USES)
+        changes = Changes(model, passages, sort_into_groups(passages, by, period, date_order))
         wanted += (word.word for word in changes.words[:_MOST_CHANGED] if word.flagged)
     if not wanted:
         raise OptionError("no word of this model has several senses; name the words to show with --word")
@@ -106,9 +106,7 @@ class _Pages:
     def write_words(self, site: SiteFolder, progress: Progress) -> dict[str, _Row]:
         model, counts, rows = self._model, self._found.counts, {}
         seen = {word: [row for row in senses if counts[row]] for word, senses in self._senses.items()}
-        keys = [
-            model.resolver.require(model.sense_table.id_of(row)) for row in itertools.chain(*seen.values())
-        ]
+        keys = list(map(model.resolver.of_row, itertools.chain(*seen.values())))
         neighbours = ([word for word, _ in near] for near in model.neighbours.telling(keys, _NEIGHBOURS))
         for word, senses in seen.items():
             rows[word] = self._write_word(site, word, senses, list(itertools.islice(neighbours, len(senses))))

@@ -33,8 +33,11 @@ class SenseTagger:
     def __init__(self, path: str | None, min_probability: float) -> None:
         self._path = path
         self._min_probability = min_probability
-        for name in _ATTRIBUTES:
-            Token.set_extension(name, default=None, force=True)
+        _register_attributes()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        _register_attributes()
 
     @functools.cached_property
     def model(self) -> "SenseModel":
@@ -68,6 +71,18 @@ class SenseTagger:
             _annotate(list(itertools.islice(waiting, len(tags.documents))), tags, model.sense_ids, by_tokens)
 
 
+def _register_attributes() -> None:
+    for name in _ATTRIBUTES:
+        Token.set_extension(name, default=None, force=True)
+
+
+def _is_our_key(key: object) -> bool:
+    match key:
+        case ("._.", name, int(), None):
+            return name in _ATTRIBUTES
+    return False
+
+
 def _load(path: str | Path) -> "SenseModel":
     from polyseme.model.sense_model import load  # spaCy imports this module for every pipeline.
 
@@ -89,7 +104,7 @@ def _annotate(docs: list[Doc], tags: "TagArrays", ids: tuple[str, ...], by_token
     columns: tuple[list[Any], ...] = list(map(ids.__getitem__, senses)), chances
     where = offsets[tokens].tolist()
     for doc, (start, end) in zip(docs, itertools.pairwise(tokens.searchsorted(cuts).tolist()), strict=True):
-        for key in [key for key in doc.user_data if isinstance(key, tuple) and key[1:2] in zip(_ATTRIBUTES)]:
+        for key in list(filter(_is_our_key, doc.user_data)):
             del doc.user_data[key]
         # This is where `token._` keeps values. Setting them through it would take ten times as long.
         for name, values in zip(_ATTRIBUTES, columns, strict=True):

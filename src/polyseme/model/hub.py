@@ -1,6 +1,7 @@
 """Models that are kept on the Hugging Face hub. Only a name that starts with hf:// ever goes there."""
 
 import re
+from urllib.parse import unquote
 
 from polyseme.errors import MissingExtraError, ModelFileError, OptionError
 
@@ -23,7 +24,9 @@ def download(name: str) -> str:
         raise MissingExtraError("hub") from None
     file = parts["filename"] or _USUAL_FILE
     try:
-        return str(hf_hub_download(parts["repo_id"], file, revision=parts["revision"]))
+        return str(
+            hf_hub_download(parts["repo_id"], file, revision=parts["revision"] and unquote(parts["revision"]))
+        )
     except Exception as error:  # Its errors come from whichever HTTP client it uses, and share no base.
         cause = " ".join(str(error).split())[:300]
         raise ModelFileError(f"cannot fetch {file} from {name}: {cause}") from error

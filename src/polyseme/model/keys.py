@@ -47,6 +47,9 @@ class KeyResolver:
             Meaning(entry if 0 <= entry < len(table.vocabulary) else None, rows, sense) if len(rows) else None
         )
 
+    def of_row(self, row: int) -> Meaning:
+        return self.require(self._table.id_of(row))
+
     def require(self, key: str) -> Meaning:
         entry = self.find(key)
         if entry is not None:

@@ -83,8 +83,8 @@ class SenseModel:
 
     def headword(self, key: str) -> str:
         """The word or lemma that a key's senses are listed under: with WordNet, "bank" for "Banked"."""
-        spelling, headwords = self.tokenizer.normalise(key), self.headwords
         meaning = self.resolver.find(key, may_be_id=False) or self.resolver.require(key)
+        spelling, headwords = self.tokenizer.normalise(key), self.headwords
         rows = meaning.rows if meaning.sense is None else np.array([meaning.sense])
         names = [headwords.names[word] for word in headwords.of_sense[rows]]
         return spelling if spelling in names else names[self.sense_table.counts[rows].argmax()]

@@ -135,7 +135,8 @@ class SenseTable:
 
     @functools.cached_property
     def _named_rows(self) -> dict[str, int]:
-        return self.naming.former | {name: row for row, name in self.naming.ids.items()}
+        rows = self.naming.former | {name: row for row, name in self.naming.ids.items()}
+        return {name.lower(): row for name, row in rows.items()} | rows
 
     @functools.cached_property
     def _tied_rows(self) -> dict[str, int]:

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import json
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
@@ -63,6 +64,8 @@ def text_in(fields: Mapping[str, object], field: str, place: str) -> str:
     text = field_value(fields, field)
     if text is None and _position(map(str, fields), field) is None:
         raise no_such_field(place, field, fields)
+    if isinstance(text, float) and math.isnan(text):  # A data frame's empty cell.
+        return ""
     if not isinstance(text, str | None):
         raise InputError(f"{place} has no string in {field!r}; name another field with --text-field")
     return text or ""

@@ -77,6 +77,7 @@ def _is_content(entry: Path) -> bool:
         entry.name.startswith(".")
         or entry.name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
         or entry.suffix in (".polyseme", ".checkpoint")
+        or (entry.is_dir() and _exists(f"{entry}/polyseme.css"))
     )
 
 

@@ -23,7 +23,7 @@ function startList(table) {
     body.replaceChildren(...found.map((entry) => entry.row));
     document.getElementById("found").textContent = found.length
       ? `${found.length.toLocaleString("en")} word${found.length > 1 ? "s" : ""}`
-      : "No such word has a page. Build the site with --word to add one.";
+      : "No such word has a page. If the corpus has it, build the site with --word.";
   }
 
   function move(event) {

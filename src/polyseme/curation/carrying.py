@@ -1,0 +1,58 @@
+"""Rewrites one model's edit file for another."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from polyseme.curation.edits import Edit, EditError, parse
+from polyseme.curation.plan import Plan
+from polyseme.kernels.tables import Indices
+from polyseme.model.sense_model import SenseModel
+
+CHECK = "# check:"
+_MOST_STRAYS = 0.2
+
+
+class Carrier(NamedTuple):
+    """`homes` has each old row's new one, and `origins` the old row that a new one split off from, or -1."""
+
+    old: SenseModel
+    new: SenseModel
+    homes: Indices
+    origins: Indices
+
+    def carry(self, edits: list[Edit]) -> list[str]:
+        plan = Plan(self.old, edits)
+        lines = {edit.place: self._line(edit, rows, plan) for edit, rows in plan.steps}
+        originals = {edit.place: edit.line for edit in edits}
+        # Edits that were each sound may clash now, as by dropping a word's last sense.
+        while True:
+            try:
+                Plan(self.new, [parse(Edit(place, line)) for place, line in lines.items()])
+                return list(lines.values())
+            except EditError as error:
+                lines[error.place] = f"{CHECK} {error.cause}: {originals[error.place]}"
+
+    def _line(self, edit: Edit, rows: list[int], plan: Plan) -> str:
+        for doubt in filter(None, (self._doubt(row, plan) for row in rows)):
+            return f"{CHECK} {doubt}: {edit.line}"
+        senses = list(dict.fromkeys(map(self.new.sense_table.id_of, self.homes[rows].tolist())))
+        if edit.verb == "merge" and len(senses) == 1:
+            return f"# Already one sense: {edit.line}"
+        return edit.about(senses)
+
+    def _doubt(self, row: int, plan: Plan) -> str | None:
+        old, new, home = self.old.sense_table, self.new.sense_table, self.homes[row]
+        if home < 0:
+            return f"the new model lacks the word of {old.id_of(row)}"
+        headwords = self.old.headwords.of_sense
+        joined = np.flatnonzero((self.homes == home) & (headwords == headwords[row]))
+        others = joined[plan.homes[joined] != plan.homes[row]]
+        if old.counts[others].sum() > _MOST_STRAYS * old.counts[joined].sum():
+            other = others[old.counts[others].argmax()]
+            return f"{old.id_of(row)} and {old.id_of(other)} are both {new.id_of(home)}"
+        parted = np.flatnonzero(self.origins == row)
+        if new.counts[parted].sum() > _MOST_STRAYS * new.counts[[*parted, home]].sum():
+            other = parted[new.counts[parted].argmax()]
+            return f"{old.id_of(row)} has split into {new.id_of(home)} and {new.id_of(other)}"
+        return None
