@@ -220,7 +220,7 @@ class SenseModel:
     def _disambiguator(self) -> "Disambiguator":
         from polyseme.model.targeting import Disambiguator
 
-        return Disambiguator(self._analyser, self._tagger)
+        return Disambiguator(self._analyser)
 
 
 def load(path: PathLike) -> SenseModel:

@@ -1,52 +1,59 @@
 """Turns analyses into a Tag for each word or phrase."""
 
-import functools
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from polyseme.kernels.tables import Floats
+import numpy as np
+
+from polyseme.kernels.tables import Indices
 from polyseme.model.analysis import Analysis
 from polyseme.model.notebook import Table
 from polyseme.model.senses import SenseTable
 from polyseme.model.tags import TOO_UNSURE, UNKNOWN_WORD, Tag
-
-_ENTRIES_REMEMBERED = 1 << 17
-
-
-class Candidates(NamedTuple):
-    rows: Sequence[int]
-    ids: Sequence[str]
-    vectors: Sequence[Floats]
+from polyseme.ragged import runs
 
 
 class Tagger:
     def __init__(self, senses: SenseTable) -> None:
         self._senses = senses
-        self.candidates = functools.lru_cache(_ENTRIES_REMEMBERED)(self._find_candidates)
+        self._sizes = np.append(np.diff(senses.matcher.offsets), 0)  # The last is for unknown words.
+        self._ids, self._is_named = np.empty(len(senses), object), np.zeros(len(senses), bool)
 
     def tags(self, analysis: Analysis) -> Iterator[list[Tag]]:
         """Those of each document in turn."""
-        tags = list(self._each_tag(analysis))
+        tags = self._all_tags(analysis)
         return (Table(tags[first:last]) for first, last in itertools.pairwise(analysis.tags.cuts.tolist()))
 
-    def _each_tag(self, analysis: Analysis) -> Iterator[Tag]:
-        tags, shares = analysis.tags, iter(analysis.shares.tolist())
-        candidates = map(self.candidates, analysis.entries.tolist())
-        columns = tags.starts.tolist(), tags.ends.tolist(), tags.texts(), tags.senses.tolist(), candidates
-        for start, end, text, sense, (rows, ids, vectors) in zip(*columns, strict=True):
-            if len(ids) == 1:
-                yield Tag(start, end, text, ids[0], 1.0, {ids[0]: 1.0}, None, vectors[0])
-                continue
-            # Each word takes its own shares, and leaves the rest in the iterator.
-            chances = dict(zip(ids, shares))  # noqa: B905
-            if sense < 0:
-                yield Tag(start, end, text, None, None, chances, TOO_UNSURE if ids else UNKNOWN_WORD)
-            else:
-                rank = rows.index(sense)
-                yield Tag(start, end, text, ids[rank], chances[ids[rank]], chances, None, vectors[rank])
+    def _all_tags(self, analysis: Analysis) -> list[Tag]:
+        """Made a column at a time, which is twice as fast as a loop. Those with no sense are then mended."""
+        tags, matcher, sizes = analysis.tags, self._senses.matcher, self._sizes[analysis.entries]
+        candidates = matcher.senses[runs(matcher.offsets[analysis.entries], sizes)]
+        shares = np.ones(len(candidates), np.float32)
+        shares[np.repeat(sizes > 1, sizes)] = analysis.shares
+        pairs = zip(self._ids_of(candidates), shares.tolist(), strict=True)
+        chances = map(dict, map(itertools.islice, itertools.repeat(pairs), sizes.tolist()))
+        made = list(
+            map(
+                Tag,
+                tags.starts.tolist(),
+                tags.ends.tolist(),
+                tags.texts(),
+                self._ids[tags.senses].tolist(),
+                tags.probabilities.tolist(),
+                chances,
+                itertools.repeat(None),
+                map(self._senses.vectors.__getitem__, tags.senses.tolist()),
+            )
+        )
+        for tag in map(made.__getitem__, np.flatnonzero(tags.senses < 0).tolist()):
+            tag.sense = tag.probability = tag.vector = None
+            tag.reason = TOO_UNSURE if tag.probabilities else UNKNOWN_WORD
+        return made
 
-    def _find_candidates(self, entry: int) -> Candidates:
-        table = self._senses
-        rows = table.matcher.candidates(entry).tolist() if entry >= 0 else []
-        return Candidates(rows, list(map(table.id_of, rows)), [table.vectors[row] for row in rows])
+    def _ids_of(self, rows: Indices) -> list[str]:
+        """An id is made when it is first needed, since making them all would slow the first call."""
+        if len(new := rows[~self._is_named[rows]]):
+            new = np.unique(new)
+            self._ids[new] = list(map(self._senses.id_of, new.tolist()))
+            self._is_named[new] = True
+        return list(self._ids[rows].tolist())

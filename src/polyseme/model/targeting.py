@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from polyseme.errors import OptionError
 from polyseme.lexicon.inventory import part_of_speech
 from polyseme.model.analysis import Analyser
-from polyseme.model.tagging import Tagger
 from polyseme.model.tags import NOT_IN_TEXT, OTHER_PART_OF_SPEECH, UNKNOWN_WORD, Tag, text_of
 from polyseme.text.tokenizer import Document
 from polyseme.text.words import Words, split_phrases, split_words
@@ -19,11 +18,11 @@ _TARGETS_REMEMBERED = 1 << 14
 
 
 class Disambiguator:
-    def __init__(self, analyser: Analyser, tagger: Tagger) -> None:
+    def __init__(self, analyser: Analyser) -> None:
         self._analyser = analyser
         self._tokenizer = analyser.tokenizer
         self._senses = analyser.senses
-        self._candidates = tagger.candidates
+        self._candidates = functools.lru_cache(_TARGETS_REMEMBERED)(self._find_candidates)
         self._entry = functools.lru_cache(_TARGETS_REMEMBERED)(self._find_entry)
 
     def disambiguate(
@@ -40,7 +39,7 @@ class Disambiguator:
         start, end = int(words.starts[target.start]), int(words.ends[target.stop - 1])
         text = text_of(document[start:end])
         entry = self._entry(text if lemma is None else lemma)
-        rows, ids, vectors = self._candidates(entry)
+        rows, ids = self._candidates(entry)
         allowed = self._allowed(rows, pos, lemma)
         if not allowed:
             return Tag(start, end, text, reason=OTHER_PART_OF_SPEECH if rows else UNKNOWN_WORD)
@@ -48,7 +47,8 @@ class Disambiguator:
         total = sum(shares[rank] for rank in allowed) if len(allowed) < len(rows) else 1
         probabilities = {ids[rank]: shares[rank] / total if total else 1 / len(allowed) for rank in allowed}
         best = max(allowed, key=shares.__getitem__)
-        return Tag(start, end, text, ids[best], probabilities[ids[best]], probabilities, None, vectors[best])
+        vector = self._senses.vectors[rows[best]]
+        return Tag(start, end, text, ids[best], probabilities[ids[best]], probabilities, None, vector)
 
     def _allowed(self, rows: Sequence[int], pos: str | None, lemma: str | None) -> list[int]:
         """The ranks of the candidates that fit. A sense with no part of speech stands in for any."""
@@ -107,7 +107,7 @@ class Disambiguator:
         """Forms of the lemma: words and phrases as they are tagged, or else words inside phrases."""
 
         def is_form(entry: int) -> bool:
-            return any(self._is_sense_of(row, lemma) for row in self._candidates(entry).rows)
+            return any(self._is_sense_of(row, lemma) for row in self._candidates(entry)[0])
 
         tags, entries, _ = self._analyser.analyse([document], 0)
         return [
@@ -115,6 +115,10 @@ class Disambiguator:
             for start, end, entry in zip(tags.starts, tags.ends, entries.tolist(), strict=True)
             if is_form(entry)
         ] or [range(at, at + 1) for at, text in enumerate(words.texts()) if is_form(self._entry(text))]
+
+    def _find_candidates(self, entry: int) -> tuple[list[int], list[str]]:
+        rows = self._senses.matcher.candidates(entry).tolist() if entry >= 0 else []
+        return rows, list(map(self._senses.id_of, rows))
 
     def _find_entry(self, text: str) -> int:
         return self._senses.matcher.find(self._tokenizer.normalise(text), self._tokenizer)
