@@ -21,6 +21,7 @@ _TYPE_OF_DIGIT = dict(zip("12345", _POS_OF_TYPE, strict=True))
 _DIGIT_OF_TYPE = {kind: digit for digit, kind in _TYPE_OF_DIGIT.items()}
 # Princeton's dict/, NLTK's corpora/wordnet/, and any archive that holds a single folder.
 _DEPTH_SEARCHED = 2
+_LARGEST_COUNT = 10**15
 ADJECTIVE_MARKER = re.compile(r"\((?:a|p|ip)\)")
 _FIRST_EXAMPLE = re.compile(r'[;:]\s*(?:e\.g\.,?\s*)?"')
 _NAME = re.compile(r"((?:Open )?(?:English )?Word[Nn]et \d[\d.]*) Copyright")
@@ -90,10 +91,10 @@ class _Database:
                     fields, number = record.split(), len(self._synsets)
                     end = 4 + 2 * int(fields[3], 16)
                     links = fields[end + 1 : end + 1 + 4 * int(fields[end])]
-                    sources += [number] * int(fields[end])
-                    pointers += links
-                    if len(pointers) != 4 * len(sources):
+                    if len(links) != 4 * int(fields[end]):
                         raise ValueError(f"synset {fields[0]} is cut short")
+                    sources += [number] * (len(links) // 4)
+                    pointers += links
                     self._synsets.append(Synset(f"{fields[0]}-{pos}", pos, *split_gloss(gloss)))
                     self._records.append(record)
                     self._members.append(f" {' '.join(fields[4:end:2])} ")
@@ -111,7 +112,10 @@ class _Database:
         if (self._folder / "index.sense").exists():
             with self._lines("index.sense") as lines:
                 return self._senses(map(str.split, lines))
-        return self._senses(self._rows_without_sense_index())
+        try:
+            return self._senses(self._rows_without_sense_index())
+        except (ValueError, LookupError) as error:
+            raise self._damaged("index.* or cntlist.rev", error) from error
 
     def _senses(self, rows: Iterator[IndexRow]) -> list[ListedSense]:
         senses = {}
@@ -120,6 +124,8 @@ class _Database:
             pos = _POS_OF_TYPE[_TYPE_OF_DIGIT[rest[0]]]
             synset = self._numbers[f"{offset}-{pos}"]
             spelling = _as_written(lemma, self._members[synset]).replace("_", " ")
+            if not 0 <= int(count) < _LARGEST_COUNT:
+                raise ValueError(f"{key} has the count {count}")
             senses[f"{lemma} {pos}{rank:>4}{offset}"] = ListedSense(key, spelling, synset, int(count))
         listed = [senses[place] for place in sorted(senses)]
         if not listed or len({sense.synset for sense in listed}) < len(self._synsets):

@@ -1,0 +1,171 @@
+"""Feeds damaged files to our parsers. Only a PolysemeError may come out.
+
+For a long run, with indices checked:
+NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(mktemp -d) python tests/fuzzing.py SECONDS_EACH
+"""
+
+import itertools
+import json
+import random
+import shutil
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import tiny_wordnet
+
+import polyseme
+from polyseme.lexicon.sources import read_inventory
+from polyseme.model import archive
+from polyseme.model.vector_files import read_vectors
+
+FIXTURES = sorted((Path(__file__).parent / "fixtures").glob("*.polyseme"))
+PIECES = [
+    b"",
+    b"\0",
+    b"\n",
+    b"\r",
+    b" ",
+    b"\t",
+    b",",
+    b";",
+    b'"',
+    b"|",
+    b"%",
+    b"#",
+    b"-1",
+    b"0",
+    b"9" * 30,
+    b"nan",
+    b"\xff",
+    "é²".encode(),
+]
+VALUES = [None, -1, 0, 1, 2, 10**30, 1e300, "", "bank", "bank#1", [], {}, True]
+TEXT = "The river banks, a money box and a loan. qwzx bank"
+
+
+def garbled(content, draw):
+    for _ in range(draw.choice([1, 1, 2, 5])):
+        at, other = draw.randrange(len(content) + 1), draw.randrange(len(content) + 1)
+        piece = draw.choice([*PIECES, draw.randbytes(1), content[other : other + draw.randrange(40)]])
+        content = content[:at] + piece + content[at + draw.choice([0, 1, 1, 3, 20, 200]) :]
+    return content
+
+
+def changed_json(value, draw):
+    if not isinstance(value, list | dict) or not value or draw.random() < 0.05:
+        return draw.choice(VALUES)
+    key = draw.choice(list(value) if isinstance(value, dict) else range(len(value)))
+    if draw.random() < 0.15:
+        del value[key]
+    else:
+        value[key] = changed_json(value[key], draw)
+    return value
+
+
+def changed_table(table, draw):
+    if table.dtype == np.uint8 and table.tobytes()[:1] in (b"[", b"{"):
+        return np.frombuffer(json.dumps(changed_json(json.loads(table.tobytes()), draw)).encode(), np.uint8)
+    if table.size and draw.random() < 0.8:
+        table = table.copy()
+        extremes = {"f": [np.nan, np.inf, 3e38], "i": [-1, 2**62, 2**29, 2**28 + 1], "u": [255]}[
+            table.dtype.kind
+        ]
+        table.flat[draw.randrange(table.size)] = draw.choice([*extremes, 0, draw.randrange(12)])
+        return table
+    return draw.choice(
+        [table[:-1], table[:0], table.ravel(), table[None], table.astype(float), table[..., :0]]
+    )
+
+
+def model(folder, draw):
+    """Most files get a true checksum, so that the checks behind it are reached."""
+    path, fixture = folder / "model", draw.choice(FIXTURES)
+    found = archive.read_archive(fixture, "model", dict)
+    name = draw.choice([*found.arrays, "header", "bytes", "missing"])
+    if name == "header":
+        changed_json(found.header, draw)
+    elif name == "missing":
+        del found.arrays[draw.choice(list(found.arrays))]
+    elif name != "bytes":
+        found.arrays[name] = changed_table(found.arrays[name], draw)
+    archive.write_archive(path, "model", msgspec.Raw(json.dumps(found.header)), found.arrays)
+    if name == "bytes":
+        path.write_bytes(garbled(fixture.read_bytes(), draw))
+    loaded = polyseme.load(path)
+    with np.errstate(all="ignore"):
+        loaded.tag(TEXT), loaded.most_ambiguous(), loaded.export(folder / "vectors")
+        loaded.most_similar(loaded.senses("bank")[0].id), loaded.disambiguate(TEXT, "bank", pos="n")
+
+
+def vectors(folder, draw):
+    row = np.float32([1, -2.5, 3e-4]).tobytes()
+    content = draw.choice(
+        [b"2 3\na 1 -2.5 3e-4\nb#1 4 5 6\n", b"a 1 2 3\n. . 4 5 6\n", b"2 3\na %b\nb %b\n" % (row, row)]
+    )
+    (folder / "vectors").write_bytes(garbled(content, draw))
+    assert all(np.isfinite(block.vectors).all() for block in read_vectors(folder / "vectors"))
+
+
+def wordnet(folder, draw):
+    shutil.rmtree(folder / "wordnet", ignore_errors=True)
+    tiny_wordnet.write(folder / "wordnet")
+    if draw.random() < 0.5:
+        (folder / "wordnet" / "index.sense").unlink()
+    file = draw.choice(sorted((folder / "wordnet").iterdir()))
+    file.write_bytes(garbled(file.read_bytes(), draw))
+    check_inventory(folder / "wordnet")
+
+
+def dictionary(folder, draw):
+    rows = b'bank,1,"land, by water",n,banks|bank\'s,3\nbank,2,lends money,noun,,\nhot dog,3,food,,,1.0\n'
+    content = (
+        draw.choice(
+            [b"", b"lemma,id,gloss,pos,forms,count\n", b"# note\nWord,Key,Definition,POS,Forms,Frequency\n"]
+        )
+        + rows
+    )
+    (folder / "d.csv").write_bytes(garbled(content.replace(b",", draw.choice([b",", b"\t", b";"])), draw))
+    check_inventory(folder / "d.csv")
+
+
+def edits(folder, draw):
+    content = b'# mine\nname lender "a b"\ngloss slope Land. # c\nmerge lender slope\ndrop box\n'
+    (folder / "edits").write_bytes(garbled(content, draw))
+    polyseme.curate(polyseme.load(FIXTURES[1]), folder / "edits").tag(TEXT)
+
+
+def check_inventory(path):
+    inventory = read_inventory(path)
+    indices = [sense.synset for sense in inventory.senses], *inventory.relations[:2]
+    assert all(0 <= index < len(inventory.synsets) for index in itertools.chain(*indices))
+    assert all(0 <= sense.count < 2**53 for sense in inventory.senses) and inventory.fingerprint
+
+
+PARSERS = model, vectors, wordnet, dictionary, edits
+
+
+def outcome(parser, folder, seed):
+    try:
+        parser(folder, random.Random(seed))
+    except polyseme.PolysemeError:
+        return "refused"
+    return "read"
+
+
+if __name__ == "__main__":
+    for parser in PARSERS:
+        counts, end = Counter(), time.process_time() + float(sys.argv[1])
+        with tempfile.TemporaryDirectory() as folder:
+            for seed in itertools.takewhile(lambda _, end=end: time.process_time() < end, itertools.count()):
+                try:
+                    counts[outcome(parser, Path(folder), seed)] += 1
+                except Exception as error:
+                    counts[fault := f"{error!r:.70}"] += 1
+                    if counts[fault] == 1:
+                        print(parser.__name__, "seed", seed, fault, flush=True)
+        print(parser.__name__, dict(counts), flush=True)
