@@ -46,10 +46,11 @@ def bursty(random, documents=60):
     )
 
 
-def test_the_measure_is_mutual_information():
+def test_the_measure_is_mutual_information_with_a_vote_for_each_document():
     cells = bursty(np.random.default_rng(0))
-    labels = (np.repeat(column, cells.counts) for column in (cells.groups, cells.senses))
-    assert dependence(cells, 0).observed == pytest.approx(mutual_info_score(*labels) / np.log(2))
+    assert dependence(cells, 0).observed == pytest.approx(
+        mutual_info_score(cells.groups, cells.senses) / np.log(2)
+    )
 
 
 def test_repetitive_documents_fool_neither_the_control_nor_the_intervals():

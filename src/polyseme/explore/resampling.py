@@ -40,7 +40,9 @@ class Dependence(NamedTuple):
 
 def dependence(cells: Cells, seed: int) -> Dependence:
     bits = np.empty(ROUNDS + 1)
-    _shuffle(cells, cells.groups.copy(), _generator(seed), np.empty(cells.shape), bits)
+    # Each document has one vote, or a few that repeat the word would drown the evidence of the rest.
+    votes = cells.counts / np.bincount(cells.documents, cells.counts)[cells.documents]
+    _shuffle(cells, votes, cells.groups.copy(), _generator(seed), np.empty(cells.shape), bits)
     observed, mean, variance = bits[0], bits[1:].mean(), bits[1:].var()
     rank = float(np.mean(bits >= observed - 1e-12))
     # The shuffles cannot show a chance under 1 in 200, so a gamma curve is fitted to them for the far tail.
@@ -74,12 +76,14 @@ def _generator(seed: int) -> Random:
 
 
 @kernel
-def _shuffle(cells: Cells, groups: Indices, random: Random, table: Doubles, bits: Doubles) -> None:
+def _shuffle(
+    cells: Cells, votes: Doubles, groups: Indices, random: Random, table: Doubles, bits: Doubles
+) -> None:
     """The information with the real groups, then with each shuffle of them among the documents."""
     for turn in range(len(bits)):
         table.fill(0)
         for cell in range(len(cells.counts)):
-            table[groups[cells.documents[cell]], cells.senses[cell]] += cells.counts[cell]
+            table[groups[cells.documents[cell]], cells.senses[cell]] += votes[cell]
         bits[turn] = _information(table)
         for document in range(len(groups) - 1, 0, -1):
             other = below(random, document + 1)
@@ -101,7 +105,7 @@ def _information(table: Doubles) -> float:
 
 @inlined
 def _weighted_log(count: float) -> float:
-    return float(count * np.log2(count)) if count > 1 else 0.0
+    return float(count * np.log2(count)) if count > 0 else 0.0
 
 
 @kernel
