@@ -17,9 +17,13 @@ def usable_cores() -> int:
 
 def map_in_order(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
     """Like map, but working a few items ahead. `items` is read on the caller's thread, as cursors need."""
-    items = iter(items)
-    # Short inputs start no thread.
-    yield from map(function, itertools.islice(items, 1) if workers > 1 else items)
+    return map(function, items) if workers == 1 else _map_on_threads(function, iter(items), workers)
+
+
+def _map_on_threads(
+    function: Callable[[Item], Result], items: Iterator[Item], workers: int
+) -> Iterator[Result]:
+    yield from map(function, itertools.islice(items, 1))  # Short inputs start no thread.
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         while True:

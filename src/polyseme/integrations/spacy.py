@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.errors import MissingExtraError, OptionError
+from polyseme.ragged import owners
 
 try:
     from spacy.attrs import IDX, LENGTH
@@ -90,15 +91,13 @@ def _load(path: str | Path) -> "SenseModel":
 
 
 def _annotate(docs: list[Doc], tags: "TagArrays", ids: tuple[str, ...], by_tokens: bool) -> None:
-    places = [doc.to_array([IDX, LENGTH]).astype(np.int64) for doc in docs]
-    offsets, lengths = np.concatenate(places).T
-    cuts = np.cumsum([0, *map(len, docs)])
-    starts = np.arange(cuts[-1]) - np.repeat(cuts[:-1], np.diff(cuts)) if by_tokens else offsets
-    starts = _end_to_end(starts, cuts)
+    cuts = np.array([0, *itertools.accumulate(map(len, docs))])
+    offsets, lengths = np.concatenate([doc.to_array([IDX, LENGTH]) for doc in docs]).view(np.int64).T
+    starts = _end_to_end(np.arange(cuts[-1]) - cuts[owners(cuts)] if by_tokens else offsets, cuts)
     first = _end_to_end(tags.ends, tags.cuts).searchsorted(starts, "right")
     last = _end_to_end(tags.starts, tags.cuts).searchsorted(starts + (1 if by_tokens else lengths))
     # A token of several words, such as a web address, has no one sense.
-    tokens = np.flatnonzero(last - first == 1)
+    tokens = (last - first == 1).nonzero()[0]
     tokens = tokens[tags.senses[first[tokens]] >= 0]
     senses, chances = tags.senses[first[tokens]].tolist(), tags.probabilities[first[tokens]].tolist()
     columns: tuple[list[Any], ...] = list(map(ids.__getitem__, senses)), chances
@@ -114,7 +113,7 @@ def _annotate(docs: list[Doc], tags: "TagArrays", ids: tuple[str, ...], by_token
 
 def _end_to_end(places: NDArray[np.int64], cuts: NDArray[np.int64]) -> NDArray[np.int64]:
     """Places that rise through a whole batch."""
-    return places + np.repeat(np.arange(len(cuts) - 1) << 32, np.diff(cuts))
+    return places if len(cuts) == 2 else places + (owners(cuts) << 32)
 
 
 @Language.factory(  # type: ignore[untyped-decorator]

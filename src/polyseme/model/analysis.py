@@ -40,22 +40,23 @@ class Analyser:
         # A tag starts at each unknown word, and at the first word of each entry.
         is_start, matched = entries < 0, known[firsts]
         entries[matched], is_start[matched] = tokens & WORD, True
-        starts = np.flatnonzero(is_start)
+        starts = is_start.nonzero()[0]
         entries = entries[starts]
 
         sizes, candidates = matcher.sizes(tokens), matcher.offsets[tokens & WORD]
         chances, shares = np.ones(len(tokens), np.float32), np.empty(0, np.float32)
         if self._chooser:
-            places = np.flatnonzero(sizes > 1)
+            places = (sizes > 1).nonzero()[0]
             ranks, offsets, shares = self._chooser.select(tokens, places)
             candidates[places] += ranks
             chances[places] = shares[offsets[:-1] + ranks]
         senses, probabilities = np.full(len(starts), -1), np.full(len(starts), np.nan, np.float32)
-        tagged = np.flatnonzero(entries >= 0)[sizes > 0]
-        senses[tagged], probabilities[tagged] = matcher.senses[candidates[sizes > 0]], chances[sizes > 0]
+        has_senses = sizes > 0
+        tagged = (entries >= 0).nonzero()[0][has_senses]
+        senses[tagged], probabilities[tagged] = matcher.senses[candidates[has_senses]], chances[has_senses]
         senses[probabilities < np.float64(min_probability)] = -1
 
-        ends = words.ends[np.append(starts, len(is_start))[1:] - 1]
+        ends = words.ends[np.concatenate([starts, [len(is_start)]])[1:] - 1]
         opens_sentence = words.spans.bounds[starts] & STARTS_SENTENCE > 0
         cuts = starts.searchsorted(words.cuts)
         tags = TagArrays(batch, cuts, words.starts[starts], ends, senses, probabilities, opens_sentence)
