@@ -71,7 +71,7 @@ class Alignment:
         )
 
     def as_dict(self) -> dict[str, Any]:
-        gaps = self.gaps and [gap._asdict() for gap in self.gaps]
+        gaps = None if self.gaps is None else [gap._asdict() for gap in self.gaps]
         return {"matches": [match._asdict() for match in self.matches], "gaps": gaps}
 
     def carry_edits(self, path: PathLike, encoding: str = "utf-8") -> list[str]:
