@@ -109,9 +109,10 @@ def _cosines(old: SenseModel, new: SenseModel, pairs: Pairs) -> Floats:
     anchors = unit(old.word_vectors[shared]), unit(new.word_vectors[words[shared]])
     old_mean, new_mean = (vectors.mean(axis=0) for vectors in anchors)
     left, _, right = np.linalg.svd((anchors[0] - old_mean).T @ (anchors[1] - new_mean), full_matrices=False)
+    rotation = left @ right
     cosines = [
         np.vecdot(
-            unit((unit(old.sense_vectors[ones]) - old_mean) @ (left @ right)),
+            unit((unit(old.sense_vectors[ones]) - old_mean) @ rotation),
             unit(unit(new.sense_vectors[others]) - new_mean),
         )
         for ones, others in pairs.blocks()

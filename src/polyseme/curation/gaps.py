@@ -48,14 +48,8 @@ def find_gaps(induced: SenseModel, linked: SenseModel) -> list[Gap]:
 
 def _best_fits(induced: SenseModel, linked: SenseModel) -> tuple[Pairs, Floats]:
     """Each sense of an ambiguous word with the listed sense whose gloss is most like its contexts."""
-    pairs, headwords, selector = (
-        pair_senses(induced, linked),
-        induced.headwords.of_sense,
-        induced.parts.selector,
-    )
-    is_asked = (np.bincount(headwords)[headwords[pairs.ones]] > 1) & (
-        pairs.others >= linked.sense_table.first_tied
-    )
+    pairs, selector = pair_senses(induced, linked), induced.parts.selector
+    is_asked = induced.headwords.has_siblings()[pairs.ones] & (pairs.others >= linked.sense_table.first_tied)
     if selector is None or not is_asked.any():
         return Pairs(pairs.ones[:0], pairs.others[:0]), np.empty(0, np.float32)
     rows, glosses = np.unique(pairs.others[is_asked], return_inverse=True)
@@ -65,7 +59,7 @@ def _best_fits(induced: SenseModel, linked: SenseModel) -> tuple[Pairs, Floats]:
     )
     keys = selector.keys[:, : contexts.shape[1]]
     if selector.folding:
-        keys, trained = np.zeros((len(headwords), keys.shape[1]), np.float32), keys
+        keys, trained = np.zeros((len(induced.sense_table), keys.shape[1]), np.float32), keys
         np.add.at(keys, selector.folding.senses(induced.sense_table.matcher), trained[selector.folding.keys])
     fits = np.concatenate([np.vecdot(unit(keys[ones]), contexts[others]) for ones, others in pairs.blocks()])
     best = best_of_each(pairs.ones, fits)

@@ -18,7 +18,7 @@ class Plan:
     An id in the file means the model's sense of that id, or else the one that an earlier line gave that name.
     """
 
-    def __init__(self, model: SenseModel, edits: Iterable[Edit] = ()) -> None:
+    def __init__(self, model: SenseModel, edits: Iterable[Edit]) -> None:
         self._model = model
         self._table = model.sense_table
         self.homes = np.arange(len(self._table))

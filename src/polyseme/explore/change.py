@@ -105,8 +105,8 @@ class Changes:
         return self._model.headwords.numbers[self._model.headword(word)]
 
     def _count(self) -> None:
-        headwords, moments = self._model.headwords.of_sense, self._groups.moments
-        is_wanted = np.append(np.bincount(headwords)[headwords] > 1, False)
+        moments = self._groups.moments
+        is_wanted = np.append(self._model.headwords.has_siblings(), False)
         for batch in self._passages.tagged(self._model, "counting senses"):
             documents = self._groups.document_of_passage[batch.first + batch.owners]
             places = np.flatnonzero(is_wanted[batch.tags.senses] & (documents >= 0))
@@ -159,7 +159,7 @@ def measure_change(
     **options: Any,
 ) -> Changes:
     """Compares the groups that the field `by` puts the records in. The options say how to read the corpus."""
-    if np.bincount(model.headwords.of_sense).max() < 2:
+    if not model.headwords.has_siblings().any():
         raise OptionError("every word of this model has one sense; train on more text, or by another method")
     passages = Passages(corpus, **options)
     return Changes(model, passages, sort_into_groups(passages, by, period, date_order), min_count)

@@ -9,6 +9,7 @@ from scipy import special
 from polyseme.jit import helper, inlined, kernel
 from polyseme.kernels.cpu.sampling import Random, below
 from polyseme.kernels.tables import Floats, Indices
+from polyseme.ragged import offsets_of
 
 Doubles = NDArray[np.float64]
 
@@ -55,7 +56,7 @@ def share_intervals(cells: Cells, seed: int) -> tuple[Indices, Doubles, Doubles]
     """The uses of each sense in each group, and the ends of a 95% interval for its share."""
     counts, tables = np.zeros(cells.shape, np.int64), np.zeros((ROUNDS, *cells.shape), np.float32)
     np.add.at(counts, (cells.groups[cells.documents], cells.senses), cells.counts)
-    firsts = cells.groups.searchsorted(np.arange(cells.shape[0] + 1))
+    firsts = offsets_of(cells.groups, cells.shape[0])
     _resample(cells, firsts, _generator(seed), np.empty(len(cells.groups), np.int64), tables)
     low, high = np.quantile(tables / tables.sum(axis=2, keepdims=True), (0.025, 0.975), axis=0)
     # A few documents, or unanimous ones, resample to false certainty. Wilson's interval covers those.

@@ -105,7 +105,7 @@ def _annotate(docs: list[Doc], tags: "TagArrays", ids: tuple[str, ...], by_token
     for doc, (start, end) in zip(docs, itertools.pairwise(tokens.searchsorted(cuts).tolist()), strict=True):
         for key in list(filter(_is_our_key, doc.user_data)):
             del doc.user_data[key]
-        # This is where `token._` keeps values. Setting them through it would take ten times as long.
+        # This is where `token._` keeps values. Setting them through it would make objects for each token.
         for name, values in zip(_ATTRIBUTES, columns, strict=True):
             keys = itertools.product(["._."], [name], where[start:end], [None])
             doc.user_data.update(zip(keys, values[start:end], strict=True))

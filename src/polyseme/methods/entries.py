@@ -8,6 +8,7 @@ from scipy import sparse
 
 from polyseme.kernels.tables import Indices
 from polyseme.model.matcher import Matcher
+from polyseme.ragged import offsets_of
 from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, WORD
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
@@ -48,7 +49,7 @@ def enter_spellings(
         heads = np.append(heads, np.maximum(heads[new_steps >> 32], heads[new_steps & WORD]))
         steps = np.append(steps, new_steps)
     heads[heads < 0] = len(vocabulary)
-    phrase_offsets = np.searchsorted(steps >> 32, np.arange(len(heads) + 1))
+    phrase_offsets = offsets_of(steps >> 32, len(heads))
     other_words, nothing = list(index)[len(vocabulary) :], np.zeros_like(phrase_offsets)
     return Matcher(
         vocabulary,

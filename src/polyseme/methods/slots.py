@@ -10,7 +10,7 @@ from polyseme.methods.recipe import Learned
 from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector, keyed_rows
 from polyseme.model.senses import SenseTable
-from polyseme.ragged import owners
+from polyseme.ragged import offsets_of, owners
 from polyseme.text.vocabulary import Vocabulary
 from polyseme.training.loop import Trainer
 from polyseme.training.passes import chunks_per_step, joined
@@ -72,7 +72,7 @@ class Slots:
 
     def _keep(self, rows: Indices, width: int) -> None:
         """Keeps at least one row of every word."""
-        self.offsets = np.searchsorted(self._words()[rows], np.arange(len(self.offsets)))
+        self.offsets = offsets_of(self._words()[rows], len(self.offsets) - 1)
         self.inputs = self.inputs[rows, :width]
         self.outputs = None if self.outputs is None else self.outputs[rows, :width]
         keyed, selector = rows[: keyed_rows(self.offsets)], self.selector

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyseme.kernels.tables import Floats, Indices
+from polyseme.kernels.tables import Floats, Indices, Tokens
 from polyseme.model.matcher import Matcher
 from polyseme.ragged import owners, runs
+from polyseme.text.marks import WORD
 
 
 class Folding(NamedTuple):
@@ -23,9 +24,14 @@ class Folding(NamedTuple):
         """The sense that each part counts for."""
         return np.asarray(matcher.senses[matcher.offsets[owners(self.offsets)] + self.ranks])
 
-    def fold(self, entries: Indices, starts: Indices, chances: Floats) -> tuple[Indices, Floats]:
+    def sizes(self, entries: Tokens) -> Indices:
+        """How many parts each has."""
+        numbers = entries & WORD
+        return np.asarray(self.offsets[numbers + 1] - self.offsets[numbers])
+
+    def fold(self, entries: Tokens, starts: Indices, chances: Floats) -> tuple[Indices, Floats]:
         """Each entry's best rank, and its candidates' chances as `starts` lays them out."""
-        firsts, sizes = self.offsets[entries], self.offsets[entries + 1] - self.offsets[entries]
+        firsts, sizes = self.offsets[entries & WORD], self.sizes(entries)
         candidates = np.repeat(starts[:-1], sizes) + self.ranks[runs(firsts, sizes)]
         folded = np.minimum(np.bincount(candidates, chances, starts[-1]), 1).astype(np.float32)
         highest = np.repeat(np.maximum.reduceat(folded, starts[:-1]), np.diff(starts))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Indices
 from polyseme.model.senses import SenseTable
@@ -16,6 +17,10 @@ class Headwords(NamedTuple):
     names: list[str]
     numbers: dict[str, int]
     of_sense: Indices
+
+    def has_siblings(self) -> NDArray[np.bool_]:
+        """For each sense, whether its headword has another."""
+        return np.bincount(self.of_sense)[self.of_sense] > 1
 
     def senses(self, headword: str) -> list[int]:
         return list(np.flatnonzero(self.of_sense == self.numbers[headword]).tolist())

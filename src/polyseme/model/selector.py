@@ -92,17 +92,16 @@ class Chooser:
 
     def select(self, entries: Tokens, places: Indices) -> Selection:
         """`places` rise, and their entries have several candidates."""
-        numbers, starts = (entries[places] & WORD).astype(np.int64), np.zeros(len(places) + 1, np.int64)
+        starts = np.zeros(len(places) + 1, np.int64)
         self.matcher.sizes(entries[places]).cumsum(out=starts[1:])
-        offsets = self.keys.offsets
-        scored = (offsets[numbers + 1] - offsets[numbers]).sum() if self._folding else starts[-1]
+        scored = self._folding.sizes(entries[places]).sum() if self._folding else starts[-1]
         ranks, probabilities = np.empty(len(places), np.int64), np.empty(scored, np.float32)
         contexts = np.empty((_CONTEXTS_AT_ONCE + 1, self.channel.features.shape[1]), np.float32)
         near = np.empty(self.neighbours.shape[1], np.float32)
         words = read_only(self.matcher.as_words(entries))
         self._select(words, read_only(entries), places, contexts, near, ranks, probabilities)
         if self._folding:
-            ranks, probabilities = self._folding.fold(numbers, starts, probabilities)
+            ranks, probabilities = self._folding.fold(entries[places], starts, probabilities)
         return Selection(ranks, starts, probabilities)
 
 
