@@ -101,7 +101,9 @@ def print_table(rows: dict[str, dict[str, float]]) -> None:
     print("|", *(f"| {column}" for column in columns), "|")
     print("|---" * (len(columns) + 1) + "|")
     for name, row in rows.items():
-        print(
-            "|", name, *(f"| {round(row[column], 2):g}" if column in row else "|" for column in columns), "|"
-        )
+        print("|", name, *(f"| {_figure(row[column])}" if column in row else "|" for column in columns), "|")
     print(flush=True)
+
+
+def _figure(value: float) -> str:
+    return f"{value:.2g}" if abs(value) < 0.1 else f"{round(value, 2):g}"

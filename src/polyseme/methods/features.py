@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from polyseme.kernels.tables import Floats, new_table, unit
 
 # More directions than these make the selector slower and no better.
-_MOST_DIRECTIONS = 128
+MOST_DIRECTIONS = 128
 _FLATTENING_POWER, _FLATTENING_RIDGE = 0.15, 0.1
 _ROWS_AT_ONCE = 8192
 
@@ -23,6 +23,7 @@ def context_features(
     frequencies: NDArray[np.float64],
     half_weight_frequency: float = 1e-4,
     ridge: float = 0.25,
+    most_directions: int = MOST_DIRECTIONS,
 ) -> Floats:
     """The vectors' main directions, whitened and weighted against frequency; then an empty pad row.
 
@@ -30,7 +31,7 @@ def context_features(
     `ridge` keeps it from blowing up directions that hold only noise, as in a small corpus.
     """
     weights = frequency_weights(frequencies, half_weight_frequency)
-    directions = whitened(vectors, frequencies * weights, ridge, _MOST_DIRECTIONS)
+    directions = whitened(vectors, frequencies * weights, ridge, most_directions)
     features = new_table(len(vectors) + 1, directions.shape[1])
     np.multiply(directions, weights[:, None], out=features[:-1, : directions.shape[1]])
     return features

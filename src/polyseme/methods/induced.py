@@ -12,6 +12,7 @@ from polyseme.methods.context_space import ContextSpace, neighbour_table
 from polyseme.methods.features import context_features, flattening, transform
 from polyseme.methods.occurrences import reference_places, sample_occurrences
 from polyseme.methods.recipe import Learned
+from polyseme.methods.resolution import resolution
 from polyseme.methods.retraining import RetrainingConfig, retraining_step
 from polyseme.methods.slots import Slots, centre_and_shrink, frequent_words
 from polyseme.methods.splitting import Split, Splitter
@@ -31,14 +32,12 @@ _USES_SAMPLED = 2000
 
 class InducedConfig(RetrainingConfig, frozen=True, kw_only=True):
     max_senses: SenseCount = 7
-    split_count: SplitCount = 100
+    split_count: SplitCount | None = None
 
 
 def train(trainer: Trainer, config: InducedConfig, start: StartVectors | None) -> Learned:
     vocabulary = trainer.corpus.vocabulary
-    require_memory(
-        5 * len(vocabulary) + 2 * frequent_words(vocabulary, config.split_count), config.vector_size
-    )
+    require_memory(5 * len(vocabulary) + 2 * _words_to_judge(trainer, config), config.vector_size)
 
     def prepare(arrays: Arrays) -> Step:
         return retraining_step(
@@ -56,6 +55,11 @@ def train(trainer: Trainer, config: InducedConfig, start: StartVectors | None) -
     transform(learned.senses.output_vectors, np.linalg.inv(matrix))  # Keeps their dot products.
     stabilities = arrays["stabilities"][slots.origins]
     return learned._replace(senses=dataclasses.replace(learned.senses, stabilities=stabilities))
+
+
+def _words_to_judge(trainer: Trainer, config: InducedConfig) -> int:
+    corpus = trainer.corpus
+    return frequent_words(corpus.vocabulary, config.split_count or resolution(corpus).split_count)
 
 
 def _selector(arrays: Arrays) -> Selector:
@@ -97,8 +101,10 @@ def find_splits(
     trainer: Trainer, config: InducedConfig, vectors: Floats
 ) -> tuple[ContextSpace, dict[int, Split]]:
     corpus = trainer.corpus
-    reference, frequent = reference_places(corpus), frequent_words(corpus.vocabulary, config.split_count)
-    features = context_features(vectors, corpus.vocabulary.frequencies)
+    reference, frequent = reference_places(corpus), _words_to_judge(trainer, config)
+    features = context_features(
+        vectors, corpus.vocabulary.frequencies, most_directions=resolution(corpus).topic_directions
+    )
     space = ContextSpace(_SELECTOR, features, neighbour_table(corpus, vectors, reference))
     occurrences = sample_occurrences(corpus, frequent, _USES_SAMPLED)
     temperature = fit_temperature(corpus, space, occurrences)

@@ -13,13 +13,14 @@ from polyseme.kernels.tables import Floats, Indices, new_table, unit
 from polyseme.methods.context_space import ContextSpace
 from polyseme.methods.features import frequency_weights
 from polyseme.methods.occurrences import discriminants
+from polyseme.methods.resolution import resolution
 from polyseme.text.corpus import Corpus
 
 _USES_PER_CLUSTER, _FEWEST_CLUSTERS, _MOST_CLUSTERS = 50, 4, 16
 _RESTARTS, _ROUNDS = 2, 8
 # Clusters are found and compared by their topics and by the few words around each use.
 _CLOSE_REACH, _CLOSE_DECAY, _CLOSE_HALF_WEIGHT_FREQUENCY = 10, 0.7, 1e-3
-_DIRECTIONS_COMPARED, _WEAK_STRENGTH = 160, 0.02
+_WEAK_STRENGTH = 0.02
 _FEWEST_USES = 15
 # To split at all, a word needs two large clusters with about as little in common as two unrelated words.
 # Frequent words have more senses, and more evidence, so the bar falls with each tenfold rise in count.
@@ -31,10 +32,10 @@ _USUAL_COUNT, _USUAL_TOKENS, _SIZE_EXPONENT = 800, 100e6, 0.35
 _SENSE_SHARE, _SENSE_COSINE = 0.05, 0.48
 _LEAST_STABILITY, _SETTLING_ROUNDS = 0.45, 3
 # Grammar is found in every context. To split, a word's mean context must differ from the corpus's by this
-# much, where an ordinary word has 1: any word, a common one, and one of the very commonest.
-_LEAST_SELECTIVITY = 0.13, 0.27, 0.6
+# much, where an ordinary word has 1: any word, and a common one. The very commonest need more still.
+_LEAST_SELECTIVITY = 0.13, 0.27
 _COMMON_FREQUENCY, _COMMON_MULTIPLE = 3e-4, 4  # The second is of the mean frequency.
-_COMMONEST_SHARE, _MOST_COMMONEST, _SMALLEST_LANGUAGE = 0.01, 100, 1000
+_COMMONEST_SHARE, _MOST_COMMONEST, _SMALLEST_LANGUAGE = 0.15, 100, 1000
 # Uses this close together stay in the same half, since one document repeats itself.
 _SHORTEST_BLOCK, _LONGEST_BLOCK, _BLOCKS_WANTED = 100, 5_000, 20_000
 
@@ -77,6 +78,7 @@ class Splitter:
     def __init__(self, corpus: Corpus, space: ContextSpace, reference: Indices, most_senses: int) -> None:
         self._corpus = corpus
         self._space = space
+        self._resolution = resolution(corpus)
         self._most_senses = most_senses
         self._width = space.features.shape[1]
         self._block = min(max(len(corpus.tokens) // _BLOCKS_WANTED, _SHORTEST_BLOCK), _LONGEST_BLOCK)
@@ -85,7 +87,9 @@ class Splitter:
         self._close = Channel(features, _CLOSE_REACH, _CLOSE_DECAY)
         uses = self._read(reference.ravel())
         views = np.hstack([uses.contexts[:, : self._width], uses.close])
-        self._mean, axes, strengths = discriminants(views, len(reference), _DIRECTIONS_COMPARED)
+        self._mean, axes, strengths = discriminants(
+            views, len(reference), self._resolution.directions_compared
+        )
         # Directions in which words hardly differ hold only noise.
         kept = np.minimum(strengths / _WEAK_STRENGTH, 1)
         self._axes = axes * np.sqrt(kept / max(kept @ strengths, 1e-9))
@@ -114,15 +118,12 @@ class Splitter:
         """The selectivity that the word needs, and the cosine that its first split must be under."""
         counts, tokens = self._corpus.vocabulary.counts, len(self._corpus.tokens)
         is_commonest = word < min(_COMMONEST_SHARE * (len(counts) - _SMALLEST_LANGUAGE), _MOST_COMMONEST)
-        tier = (
-            2
-            if is_commonest
-            else int(counts[word] > max(_COMMON_FREQUENCY, _COMMON_MULTIPLE / len(counts)) * tokens)
+        is_common = counts[word] > max(_COMMON_FREQUENCY, _COMMON_MULTIPLE / len(counts)) * tokens
+        selectivity = (
+            self._resolution.commonest_selectivity if is_commonest else _LEAST_SELECTIVITY[int(is_common)]
         )
         decades = np.log10(max(counts[word] / _USUAL_COUNT / (tokens / _USUAL_TOKENS) ** _SIZE_EXPONENT, 1))
-        return _LEAST_SELECTIVITY[tier], min(
-            _FIRST_SPLIT_COSINE + _COSINE_PER_DECADE * decades, _SENSE_COSINE
-        )
+        return selectivity, min(_FIRST_SPLIT_COSINE + _COSINE_PER_DECADE * decades, _SENSE_COSINE)
 
     def _settled(self, uses: _Uses, centroids: Floats, shares: Floats) -> tuple[Floats, Floats]:
         """Expectation and maximisation, which also shares out the uses of senses that were dropped."""
