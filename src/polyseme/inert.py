@@ -8,12 +8,14 @@ _LINE_BREAKS = re.compile(r"[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 
 
 def inert(text: str, keep: str = "") -> str:
+    if text.isprintable():
+        return text
     return _ACTIVE.sub(lambda match: match[0] if match[0] in keep else ascii(match[0])[1:-1], text)
 
 
 def one_line(text: str) -> str:
     """Of the same length, so that offsets hold."""
-    return _LINE_BREAKS.sub(" ", text)
+    return text if text.isprintable() else _LINE_BREAKS.sub(" ", text)
 
 
 def as_cell(text: str) -> str:

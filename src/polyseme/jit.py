@@ -17,13 +17,21 @@ _OPTIONS = {
     # Kernels never allocate, so they need not count references to every array that they pass on.
     "_nrt": False,
 }
+# Where kernels get helpers and constants from.
+_SHARED_SOURCES = (
+    "jit.py",
+    "limits.py",
+    "text/marks.py",
+    "text/characters.py",
+    "kernels/tables.py",
+    "kernels/cpu/*.py",
+)
 
 
 @functools.cache
 def _source_digest() -> str:
     package = Path(__file__).parent
-    shared = [package / name for name in ("jit.py", "text/marks.py", "kernels/tables.py")]
-    sources = [*shared, *sorted(package.glob("kernels/cpu/*.py"))]
+    sources = [source for pattern in _SHARED_SOURCES for source in sorted(package.glob(pattern))]
     return xxhash.xxh32_hexdigest(b"".join(source.read_bytes() for source in sources))
 
 
@@ -31,7 +39,10 @@ def kernel(function: Function) -> Function:
     """Compiles a function that Python calls, and keeps the machine code on disk."""
     # Numba's cache misses edits to helpers in other files, but it is keyed by this name.
     function.__qualname__ += "_" + _source_digest()
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # Neither the installation nor the home folder can be written.
+        return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
 def helper(function: Function) -> Function:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import conllu
 import numpy as np
@@ -7,10 +8,12 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polyseme.cli import main, tag_formats
-from polyseme.cli.json_tags import JsonTags
+from polyseme.cli import main
+from polyseme.cli.tag_formats import pieces
+from polyseme.cli.tag_formats.conllu import Conllu
+from polyseme.cli.tag_formats.json_lines import JsonLines
 from polyseme.model.tags import TagArrays
-from polyseme.text.characters import code_points
+from polyseme.text.records import Record
 
 
 @pytest.fixture
@@ -44,7 +47,7 @@ def test_a_records_own_tags_are_never_replaced(tag):
 
 
 def test_json_lines_hold_the_models_tags_however_long_the_line(tag, linked, monkeypatch):
-    monkeypatch.setattr(tag_formats, "_TAGS_AT_ONCE", 2)
+    monkeypatch.setattr(pieces, "ROWS_AT_ONCE", 2)
     text = "Qwzé bank, hot dogs took place"
     found = json.loads(tag("a.txt", text, "--min-probability", "1").stdout)["tags"]
     assert [(each["text"], each["sense"], each.get("reason")) for each in found] == [
@@ -53,15 +56,42 @@ def test_json_lines_hold_the_models_tags_however_long_the_line(tag, linked, monk
     assert len({each.get("reason") for each in found}) == 3
 
 
-@given(st.text(min_size=1), st.text(), st.integers(0, 20_000), st.floats(0, 1, width=32))
-def test_any_tag_is_valid_json(text, sense, start, probability):
-    columns = [start], [start + len(text)], [1], np.float32([probability])
-    tags = TagArrays([], None, *map(np.array, columns), None)
-    written = JsonTags(["other", sense]).write(code_points(" " * start + text), tags, slice(0, 1))
-    assert written.isascii() and written.isprintable()
-    chance = pytest.approx(probability, abs=6e-7)
+@given(st.text(min_size=1), st.integers(0, 20_000), st.floats(0, 1, width=32))
+def test_any_tag_is_valid_json(induced, text, start, probability):
+    columns = [0, 1], [start], [start + len(text)], [0], np.float32([probability])
+    tags, record = TagArrays([], *map(np.array, columns), None), Record(" " * start + text, 1)
+    written = b"".join(JsonLines(induced.sense_table, "tags").write([record], tags)).decode("ascii")
+    assert written[:-1].isprintable()
+    chance, sense = pytest.approx(probability, abs=6e-7), induced.sense_ids[0]
     expected = {"start": start, "end": start + len(text), "text": text, "sense": sense, "probability": chance}
-    assert json.loads(written[1:]) == expected
+    assert json.loads(written) == {"tags": [expected]}
+
+
+@pytest.mark.parametrize("format", ["jsonl", "inline", "conllu"])
+def test_neither_the_size_of_pieces_nor_of_their_buffers_matters(tag, monkeypatch, format):
+    text = 'Hot dogs, "geese". The bank!\n\n...\né中😀 took place'
+    whole = tag("a.txt", text, "--format", format).stdout
+    monkeypatch.setattr(pieces, "ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(pieces, "_USUAL_BYTES_PER_ROW", 1)
+    assert tag("a.txt", text, "--format", format).stdout == whole and "take_place" in whole
+
+
+@given(st.lists(st.text('Ab .!"-é中😀'), max_size=3))
+def test_conllu_has_every_visible_character_once_and_at_its_offsets(linked, texts):
+    records = [Record(text, 1) for text in ["Bank", *texts]]
+    (tags,) = linked.tag_arrays(record.text for record in records)
+    seen = dict.fromkeys(range(len(records)), "")
+    for sentence in b"".join(Conllu(linked.sense_table).write(records, tags)).decode().split("\n\n")[:-1]:
+        number = int(re.search(r"# sent_id = (\d+)", sentence)[1]) - 1
+        for form, start, end in re.findall(r"^\d+\t(.*?)\t.*TokenRange=(\d+):(\d+)$", sentence, re.MULTILINE):
+            assert records[number].text[int(start) : int(end)] == form
+            seen[number] += form
+    assert [text.replace(" ", "") for text in seen.values()] == [one.text.replace(" ", "") for one in records]
+
+
+def test_conllu_is_composed_and_half_a_surrogate_is_escaped(tag):
+    lines = tag("a.jsonl", '{"text": "e\\u0301te \\ud800"}', "--format", "conllu").stdout.splitlines()
+    assert lines[2] == "# text = éte \\ud800" and lines[3].endswith("TokenRange=0:4")
 
 
 def test_inline_changes_only_words_whose_sense_says_something(tag, induced):

@@ -1,9 +1,7 @@
 """polyseme tag"""
 
-import io
+import functools
 import sys
-from collections import deque
-from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -38,28 +36,25 @@ def tag(
 ) -> None:
     """Tag every word of FILE or standard input, a line or record at a time."""
     from polyseme.cli import tag_formats
+    from polyseme.model.tags import beside_tags
     from polyseme.text.readers import Reader
-    from polyseme.text.records import Record
     from polyseme.text.sources import files_under
 
     if as_json and output_format != "jsonl":
         raise click.UsageError(f"--json and --format {output_format} ask for different things.")
     tagging = {name: options.pop(name) for name in ("min_probability", "workers")}
     model, reader = polyseme.load(model_path), Reader(**options)
-    write = tag_formats.writer(output_format, model, tags_field)
-    waiting: deque[Record] = deque()
-
-    def texts() -> Iterator[str]:
-        for path in files_under(file):
-            for record in reader.records(path):
-                waiting.append(record)
-                yield record.text
-
-    is_shown = sys.stdout.isatty()
-    if not is_shown and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    write = tag_formats.writer(output_format, model.sense_table, tags_field)
+    records = (record for path in files_under(file) for record in reader.records(path))
     # Someone at the keyboard should not have to wait for a batch to fill.
-    for run in ([text] for text in texts()) if file == "-" and sys.stdin.isatty() else [texts()]:
-        for tags in model.tag_arrays(run, **tagging):
-            for piece in write([waiting.popleft() for _ in tags.documents], tags):
-                sys.stdout.write(inert(piece, keep="\t\n") if is_shown else piece)
+    for run in ([record] for record in records) if file == "-" and sys.stdin.isatty() else [records]:
+        for batch, tags in beside_tags(run, functools.partial(model.tag_arrays, **tagging)):
+            for piece in write(batch, tags):
+                _show(piece)
+
+
+def _show(piece: bytes) -> None:
+    if sys.stdout.isatty():
+        sys.stdout.write(inert(piece.decode(), keep="\t\n"))
+    else:
+        sys.stdout.buffer.write(piece)

@@ -1,11 +1,11 @@
 """A corpus as texts that know where they came from, and as batches of their tags."""
 
+import functools
 import itertools
 import pickle
 import tempfile
 import unicodedata
 import weakref
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from polyseme.files import STANDARD_STREAM, PathLike, display_name, format_suffix, writing
 from polyseme.kernels.tables import Indices
 from polyseme.model.sense_model import SenseModel
-from polyseme.model.tags import TagArrays
+from polyseme.model.tags import TagArrays, beside_tags
 from polyseme.progress import Progress, silent
 from polyseme.ragged import owners
 from polyseme.text.readers import Reader
@@ -92,16 +92,9 @@ class Passages:
         return f"{name[:100]} ({passage.where})" if name else passage.where
 
     def tagged(self, model: SenseModel, stage: str) -> Iterator[Batch]:
-        waiting: deque[Passage] = deque()
-
-        def texts() -> Iterator[Document]:
-            for passage in self:
-                waiting.append(passage)
-                yield passage.text
-
         first = tokens = 0
-        for tags in model.tag_arrays(texts(), workers=self.workers):
-            yield Batch(first, [waiting.popleft() for _ in tags.documents], tags, owners(tags.cuts))
+        for passages, tags in beside_tags(self, functools.partial(model.tag_arrays, workers=self.workers)):
+            yield Batch(first, passages, tags, owners(tags.cuts))
             first, tokens = first + len(tags.documents), tokens + len(tags.senses)
             self.progress(stage, tokens, None)
 

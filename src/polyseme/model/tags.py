@@ -1,8 +1,9 @@
 """What tagging gives back."""
 
 import itertools
-from collections.abc import Sequence
-from typing import ClassVar, NamedTuple
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import ClassVar, NamedTuple, Protocol, TypeVar
 
 import msgspec
 import numpy as np
@@ -73,6 +74,29 @@ class TagArrays(NamedTuple):
         columns = itertools.chain.from_iterable(owners), self.starts.tolist(), self.ends.tolist()
         parts = [document[start:end] for document, start, end in zip(*columns, strict=True)]
         return parts if isinstance(self.documents[0], str) else list(map(text_of, parts))  # type: ignore[return-value]
+
+
+class _HasText(Protocol):
+    @property
+    def text(self) -> Document: ...
+
+
+Item = TypeVar("Item", bound=_HasText)
+
+
+def beside_tags(
+    items: Iterable[Item], tag_arrays: Callable[[Iterable[Document]], Iterator[TagArrays]]
+) -> Iterator[tuple[list[Item], TagArrays]]:
+    """Each batch of tags, with the items whose texts it is of."""
+    waiting: deque[Item] = deque()
+
+    def texts() -> Iterator[Document]:
+        for item in items:
+            waiting.append(item)
+            yield item.text
+
+    for tags in tag_arrays(texts()):
+        yield [waiting.popleft() for _ in tags.documents], tags
 
 
 def text_of(part: Document) -> str:

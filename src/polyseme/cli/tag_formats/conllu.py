@@ -1,0 +1,115 @@
+"""CoNLL-U: sentences with a row for each word, phrase and run of punctuation."""
+
+import json
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from polyseme.cli.tag_formats.pieces import Lines, SenseStrings, Strings, lines, printed, strings
+from polyseme.cli.tag_formats.sentences import Sentences, into_sentences
+from polyseme.inert import one_line
+from polyseme.jit import helper, kernel
+from polyseme.kernels.cpu.printing import (
+    Bytes,
+    literal,
+    put_byte,
+    put_bytes,
+    put_fraction,
+    put_number,
+    put_text,
+)
+from polyseme.kernels.tables import Floats, Indices
+from polyseme.model.senses import SenseTable
+from polyseme.model.tags import TagArrays
+from polyseme.text.records import Record
+
+_UNIVERSAL_TAGS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "r": "ADV"}
+_SYNTAX = "\t_" * 5
+_SENTENCE_ID, _TEXT, _NO_SPACE, _RANGE = map(
+    literal, ("# sent_id = ", "\n# text = ", "SpaceAfter=No|", "TokenRange=")
+)
+
+
+class Conllu:
+    def __init__(self, table: SenseTable) -> None:
+        self._table, self._records_done = table, 0
+        self._cells = SenseStrings(len(table), self._cells_of)
+
+    def write(self, records: Sequence[Record], tags: TagArrays) -> Iterator[bytes]:
+        text, number = lines([one_line(record.text) for record in records], tags), self._records_done + 1
+        self._records_done += len(records)
+        headings = strings(_heading(record.fields.get("id", at)) for at, record in enumerate(records, number))
+        sentences, senses = into_sentences(text, tags), np.append(tags.senses, -1)
+        columns = self._cells.covering(senses), senses, tags.probabilities
+        # The format asks for composed characters. Offsets still index the text as it was given.
+        is_composed = all(unicodedata.is_normalized("NFC", record.text) for record in records)
+        for piece in printed(_print, len(sentences.starts), text, sentences, headings, number, *columns):
+            yield piece if is_composed else unicodedata.normalize("NFC", piece.decode()).encode()
+
+    def _cells_of(self, sense: int) -> str:
+        """From the lemma up to the probability."""
+        table, lemma, pos = self._table, "_", "_"
+        if sense >= table.first_tied:
+            lemma, pos = one_line(table.word_of(sense)), _UNIVERSAL_TAGS.get(table.pos_of(sense) or "", "_")
+        name = sense >= 0 and one_line(table.id_of(sense)).replace("|", "\\p")
+        return f"\t{lemma}\t{pos}{_SYNTAX}\t" + (f"Sense={name}|SenseProbability=" if name else "")
+
+
+def _heading(name: object) -> str:
+    plain = one_line(name) if isinstance(name, str) else name if type(name) is int else json.dumps(name)
+    return f"# newdoc id = {plain}\n"
+
+
+@kernel
+def _print(
+    text: Lines,
+    sentences: Sentences,
+    headings: Strings,
+    first_number: int,
+    cells: Strings,
+    senses: Indices,
+    chances: Floats,
+    first: int,
+    last: int,
+    out: Bytes,
+) -> int:
+    at = sentence = 0
+    for row in range(first, last):
+        while row >= sentences.cuts[sentence + 1]:
+            sentence += 1
+        if row == sentences.cuts[sentence]:
+            at = _put_comments(out, at, text, sentences, sentence, headings, first_number)
+        start, end, tag = sentences.starts[row], sentences.ends[row], sentences.tags[row]
+        at = put_byte(out, put_number(out, at, row - sentences.cuts[sentence] + 1, 1), ord("\t"))
+        at = put_text(out, at, text.points[start:end])
+        at = put_bytes(out, at, cells.letters[cells.starts[senses[tag]] : cells.ends[senses[tag]]])
+        if senses[tag] >= 0:
+            at = put_byte(out, put_fraction(out, at, chances[tag], 4), ord("|"))
+        if row + 1 < len(sentences.starts) and sentences.starts[row + 1] == end:
+            at = put_bytes(out, at, _NO_SPACE)
+        origin = text.origins[sentences.documents[sentence]]
+        at = put_byte(out, put_number(out, put_bytes(out, at, _RANGE), start - origin, 1), ord(":"))
+        at = put_byte(out, put_number(out, at, end - origin, 1), ord("\n"))
+        if row + 1 == sentences.cuts[sentence + 1]:
+            at = put_byte(out, at, ord("\n"))
+    return at
+
+
+@helper
+def _put_comments(
+    out: Bytes,
+    at: int,
+    text: Lines,
+    sentences: Sentences,
+    sentence: int,
+    headings: Strings,
+    first_number: int,
+) -> int:
+    document, rank = sentences.documents[sentence], sentences.ranks[sentence]
+    if rank == 0:
+        at = put_bytes(out, at, headings.letters[headings.starts[document] : headings.ends[document]])
+    at = put_number(out, put_bytes(out, at, _SENTENCE_ID), first_number + document, 1)
+    at = put_bytes(out, put_number(out, put_byte(out, at, ord("-")), rank + 1, 1), _TEXT)
+    start, end = sentences.starts[sentences.cuts[sentence]], sentences.ends[sentences.cuts[sentence + 1] - 1]
+    return put_byte(out, put_text(out, at, text.points[start:end]), ord("\n"))

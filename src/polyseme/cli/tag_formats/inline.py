@@ -1,0 +1,45 @@
+"""Each text on one line, with sense ids in place of words."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from polyseme.cli.tag_formats.pieces import Lines, SenseStrings, Strings, lines, printed
+from polyseme.inert import one_line
+from polyseme.jit import kernel
+from polyseme.kernels.cpu.printing import Bytes, put_bytes, put_text
+from polyseme.kernels.tables import Indices
+from polyseme.model.senses import SenseTable
+from polyseme.model.tags import TagArrays
+from polyseme.text.records import Record
+
+
+class Inline:
+    """A word stays as it is if it has no sense, or if its id would say nothing more."""
+
+    def __init__(self, table: SenseTable) -> None:
+        sizes, tied = np.diff(table.offsets), np.ones(len(table) - table.first_tied, bool)
+        self._is_telling = np.concatenate([np.repeat(sizes > 1, sizes), tied, [False]])
+        self._ids = SenseStrings(
+            len(table), lambda row: "" if row < 0 else "_".join(table.id_of(row).split())
+        )
+
+    def write(self, records: Sequence[Record], tags: TagArrays) -> Iterator[bytes]:
+        text = lines([one_line(record.text) for record in records], tags)
+        senses = np.append(np.where(self._is_telling[tags.senses], tags.senses, -1), -1)
+        return printed(_print, len(senses), text, self._ids.covering(senses), senses)
+
+
+@kernel
+def _print(text: Lines, ids: Strings, senses: Indices, first: int, last: int, out: Bytes) -> int:
+    """A row is a tag with the text before it. The last has just the text after all tags."""
+    at = done = 0
+    if first:
+        done = text.ends[first - 1]
+    for tag in range(first, last):
+        sense = senses[tag]
+        if sense >= 0:
+            at = put_text(out, at, text.points[done : text.starts[tag]])
+            at, done = put_bytes(out, at, ids.letters[ids.starts[sense] : ids.ends[sense]]), text.ends[tag]
+    end = len(text.points) if last == len(senses) else text.ends[last - 1]
+    return put_text(out, at, text.points[done:end])

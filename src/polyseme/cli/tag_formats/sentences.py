@@ -1,0 +1,58 @@
+"""Sentences as treebanks have them: the tags, and the signs between those."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from polyseme.cli.tag_formats.pieces import Lines
+from polyseme.kernels.tables import Indices
+from polyseme.model.tags import TagArrays
+from polyseme.text import characters as kinds
+
+
+class Sentences(NamedTuple):
+    """Sentence s has the tokens from cuts[s] to cuts[s + 1], and is number ranks[s] of documents[s].
+
+    A token is a span of the batch's text, and a tag or -1.
+    """
+
+    cuts: Indices
+    documents: Indices
+    ranks: Indices
+    starts: Indices
+    ends: Indices
+    tags: Indices
+
+
+def into_sentences(text: Lines, tags: TagArrays) -> Sentences:
+    sign_starts, sign_ends = _signs(text)
+    places = text.starts.searchsorted(sign_starts)
+    starts, ends = np.insert(text.starts, places, sign_starts), np.insert(text.ends, places, sign_ends)
+    numbers = np.insert(np.arange(len(text.starts)), places, -1)
+    # Signs that touch a sentence's first word belong to it, except one that also touches the word before.
+    is_attached = np.zeros(len(starts), bool)
+    is_attached[1:] = (ends[:-1] == starts[1:]) & (numbers[:-1] < 0)
+    is_attached[2:] &= (ends[:-2] < starts[1:-1]) | (numbers[:-2] < 0)
+    is_later = tags.opens_sentence.copy()
+    is_later[tags.cuts[tags.cuts < len(is_later)]] = False
+    loose = np.flatnonzero(~is_attached)
+    later = loose[starts[loose].searchsorted(text.starts[is_later], "right") - 1]
+    cuts = np.union1d(later, starts.searchsorted(text.origins))
+    documents = text.origins.searchsorted(starts[cuts[:-1]], "right") - 1
+    ranks = np.arange(len(documents)) - documents.searchsorted(documents)
+    return Sentences(cuts, documents, ranks, starts, ends, numbers)
+
+
+def _signs(text: Lines) -> tuple[Indices, Indices]:
+    """Outside the tags, each run of one character with any marks after it."""
+    changes = np.zeros(len(text.points), np.int8)
+    changes[text.starts] = 1
+    changes[text.ends] -= 1
+    outside = np.flatnonzero(changes.cumsum(dtype=np.int8) == 0)
+    classes = kinds.character_classes(pretokenized=False)[text.points[outside]]
+    is_visible = (classes != kinds.SPACE) & (classes != kinds.DOCUMENT_END)
+    places, is_mark = outside[is_visible], classes[is_visible] == kinds.MARK
+    goes_on = (np.diff(places, prepend=-2) == 1) & (
+        is_mark | (text.points[places] == text.points[places - 1])
+    )
+    return places[~goes_on], places[~np.roll(goes_on, -1)] + 1
