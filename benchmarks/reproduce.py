@@ -11,8 +11,8 @@ from papers.results import Result
 from papers.systems import SYSTEMS
 
 import polyseme
-from polyseme.files import replacing
 from polyseme.lexicon.sources import read_inventory
+from polyseme.outputs import replacing
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -23,7 +23,9 @@ from polyseme.lexicon.sources import read_inventory
 from polyseme.model import archive
 from polyseme.model.vector_files import read_vectors
 
-FIXTURES = sorted((Path(__file__).parent / "fixtures").glob("*.polyseme"))
+FIXTURES = [
+    Path(__file__).parent / f"fixtures/format-1/{name}.polyseme" for name in ("plain", "linked", "curated")
+]
 PIECES = [
     b"",
     b"\0",

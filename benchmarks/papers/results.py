@@ -8,7 +8,7 @@ import msgspec
 from papers.systems import System
 from polyseme import Report
 from polyseme.evaluation.report import Estimate
-from polyseme.files import replacing
+from polyseme.outputs import replacing
 
 
 class Column(NamedTuple):

@@ -13,10 +13,10 @@ from comparisons import COMPARISONS
 
 import polyseme
 from papers.systems import System
-from polyseme.files import replacing
 from polyseme.kernels.tables import take_rows
 from polyseme.methods import catalogue, word2vec
 from polyseme.methods.config import Config
+from polyseme.outputs import replacing
 
 _NOT_PART_OF_A_STAGE = ("workers", "min_count")
 

@@ -1,5 +1,8 @@
 """Every failure that a caller can act on. A message gives the cause and the remedy."""
 
+from collections.abc import Callable
+from typing import Any
+
 
 class PolysemeError(Exception):
     """The base of all of polyseme's errors."""
@@ -30,16 +33,28 @@ class RankError(PolysemeError):
 
 
 class UnknownKeyError(PolysemeError, KeyError):
-    """The model has no such word or sense."""
+    """The model has no such word or sense. Finding near ones is slow, so that waits for the message."""
+
+    def __init__(self, key: str, advise: Callable[[str], str]) -> None:
+        super().__init__(key)
+        self._advise = advise
 
     def __str__(self) -> str:
-        return str(self.args[0])  # KeyError would wrap the message in quotes.
+        return f"{self.args[0]!r} is not in the model; {self._advise(self.args[0])}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It crosses between processes without its model."""
+        key = self.args[0]
+        return type(self), (key, {key: self._advise(key)}.get)
 
 
 class MissingExtraError(PolysemeError, ImportError):
     """A feature needs an optional dependency."""
 
     def __init__(self, extra: str, alternative: str = "") -> None:
-        super().__init__(
-            f"this needs the '{extra}' extra: in polyseme's folder, run pip install '.[{extra}]'{alternative}"
-        )
+        super().__init__(extra, alternative)
+
+    def __str__(self) -> str:
+        extra, alternative = self.args
+        remedy = f"in polyseme's folder, run pip install '.[{extra}]'{alternative}"
+        return f"this needs the '{extra}' extra: {remedy}"

@@ -1,18 +1,17 @@
-"""Opening what users give us, and writing without harm to what they have."""
+"""Opening the files that users give us."""
 
 import codecs
 import io
 import lzma
 import os
 import sys
-import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from polyseme.errors import InputError, OptionError, OutputError
+from polyseme.errors import InputError, OptionError
 from polyseme.limits import LONGEST_RECORD
 
 PathLike = str | os.PathLike[str]
@@ -102,67 +101,3 @@ def not_text(path: PathLike, encoding: str, sign: str = "", option: str = "--enc
         else "save it as UTF-8"
     )
     return InputError(f"{display_name(path)} is not {encoding} text{sign}: if it is text, {remedy}")
-
-
-@contextmanager
-def writing(path: PathLike) -> Iterator[None]:
-    """Turns a failure to write `path` into an OutputError."""
-    try:
-        yield
-    except OSError as error:
-        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
-
-
-def require_writable(path: PathLike) -> None:
-    """Fails now, rather than after hours of training, if `path` cannot be replaced."""
-    target = Path(path).resolve()
-    with writing(path):
-        if target.exists() and not target.is_file():
-            raise OutputError(f"cannot write {path}: it is a folder or a device; name a file")
-        tempfile.TemporaryFile(dir=target.parent).close()
-
-
-def require_not_among(output: PathLike, inputs: Iterable[PathLike]) -> None:
-    target = Path(output).resolve()
-    for path in inputs:
-        if target.is_relative_to(Path(path).resolve()) and target.exists():
-            raise OutputError(f"{output} is part of the input and would be lost; write to another file")
-
-
-@contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yields a draft's path. Only a finished draft, flushed to disk, takes the place of `path`."""
-    require_writable(path)
-    target = Path(path).resolve()
-    with writing(path):
-        discard_drafts(target)
-        with tempfile.TemporaryDirectory(
-            prefix=f"{_draft_prefix(target)}{os.getpid()}-", dir=target.parent
-        ) as folder:
-            draft = Path(folder, target.name)
-            draft.touch()
-            # Writers may swap in a private file: keep the old file's permissions, or the umask's.
-            mode = (target if target.exists() else draft).stat().st_mode
-            yield draft
-            with draft.open("rb+") as finished:
-                os.fsync(finished.fileno())
-            draft.chmod(mode)
-            draft.replace(target)
-
-
-def _draft_prefix(target: Path) -> str:
-    return f".{target.name[:40]}.draft-"  # Short enough to leave room, whatever the name.
-
-
-def discard_drafts(path: PathLike) -> None:
-    """Removes what killed processes left when they were writing `path`."""
-    import glob
-    import shutil
-
-    import psutil
-
-    target = Path(path).resolve()
-    for folder in target.parent.glob(glob.escape(_draft_prefix(target)) + "*-*"):
-        process = folder.name.split("-")[-2]
-        if process.isdigit() and not psutil.pid_exists(int(process)):
-            shutil.rmtree(folder, ignore_errors=True)

@@ -1,14 +1,14 @@
 """Writes tables for spreadsheets and for programs."""
 
 import csv
+import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TextIO
+from collections.abc import Iterable, Sequence
 
 from polyseme.errors import OptionError
-from polyseme.files import PathLike, format_suffix, replacing, require_writable
+from polyseme.files import PathLike, format_suffix
 from polyseme.inert import as_cell
+from polyseme.outputs import create_bytes, require_writable
 
 
 def require_output(path: PathLike, suffixes: Sequence[str]) -> str:
@@ -19,24 +19,19 @@ def require_output(path: PathLike, suffixes: Sequence[str]) -> str:
     return format_suffix(path)
 
 
-@contextmanager
-def text_output(path: PathLike, encoding: str = "utf-8") -> Iterator[TextIO]:
-    import xopen
-
-    with replacing(path) as draft, xopen.xopen(draft, "wt", threads=0, encoding=encoding, newline="") as file:
-        yield file
+def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:
+    with create_bytes(path) as file:
+        file.write(text.encode(encoding))
 
 
 def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with text_output(path, "utf-8-sig") as file:  # Excel needs the mark to read UTF-8.
-        writer = csv.writer(file)
-        writer.writerow(header)
-        writer.writerows(map(_cell, row) for row in rows)
+    text = io.StringIO()
+    csv.writer(text).writerows([header, *(map(_cell, row) for row in rows)])
+    write_text(path, text.getvalue(), "utf-8-sig")  # Excel needs the mark to read UTF-8.
 
 
 def write_json(path: PathLike, value: object) -> None:
-    with text_output(path) as file:
-        file.write(json.dumps(value) + "\n")
+    write_text(path, json.dumps(value) + "\n")
 
 
 def _cell(value: object) -> object:

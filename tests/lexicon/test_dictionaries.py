@@ -114,6 +114,12 @@ def test_wn_lmf(tmp_path, name):
     assert inventory.is_english and inventory.forms["goose", "n"] == ["geese"]
 
 
+def test_wn_lmf_senses_follow_their_numbers(tmp_path):
+    numbered = LMF.replace('synset="bird">', 'synset="bird" n="2">').replace('"goose-2"', '"goose-2" n="1"')
+    inventory = read(tmp_path, numbered.replace("LMF-1.1", "LMF-1.4"), "a.xml")
+    assert [gloss for _, _, gloss, _ in rows(inventory)] == ["a fool", "a big bird", ""]
+
+
 @pytest.mark.parametrize("content", ["<html/>", LMF[:-40], LMF.replace('synset="daft"', 'synset="none"')])
 def test_other_xml_is_refused(tmp_path, content):
     with pytest.raises(InputError, match="WN-LMF"):

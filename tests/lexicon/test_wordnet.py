@@ -1,6 +1,7 @@
 import functools
 import hashlib
 import http.server
+import os
 import shutil
 import threading
 from pathlib import Path
@@ -33,6 +34,14 @@ def test_keys_glosses_examples_relations_and_counts(wordnet):
         "a",
     ]
     assert (inventory.name, inventory.forms["goose", "n"]) == ("WordNet 0.1", ["geese"])
+
+
+@pytest.mark.skipif("POLYSEME_TEST_WORDNET" not in os.environ, reason="needs WordNet 3.0")
+def test_the_real_wordnets_keys_are_looked_up():
+    inventory = read_inventory(os.environ["POLYSEME_TEST_WORDNET"])
+    synsets = {sense.id: inventory.synsets[sense.synset] for sense in inventory.senses}
+    assert "golf" in synsets["drive%1:04:03::"].definition
+    assert [synset.pos for key, synset in synsets.items() if key.startswith("able%")] == ["a"] * 4
 
 
 @pytest.mark.parametrize("layout", ["Princeton", "NLTK's folder", "NLTK's zip", "Debian", "Windows"])

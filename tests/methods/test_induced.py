@@ -1,8 +1,12 @@
+import re
+
 import numpy as np
 import planted
 import pytest
 
 import polyseme
+from polyseme.cli.demo import wikipedia_sample
+from polyseme.text.readers import Reader
 
 
 def test_only_the_ambiguous_word_splits(induced):
@@ -39,6 +43,27 @@ def test_probabilities_follow_the_evidence(induced, tmp_path):
     assert model.senses("bank") == induced.senses("bank")
     alone, clear = (model.disambiguate(text, "bank").probability for text in ("bank", "river1 river2 bank"))
     assert alone == pytest.approx(0.7, abs=0.15) and clear > 0.95
+
+
+def test_merged_words_are_parted_in_a_small_corpus_of_real_text():
+    pairs = [
+        "acid_lincoln",
+        "angola_atoms",
+        "alabama_philosophy",
+        "autism_oil",
+        "aircraft_poem",
+        "species_congress",
+    ]
+    pairs += ["moon_temple", "algeria_novel", "energy_army", "alaska_einstein"]
+    merged = {word: pair for pair in pairs for word in pair.split("_")}
+    pattern = re.compile(rf"(?i)\b({'|'.join(merged)})\b")
+    texts = (
+        pattern.sub(lambda word: merged[word[0].lower()], text)
+        for text in Reader().documents(wikipedia_sample())
+    )
+    model = polyseme.train(texts, vector_size=100, epochs=1, workers=1)
+    assert sum(len(model.senses(pair)) > 1 for pair in pairs) >= 8
+    assert [len(model.senses(word)) for word in ("the", "of", "and", "was")] == [1] * 4
 
 
 @pytest.mark.parametrize("text", [["a b"], ["a b"] * 300, ["a"] * 200 + ["b"] * 200])

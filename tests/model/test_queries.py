@@ -1,8 +1,13 @@
+import difflib
 import multiprocessing
+import os
 import pickle
+import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from operator import attrgetter
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -105,6 +110,24 @@ def test_one_loaded_model_serves_threads_and_processes(model, model_file, lines,
         else ProcessPoolExecutor(2, multiprocessing.get_context(how)) as pool
     ):
         assert list(pool.map(loaded.tag, lines[:40])) == list(model.tag_many(lines[:40]))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the process's mappings")
+@pytest.mark.parametrize("how", ["fork", "spawn"])
+def test_processes_read_the_vectors_from_the_files_own_pages(model_file, how):
+    with ProcessPoolExecutor(1, multiprocessing.get_context(how)) as pool:
+        address = pool.submit(attrgetter("sense_vectors.ctypes.data"), polyseme.load(model_file)).result()
+        parts = psutil.Process(pool.submit(os.getpid).result()).memory_maps(grouped=False)
+    home = [part for part in parts if int(part.addr.split("-")[0], 16) <= address][-1]
+    assert (home.path, home.anonymous) == (str(model_file), 0)
+
+
+def test_a_missed_key_costs_no_search_until_its_message_is_read(model, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyError) as missed:
+        patch.delattr(difflib, "get_close_matches")
+        model["bankk"]
+    assert missed.value.args == ("bankk",) and "did you mean 'bank'" in str(missed.value)
+    assert str(pickle.loads(pickle.dumps(missed.value))) == str(missed.value)
 
 
 def test_an_unsaved_model_pickles_whole(model):

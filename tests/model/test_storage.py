@@ -12,7 +12,7 @@ import polyseme
 from polyseme import ModelFileError
 from polyseme.model import archive, storage
 
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1.polyseme"
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1" / "plain.polyseme"
 
 
 def test_a_saved_model_comes_back_whole_and_mapped(model, model_file, lines):
@@ -34,8 +34,8 @@ def test_format_1_still_opens():
     assert model.most_similar("bank#1", topn=1)[0][0] in ("loan#1", "money#1")
 
 
-def test_format_2_still_opens():
-    model = polyseme.load(FIXTURE.with_name("format-2.polyseme"))
+def test_format_1_with_an_inventory_still_opens():
+    model = polyseme.load(FIXTURE.with_stem("linked"))
     assert [(sense.id, sense.gloss) for sense in model.senses("bank")] == [
         ("lender", "money loan"),
         ("slope", "river"),
@@ -43,16 +43,41 @@ def test_format_2_still_opens():
     assert [tag.sense for tag in model.tag("river banks, money box")] == ["river#1", "slope", "box"]
 
 
-def test_format_3_still_opens():
-    model = polyseme.load(FIXTURE.with_name("format-3.polyseme"))
+def test_format_1_with_curation_still_opens():
+    model = polyseme.load(FIXTURE.with_stem("curated"))
     assert [(sense.id, sense.gloss) for sense in model.senses("bank")] == [("bank#any", "Either kind.")]
     assert model.disambiguate("river banks", "bank").sense == model.senses("slope")[0].id
+
+
+@pytest.mark.parametrize("name", ["plain", "linked", "curated"])
+def test_format_1_opens_whole(tmp_path, name):
+    paths = FIXTURE.with_stem(name), tmp_path / "m"
+    polyseme.load(paths[0]).save(paths[1])
+    old, new = (archive.read_archive(path, "model", storage._Header) for path in paths)
+    assert old.header == new.header
+    np.testing.assert_equal(new.arrays, old.arrays)
+
+
+def test_odd_keys_are_kept_whole(tmp_path):
+    words = ["new york", "c#", "a\u00a0b", "duck|NOUN", "bank#1", "\ud800"]
+    polyseme.train([words] * 9, "skipgram", keep_case=True, output=tmp_path / "m", vector_size=4)
+    model = polyseme.load(tmp_path / "m")
+    assert [tag.sense for tag in model.tag(words)] == [f"{word}#1" for word in words]
+
+
+def test_a_drive_without_permissions_takes_a_model(model, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(Path, "chmod", refuse)
+    model.save(tmp_path / "m")
+    assert list(polyseme.load(tmp_path / "m")) == list(model)
 
 
 @pytest.mark.parametrize("table", ["labels", "other_words", *storage._FORM_TABLES, "biases", "neighbours"])
 @pytest.mark.parametrize("damage", [lambda table: table[:-1], lambda table: table.astype(np.int64) + 10**6])
 def test_an_inventorys_tables_are_checked_too(tmp_path, table, damage):
-    found = archive.read_archive(FIXTURE.with_name("format-2.polyseme"), "model", storage._Header)
+    found = archive.read_archive(FIXTURE.with_stem("linked"), "model", storage._Header)
     archive.write_archive(
         tmp_path / "m", "model", found.header, found.arrays | {table: damage(found.arrays[table])}
     )

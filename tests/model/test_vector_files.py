@@ -37,6 +37,15 @@ def test_keys_with_spaces(tmp_path):
     assert list(read(tmp_path / "v", "a\u00a0b 1 2\n. . . 3 4\n")) == ["a\u00a0b", ". . ."]
 
 
+def test_garbled_keys_may_repeat(tmp_path):
+    assert list(read(tmp_path / "v", "\ufffd 1\n\ufffd 2\na 3\n").values()) == [[1], [2], [3]]
+
+
+def test_a_suffix_in_capitals_compresses_too(model, tmp_path):
+    model.export(tmp_path / "V.GZ")
+    assert gzip.decompress((tmp_path / "V.GZ").read_bytes()).startswith(b"%d 32\n" % len(model.sense_ids))
+
+
 @given(st.integers(0, 10_000), st.integers(1, 40), st.booleans())
 def test_gensims_files_load(tmp_path_factory, seed, size, binary):
     path, vectors = tmp_path_factory.mktemp("gensim") / "v", KeyedVectors(size)

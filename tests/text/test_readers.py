@@ -125,8 +125,9 @@ def test_a_dump_gives_the_prose_of_its_articles(tmp_path):
         return f"<page><ns>{namespace}</ns>{extra}<revision><text>{text}</text></revision></page>"
 
     markup = "{{Infobox|a=b}}A '''[[bank]]''' [[Loan|lends]]&lt;ref&gt;x&lt;/ref&gt;."
-    markup += "[[Datei:a.png|mini]][[fr:Banque]]"
+    markup += "[[Datei:a.png|mini]][[fr:Banque]][[Bild:b.JPG|rechts]]__KEIN_INHALT__"
+    markup += "&lt;graph&gt;{}&lt;/graph&gt;&lt;li&gt;x&lt;/li&gt;&lt;li&gt;y&lt;/li&gt;"
     pages = page(markup) + page("chat", namespace=1) + page("#REDIRECT [[x]]", extra="<redirect/>")
     site = "<siteinfo><namespaces><namespace>Datei</namespace></namespaces></siteinfo>"
     path = write(tmp_path / "wiki.xml-p1p9.bz2", f'<mediawiki xmlns="urn:export">{site}{pages}</mediawiki>')
-    assert list(Reader().documents(path)) == ["A bank lends."]
+    assert list(Reader().documents(path)) == ["A bank lends.x y "]

@@ -33,7 +33,7 @@ def align(
     If just one of them is tied to a dictionary, also list the senses that the dictionary lacks.
     """
     from polyseme.curation.alignment import Match
-    from polyseme.files import require_not_among
+    from polyseme.outputs import require_not_among
     from polyseme.sheets import require_output, write_csv, write_json
 
     suffix = ""
@@ -60,12 +60,11 @@ def align(
 
 def _give_edits(lines: list[str], output: str | None, as_json: bool) -> None:
     from polyseme.curation.carrying import CHECK
-    from polyseme.sheets import text_output
+    from polyseme.sheets import write_text
 
     text = "".join(f"{line}\n" for line in lines)
     if output:
-        with text_output(output) as file:
-            file.write(text)
+        write_text(output, text)
     doubtful = sum(line.startswith(CHECK) for line in lines)
     if as_json:
         print_json({"lines": lines, "to_check": doubtful})

@@ -45,7 +45,7 @@ def change(
 ) -> None:
     """Rank words by how their senses' shares differ between years, periods, genres or authors."""
     from polyseme.explore.change_report import SUFFIXES
-    from polyseme.files import require_not_among
+    from polyseme.outputs import require_not_among
     from polyseme.sheets import require_output
 
     for path in outputs:

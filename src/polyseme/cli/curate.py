@@ -22,7 +22,7 @@ def curate(model_path: str, edits: str, output: str, encoding: str, as_json: boo
     merge bank#1 bank#3
     drop  bank#4
     """
-    from polyseme.files import require_not_among
+    from polyseme.outputs import require_not_among
 
     require_not_among(output, [model_path, edits])
     model = polyseme.load(model_path)

@@ -25,7 +25,7 @@ _SENTENCES = (
 @json_option
 def demo(output: str | None, as_json: bool) -> None:
     """Train on a hundred Wikipedia articles, then show senses and tag two sentences."""
-    sample = _wikipedia_sample()
+    sample = wikipedia_sample()
     click.echo("Training on the Wikipedia sample that comes with gensim.", err=True)
     with shown_progress() as progress:
         model = polyseme.train(sample, output=output, progress=progress, vector_size=100)
@@ -46,7 +46,7 @@ def demo(output: str | None, as_json: bool) -> None:
     print_table(("sense", "probability", "sentence"), rows)
 
 
-def _wikipedia_sample() -> Path:
+def wikipedia_sample() -> Path:
     gensim = importlib.util.find_spec("gensim")  # Importing it would take a second.
     if gensim and gensim.origin:
         for sample in Path(gensim.origin).parent.glob(

@@ -78,6 +78,8 @@ def _print_ranking(model: "polyseme.SenseModel", topn: int, as_json: bool) -> No
     ]
     if as_json:
         print_json(ranking)
+    elif not ranking:
+        click.echo("No word of this model shows several senses.")
     else:
         print_table(("word", "evidence", "senses", "count"), [list(row.values()) for row in ranking])
 

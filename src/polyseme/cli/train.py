@@ -104,4 +104,6 @@ def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -
         line = "{output}: {words:,} words, {senses:,} senses from {tokens:,} tokens in {seconds:.1f} s."
         if "inventory_senses" in report:
             line += " The text has {inventory_senses_seen:,} of the inventory's {inventory_senses:,} senses."
+        if model.parts.selector and report["words"] == report["senses"]:
+            line += " No word has several senses: that takes more text, or longer documents."
         click.echo(inert(line.format(**report)))

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from polyseme.errors import InputError
 from polyseme.files import PathLike, open_text
-from polyseme.text.records import split_cells
+from polyseme.text.delimited import split_cells
 
 Item = TypeVar("Item")
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from polyseme import ragged
 from polyseme.evaluation.bootstrap import Mask
 from polyseme.kernels.cpu.analogy import Bars, Block, set_bars, strike_out
 from polyseme.kernels.tables import Floats, Indices, lengths, new_table
@@ -26,7 +27,7 @@ class Solver:
         self._vectors = new_table(*vectors.shape)
         np.divide(vectors, lengths(vectors)[:, None], out=self._vectors[:, : vectors.shape[1]])
         self._offsets, self._sizes = offsets, np.diff(offsets)
-        self._owners = np.repeat(np.arange(len(self._sizes)), self._sizes)
+        self._owners = ragged.owners(offsets)
 
     @classmethod
     def over_words(cls, model: SenseModel) -> "Solver":
@@ -37,7 +38,7 @@ class Solver:
     def over_senses(cls, model: SenseModel) -> "Solver":
         """A sense answers with its lemma. A form that is no lemma, such as a plural, has its word vector."""
         table = model.sense_table
-        owners = np.repeat(np.arange(len(model)), np.diff(table.offsets))
+        owners = ragged.owners(table.offsets)
         owners = np.append(owners, find_words(model, table.labels.lemmas if table.labels else []))
         rows = np.flatnonzero((owners >= 0) & (owners < _WORDS))
         forms = np.setdiff1d(np.arange(min(len(model), _WORDS)), owners[rows])

@@ -13,8 +13,9 @@ from polyseme.explore.passages import Passages, Records
 from polyseme.explore.resampling import Cells, Dependence, dependence, share_intervals
 from polyseme.explore.uses import Keeper, Use
 from polyseme.kernels.tables import Indices
+from polyseme.machine import usable_cores
 from polyseme.model.sense_model import SenseModel
-from polyseme.parallel import map_in_order, usable_cores
+from polyseme.parallel import map_in_order
 
 if TYPE_CHECKING:
     from polyseme.explore.change_report import ChangeReport

@@ -7,7 +7,7 @@ from polyseme.explore.change import Changes, Share, WordChange
 from polyseme.explore.plot import lay_out
 from polyseme.explore.rendering import render
 from polyseme.files import PathLike
-from polyseme.sheets import require_output, text_output, write_csv, write_json
+from polyseme.sheets import require_output, write_csv, write_json, write_text
 
 SUFFIXES = ".csv", ".json", ".svg"
 
@@ -59,5 +59,4 @@ class ChangeReport:
                 write_csv(path, header, rows)
             case ".svg":
                 plots = [lay_out(self.changes, word, shares) for word, shares in self.shares.items()]
-                with text_output(path) as file:
-                    file.write(render("plots.svg", plots=plots))
+                write_text(path, render("plots.svg", plots=plots))

@@ -10,10 +10,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from polyseme.files import STANDARD_STREAM, PathLike, display_name, format_suffix, writing
+from polyseme.files import STANDARD_STREAM, PathLike, display_name, format_suffix
 from polyseme.kernels.tables import Indices
 from polyseme.model.sense_model import SenseModel
 from polyseme.model.tags import TagArrays, beside_tags
+from polyseme.outputs import writing
 from polyseme.progress import Progress, silent
 from polyseme.ragged import owners
 from polyseme.text.readers import Reader

@@ -1,14 +1,14 @@
 """The files of a site, and writing them without harm to anything else in the folder."""
 
 import re
-import tempfile
 from importlib import resources
 from pathlib import Path
 
 import xxhash
 
 from polyseme.errors import OutputError
-from polyseme.files import PathLike, writing
+from polyseme.files import PathLike
+from polyseme.outputs import try_writing_in, writing
 
 _ASSETS = "polyseme.css", "polyseme.js"
 _PAGE = re.compile(r"[a-z0-9]*-[0-9a-f]{12}\.html")
@@ -36,7 +36,7 @@ class SiteFolder:
             ):
                 raise OutputError(f"{path} holds other files; name a new folder, or that of an earlier site")
             nearest = next(folder for folder in (self.path, *self.path.absolute().parents) if folder.exists())
-            tempfile.TemporaryFile(dir=nearest).close()
+            try_writing_in(nearest)
 
     def write(self, name: str, text: str) -> None:
         with writing(self.path):

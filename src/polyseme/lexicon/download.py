@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path, PurePosixPath
 
 from polyseme.errors import InputError
-from polyseme.files import replacing
+from polyseme.outputs import replacing
 
 URL = "https://wordnetcode.princeton.edu/3.0/WordNet-3.0.tar.bz2"
 SHA256 = "6c492d0c7b4a40e7674d088191d3aa11f373bb1da60762e098b8ee2dda96ef22"

@@ -60,7 +60,8 @@ def _inventory(lexicon: Any) -> Inventory:
         for number, record in enumerate(records)
         for relation in record.get("relations", [])
     ]
-    senses = []
+    ranked = []
+    first_entries: dict[tuple[str, str], int] = {}
     forms: dict[tuple[str, str], list[str]] = defaultdict(list)
     for entry in lexicon.get("entries", []):
         lemma, pos = entry["lemma"]["writtenForm"], part_of_speech(entry["lemma"]["partOfSpeech"])
@@ -70,8 +71,11 @@ def _inventory(lexicon: Any) -> Inventory:
             number = numbers[sense["id"]] = numbers[sense["synset"]]
             synsets[number].pos = synsets[number].pos or pos
             count = sum(count["value"] for count in sense.get("counts", []))
-            senses.append(ListedSense(_sense_id(sense, lexicon), lemma, number, max(count, 0)))
+            # Since version 1.4, senses may be numbered, across entries that differ only in case.
+            order = first_entries.setdefault((lemma.lower(), pos), len(first_entries)), sense.get("n", 0)
+            ranked.append((order, ListedSense(_sense_id(sense, lexicon), lemma, number, max(count, 0))))
             links += [(number, relation) for relation in sense.get("relations", [])]
+    senses = [sense for _, sense in sorted(ranked, key=lambda pair: pair[0])]
     links = [(number, relation) for number, relation in links if relation["target"] in numbers]
     relations = Relations(
         [number for number, _ in links],

@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from polyseme.errors import OptionError
 from polyseme.limits import LARGEST_VECTOR_SIZE, MOST_INDUCED_SENSES
-from polyseme.parallel import usable_cores
+from polyseme.machine import usable_cores
 
 Epochs = Annotated[int, Meta(ge=1, le=10_000)]
 Negative = Annotated[int, Meta(ge=1, le=1_000)]

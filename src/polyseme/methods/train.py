@@ -14,6 +14,7 @@ from polyseme.errors import OptionError
 from polyseme.files import PathLike, file_name
 from polyseme.lexicon.annotated import read_annotated, with_tag_counts
 from polyseme.lexicon.sources import read_inventory
+from polyseme.machine import usable_cores
 from polyseme.methods.catalogue import look_up, require_divisible
 from polyseme.methods.config import make_config
 from polyseme.methods.start_vectors import match_vectors
@@ -21,7 +22,6 @@ from polyseme.model.provenance import Provenance
 from polyseme.model.sense_model import SenseModel
 from polyseme.model.storage import ModelParts, require_model_path
 from polyseme.model.vector_files import read_vectors
-from polyseme.parallel import usable_cores
 from polyseme.progress import Progress, silent
 from polyseme.text.corpus import encode
 from polyseme.text.formats import InputFormat

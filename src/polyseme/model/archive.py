@@ -11,9 +11,10 @@ import xxhash
 from numpy.typing import NDArray
 
 from polyseme.errors import ModelFileError, OutputError
-from polyseme.files import PathLike, replacing
+from polyseme.files import PathLike
+from polyseme.outputs import replacing
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 1
 
 Arrays = dict[str, NDArray[Any]]
 Kind = Literal["model", "checkpoint"]

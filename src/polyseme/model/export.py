@@ -1,21 +1,20 @@
 """Writes a model's vectors in the formats of other tools."""
 
 import re
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 import msgspec
 import numpy as np
 
 from polyseme.errors import MissingExtraError, OptionError, OutputError
-from polyseme.files import STANDARD_STREAM, PathLike, replacing, writing
+from polyseme.files import STANDARD_STREAM, PathLike
 from polyseme.inert import as_cell
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.archive import is_model_file
 from polyseme.model.storage import ModelParts
+from polyseme.outputs import create_bytes, writing
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -37,7 +36,7 @@ def export_vectors(parts: ModelParts, path: PathLike, format: ExportFormat, keys
     if format == "projector":
         _write_projector(path, names, counts.tolist(), vectors)
         return
-    with _output(path) as file:
+    with create_bytes(path) as file:
         file.write(b"%d %d\n" % vectors.shape)
         for start in range(0, len(names), _ROWS_AT_ONCE):
             block = vectors[start : start + _ROWS_AT_ONCE]
@@ -76,7 +75,10 @@ def _write_projector(folder: PathLike, names: list[str], counts: list[int], vect
         raise OptionError("the projector format is two files; name a folder for them")
     with writing(folder):
         Path(folder).mkdir(exist_ok=True)
-    with _output(Path(folder, "vectors.tsv")) as file, _output(Path(folder, "metadata.tsv")) as labels:
+    with (
+        create_bytes(Path(folder, "vectors.tsv")) as file,
+        create_bytes(Path(folder, "metadata.tsv")) as labels,
+    ):
         file.writelines(row + b"\n" for row in _as_text(vectors, b"\t"))
         labels.write(b"key\tcount\n")
         labels.writelines(
@@ -107,14 +109,3 @@ def _without_separators(names: list[str]) -> list[str]:
         taken.add(safe)
         safe_names.append(safe)
     return safe_names
-
-
-@contextmanager
-def _output(path: PathLike) -> Iterator[BinaryIO]:
-    if path == STANDARD_STREAM:
-        yield sys.stdout.buffer
-        return
-    import xopen
-
-    with replacing(path) as draft, xopen.xopen(draft, "wb", threads=0) as file:
-        yield file

@@ -1,6 +1,7 @@
 """Resolves the keys that users type: words, forms of lemmas, and sense ids."""
 
 import difflib
+import functools
 import re
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from polyseme.text.tokenizer import Tokenizer
 
 _WORDS_SEARCHED_FOR_SUGGESTIONS = 30_000
 _SENSES_SUGGESTED = 6
+_KEYS_REMEMBERED = 1 << 16
 _LIKE_SENSE_ID = re.compile(r"[#%](?=.)")
 
 
@@ -28,10 +30,12 @@ class KeyResolver:
     def __init__(self, table: SenseTable, tokenizer: Tokenizer) -> None:
         self._table = table
         self._tokenizer = tokenizer
+        self._recall = functools.lru_cache(_KEYS_REMEMBERED)(self._look_up)
 
     def find(self, key: object, may_be_id: bool = True) -> Meaning | None:
-        if not isinstance(key, str):
-            return None
+        return self._recall(key, may_be_id) if isinstance(key, str) else None
+
+    def _look_up(self, key: str, may_be_id: bool) -> Meaning | None:
         table, spelling = self._table, self._tokenizer.normalise(key)
         sense = next((row for row in map(table.find, (key, spelling) * may_be_id) if row is not None), None)
         if sense is not None:
@@ -56,6 +60,9 @@ class KeyResolver:
             return entry
         if not isinstance(key, str):
             raise OptionError(f"a key is a word or a sense id, not {type(key).__name__}")
+        raise UnknownKeyError(key, self._advice)
+
+    def _advice(self, key: str) -> str:
         spelling = self._tokenizer.normalise(key)
         stem = self.find(_LIKE_SENSE_ID.split(spelling)[0])
         if stem is None:
@@ -64,9 +71,8 @@ class KeyResolver:
             )
         else:
             near = [sense.id for sense in self._table.describe(stem.rows)[:_SENSES_SUGGESTED]]
-        advice = (
+        return (
             f"did you mean {' or '.join(map(repr, near))}?"
             if near
             else "it was too rare in the training text"
         )
-        raise UnknownKeyError(f"{key!r} is not in the model; {advice}")

@@ -1,56 +1,20 @@
-"""Exact nearest-neighbour search."""
+"""The words or senses nearest to a query."""
 
-import functools
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from polyseme.errors import OptionError
-from polyseme.kernels.tables import Floats, lengths, read_only, unit
+from polyseme.kernels.tables import Floats, read_only, unit
 from polyseme.model.keys import Meaning
+from polyseme.model.search import Ranking, Space, top_rows
 from polyseme.model.senses import SenseTable
 
 Nearest = list[tuple[str, float]]
 # Keys, each to be added or taken away.
 Query = Sequence[tuple[int, Meaning]]
 
-_SCORES_AT_ONCE = 1 << 26
-_GROUP = 64
 _WORD_DISCOUNT = 0.5
-
-
-class Space:
-    """Cosines against a table, without a normalised copy of it."""
-
-    def __init__(self, vectors: Floats) -> None:
-        self._vectors = vectors
-
-    @functools.cached_property
-    def _scales(self) -> Floats:
-        return np.asarray(1 / lengths(self._vectors))
-
-    def cosines(self, queries: Sequence[Floats]) -> Iterator[Floats]:
-        """Those of each query in turn, in an array that is soon used again. One pass serves many queries."""
-        size = min(max(_SCORES_AT_ONCE // len(self._vectors), 1), len(queries))
-        room = np.empty((size, len(self._vectors)), np.float32)
-        for start in range(0, len(queries), size or 1):
-            block = unit(np.array(queries[start : start + size], np.float32))
-            for scores in np.matmul(block, self._vectors.T, out=room[: len(block)]):
-                scores *= self._scales
-                yield scores
-
-
-def top_rows(scores: Floats, topn: int, excluded: Iterable[int]) -> list[tuple[int, float]]:
-    """The highest scores, falling, or as many as there are."""
-    if topn < 1:
-        raise OptionError("topn must be 1 or more")
-    excluded = set(excluded)
-    wanted, groups = min(topn + len(excluded), len(scores)), len(scores) // _GROUP
-    # The best of enough groups give a bar that few rows pass, for much less than sorting them all.
-    rivals = scores[: groups * _GROUP].reshape(_GROUP, -1).max(axis=0) if groups > 4 * wanted else scores
-    rows = np.flatnonzero(scores >= np.partition(rivals, -wanted)[-wanted])
-    rows = rows[np.argsort(-scores[rows], stable=True)[:wanted]]
-    return [(row, float(scores[row])) for row in rows.tolist() if row not in excluded][:topn]
 
 
 class Neighbours:
@@ -69,26 +33,26 @@ class Neighbours:
         weights = (table.counts[key.rows] + 1).astype(np.float32)
         return read_only(np.asarray(weights / weights.sum() @ table.vectors[key.rows]))
 
-    def by_cosine(self, queries: Sequence[Query], topn: int) -> Iterator[Nearest]:
+    def by_cosine(self, queries: Sequence[Query], topn: int) -> list[Nearest]:
         """Senses for a query that names one, and otherwise words."""
-        vectors = [np.sum([sign * unit(self.vector(key)) for sign, key in query], 0) for query in queries]
+        answers: list[Nearest] = [[] for _ in queries]
+        vectors = list(map(self._direction, queries))
         wants_senses = [any(key.sense is not None for _, key in query) for query in queries]
-        cosines = [
-            space.cosines(
-                [vector for vector, kind in zip(vectors, wants_senses, strict=True) if kind == mine]
-            )
-            for mine, space in enumerate((self._words, self._senses))
-        ]
-        for query, vector, kind in zip(queries, vectors, wants_senses, strict=True):
-            nearest = (self._top_senses if kind else self._top_words)(next(cosines[kind]), query, topn)
+        for kind, space, names in (False, self._words, self._as_words), (True, self._senses, self._as_senses):
             # Nothing is near a sense whose lemma and gloss are all unknown words.
-            yield [(key, max(min(cosine, 1.0), -1.0)) for key, cosine in nearest] if vector.any() else []
+            mine = [at for at, vector in enumerate(vectors) if wants_senses[at] == kind and vector.any()]
+            enough = _enough(topn, (queries[at] for at in mine))
+            for at, ranking in zip(mine, space.nearest([vectors[at] for at in mine], enough), strict=True):
+                answers[at] = [
+                    (key, max(min(cosine, 1.0), -1.0)) for key, cosine in names(ranking, queries[at], topn)
+                ]
+        return answers
 
     def by_collocation(self, query: Query, topn: int) -> Nearest:
         if self._table.output_vectors is None:
             raise OptionError("this model keeps no output vectors, so it can only rank by cosine")
         scores = self._table.output_vectors @ sum(sign * self.vector(key) for sign, key in query)
-        return self._top_senses(scores, query, topn)
+        return self._as_senses(top_rows(scores, _enough(topn, [query])), query, topn)
 
     def telling(self, senses: Sequence[Meaning], topn: int) -> Iterator[Nearest]:
         """The words whose seen senses are near each sense, and less near to its word as a whole."""
@@ -97,20 +61,38 @@ class Neighbours:
             unit(self.vector(key)) - _WORD_DISCOUNT * unit(self.vector(key._replace(sense=None)))
             for key in senses
         ]
-        # Enough senses for `topn` words, even if each word brings all of its own.
-        enough = topn * int(np.diff(table.matcher.offsets).max())
-        for key, scores in zip(senses, self._senses.cosines(queries), strict=True):
-            nearest: dict[str, float] = {}
-            for row, score in top_rows(scores + unseen, enough, key.rows.tolist()):
+        # Enough senses for `topn` words and the key's own, even if each brings all that it has.
+        enough = (checked_topn(topn) + 1) * int(np.diff(table.matcher.offsets).max())
+        for key, ranking in zip(senses, self._senses.nearest(queries, enough, unseen), strict=True):
+            nearest, own = dict[str, float](), set(key.rows.tolist())
+            for row, score in ranking:
                 if len(nearest) == topn or score == -np.inf:
                     break
-                nearest.setdefault(table.word_of(row), score)
+                if row not in own:
+                    nearest.setdefault(table.word_of(row), score)
             yield list(nearest.items())
 
-    def _top_words(self, scores: Floats, query: Query, topn: int) -> Nearest:
-        own = (key.word for _, key in query if key.word is not None)
-        return [(self._table.vocabulary.words[word], score) for word, score in top_rows(scores, topn, own)]
+    def _direction(self, query: Query) -> Floats:
+        if len(query) == 1 and query[0][0] > 0:
+            return self.vector(query[0][1])
+        return np.asarray(np.sum([sign * unit(self.vector(key)) for sign, key in query], 0))
 
-    def _top_senses(self, scores: Floats, query: Query, topn: int) -> Nearest:
-        own = (row for _, key in query for row in key.rows.tolist())
-        return [(self._table.id_of(row), score) for row, score in top_rows(scores, topn, own)]
+    def _as_words(self, ranking: Ranking, query: Query, topn: int) -> Nearest:
+        own, words = {key.word for _, key in query}, self._table.vocabulary.words
+        return [(words[word], score) for word, score in ranking if word not in own][:topn]
+
+    def _as_senses(self, ranking: Ranking, query: Query, topn: int) -> Nearest:
+        own = {row for _, key in query for row in key.rows.tolist()}
+        rows = [(row, score) for row, score in ranking if row not in own][:topn]
+        return [(self._table.id_of(row), score) for row, score in rows]
+
+
+def checked_topn(topn: int) -> int:
+    if not isinstance(topn, int | np.integer) or topn < 1:
+        raise OptionError("topn must be a whole number, 1 or more")
+    return int(topn)
+
+
+def _enough(topn: int, queries: Iterable[Query]) -> int:
+    """So many rows that `topn` are left without any query's own."""
+    return checked_topn(topn) + max((sum(len(key.rows) for _, key in query) for query in queries), default=0)

@@ -1,6 +1,7 @@
 """SenseModel: what every method returns, and every query goes through."""
 
 import functools
+import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -9,17 +10,19 @@ import numpy as np
 
 from polyseme.errors import ModelFileError, OptionError
 from polyseme.files import PathLike
-from polyseme.kernels.tables import Floats, unit
+from polyseme.kernels.tables import Floats
+from polyseme.machine import usable_cores
 from polyseme.model.ambiguity import ambiguity
 from polyseme.model.export import ExportFormat, ExportKeys, export_vectors, keyed_vectors
 from polyseme.model.headwords import Headwords, find_headwords
 from polyseme.model.hub import download, is_hub_name
 from polyseme.model.keys import KeyResolver
-from polyseme.model.neighbours import Nearest, Neighbours, top_rows
+from polyseme.model.neighbours import Nearest, Neighbours, checked_topn
+from polyseme.model.search import top_rows
 from polyseme.model.senses import Sense
 from polyseme.model.storage import ModelParts, read_model, write_model
 from polyseme.model.tags import Tag, TagArrays
-from polyseme.parallel import map_in_order, usable_cores
+from polyseme.parallel import map_in_order
 from polyseme.text.sources import batches, checked_document
 from polyseme.text.tokenizer import Document
 
@@ -96,12 +99,16 @@ class SenseModel:
         """
         evidence = ambiguity(self.sense_table, self.headwords)
         return [
-            (self.vocabulary.words[word], score) for word, score in top_rows(evidence, topn, ()) if score > 0
+            (self.vocabulary.words[word], score)
+            for word, score in top_rows(evidence, checked_topn(topn))
+            if score > 0
         ]
 
     def similarity(self, one: str, other: str) -> float:
         """The cosine of two keys' vectors."""
-        return float(np.clip(unit(self[one]) @ unit(self[other]), -1, 1))
+        left, right = self[one], self[other]
+        cosine = float(left @ right) / math.sqrt(float(left @ left) * float(right @ right) or 1)
+        return max(min(cosine, 1.0), -1.0)
 
     def most_similar(
         self,
@@ -124,13 +131,13 @@ class SenseModel:
             raise OptionError('most_similar needs a key, and by="cosine" or "collocation"')
         if by == "collocation":
             return self.neighbours.by_collocation(signed, topn)
-        return next(self.neighbours.by_cosine([signed], topn))
+        return self.neighbours.by_cosine([signed], topn)[0]
 
     def most_similar_many(self, keys: Iterable[str], topn: int = 10) -> list[Nearest]:
         """`most_similar` of each key alone, many times faster than one call for each."""
         if isinstance(keys, str):
             raise OptionError("this takes an iterable of keys; use most_similar for one")
-        return list(self.neighbours.by_cosine([[(1, self.resolver.require(key))] for key in keys], topn))
+        return self.neighbours.by_cosine([[(1, self.resolver.require(key))] for key in keys], topn)
 
     def telling_neighbours(self, sense: str, topn: int = 10) -> Nearest:
         """The words that tell a sense from its siblings: near to it, and less near to its word as a whole."""
@@ -155,7 +162,8 @@ class SenseModel:
 
         One whose likeliest sense is under `min_probability` gets none.
         """
-        return next(self.tag_many([text], min_probability))
+        _check_tagging(min_probability, 1)
+        return next(self._tagger.tags(self._analyser.analyse([checked_document(text)], min_probability)))
 
     def tag_many(self, texts: Iterable[Document], min_probability: float = 0) -> Iterator[list[Tag]]:
         """The tags of each text in turn, lazily and faster than one call for each."""
@@ -197,8 +205,7 @@ class SenseModel:
     ) -> "Iterator[Analysis]":
         if isinstance(texts, str):
             raise OptionError("this takes an iterable of texts; use tag for one")
-        if not 0 <= min_probability <= 1 or (workers is not None and workers < 1):
-            raise OptionError("--min-probability is from 0 to 1, and --workers is 1 or more")
+        _check_tagging(min_probability, workers)
         analyse = functools.partial(self._analyser.analyse, min_probability=min_probability)
         return map_in_order(
             analyse, batches(map(checked_document, texts), batch_size), workers or usable_cores()
@@ -221,6 +228,11 @@ class SenseModel:
         from polyseme.model.targeting import Disambiguator
 
         return Disambiguator(self._analyser)
+
+
+def _check_tagging(min_probability: float, workers: int | None) -> None:
+    if not 0 <= min_probability <= 1 or (workers is not None and workers < 1):
+        raise OptionError("--min-probability is from 0 to 1, and --workers is 1 or more")
 
 
 def load(path: PathLike) -> SenseModel:

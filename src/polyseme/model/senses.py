@@ -1,5 +1,6 @@
 """The ragged table of senses. Inside the code a sense is a row number; its id is for users."""
 
+import bisect
 import functools
 import re
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.labels import Labels, Naming
 from polyseme.model.matcher import Matcher
 from polyseme.model.notebook import Table, as_html
+from polyseme.ragged import owners
 from polyseme.text.vocabulary import Vocabulary
 
 _SENSE_ID = re.compile(r"(.+)#([1-9][0-9]{0,8})", re.DOTALL)
@@ -86,8 +88,10 @@ class SenseTable:
         return f"{self.vocabulary.words[word]}#{row - self.offsets[word] + 1}"
 
     def all_ids(self) -> list[str]:
-        sizes = zip(self.vocabulary.words, np.diff(self.offsets).tolist(), strict=True)
-        own = [f"{word}#{rank + 1}" for word, size in sizes for rank in range(size)]
+        words = owners(self.offsets)
+        ranks = np.arange(len(words)) - self.offsets[words]
+        endings = np.array([f"#{rank + 1}" for rank in range(ranks.max(initial=0) + 1)], object)
+        own: list[str] = (np.array(self.vocabulary.words, object)[words] + endings[ranks]).tolist()
         ids = own + (self.labels.ids if self.labels else [])
         for row, name in self.naming.ids.items():
             ids[row] = name
@@ -131,7 +135,7 @@ class SenseTable:
         return Sense(sense_id, word, count, count / total, self.vectors[row], gloss, stability, pos, synset)
 
     def _owner(self, row: int) -> int:
-        return int(self.offsets.searchsorted(row, "right")) - 1
+        return bisect.bisect_right(self.offsets.data, row) - 1
 
     @functools.cached_property
     def _named_rows(self) -> dict[str, int]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.errors import OutputError
-from polyseme.files import PathLike, require_writable
+from polyseme.files import PathLike
 from polyseme.kernels.tables import Floats
 from polyseme.model.archive import Arrays, damaged, is_model_file, read_archive, write_archive
 from polyseme.model.checks import check_model
@@ -19,6 +19,7 @@ from polyseme.model.matcher import Matcher
 from polyseme.model.provenance import Provenance
 from polyseme.model.selector import Selector, SelectorSettings
 from polyseme.model.senses import SenseTable
+from polyseme.outputs import require_writable
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
 

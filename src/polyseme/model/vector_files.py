@@ -17,6 +17,7 @@ from polyseme.limits import LARGEST_VECTOR_SIZE
 
 _LONGEST_LINE = 1 << 20
 _ROWS_AT_ONCE = 256
+_GARBLED = "\ufffd"
 _JSON_NUMBERS = msgspec.json.Decoder(list[float])
 _HEADER = re.compile(rb"\s*(\d{1,12})\s+(\d{1,5})\s*")
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -59,8 +60,11 @@ def _damaged(path: PathLike, row: int, cause: object) -> InputError:
 def _next_block(rows: Iterator[_Row], seen: set[bytes]) -> Vectors | None:
     keys, values = [], []
     for key, row in itertools.islice(rows, _ROWS_AT_ONCE):
-        if key in seen:
-            raise ValueError(f"the key {key.decode(errors='replace')!r:.60} occurs twice")
+        while key in seen:
+            # Garbled keys were different words once. GloVe's largest file has such a pair.
+            if _GARBLED not in key.decode(errors="replace"):
+                raise ValueError(f"the key {key.decode()!r:.60} occurs twice")
+            key += b"%b%d" % (_GARBLED.encode(), len(seen))
         seen.add(key)
         # The original word2vec cuts long keys short in the middle of a character.
         keys.append(key.decode(errors="replace"))

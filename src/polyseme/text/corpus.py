@@ -13,7 +13,8 @@ import xxhash
 from numpy.typing import NDArray
 
 from polyseme.errors import InputError
-from polyseme.files import PathLike, writing
+from polyseme.files import PathLike
+from polyseme.outputs import writing
 from polyseme.parallel import map_in_order
 from polyseme.progress import Progress, silent
 from polyseme.text.characters import code_points

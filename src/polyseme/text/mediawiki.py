@@ -14,9 +14,12 @@ from polyseme.files import PathLike, display_name
 from polyseme.text.records import Record
 
 _NOT_PROSE = {"ref", "references", "table", "gallery", "imagemap", "math", "chem", "score", "timeline"}
-_NOT_PROSE |= {"code", "pre", "source", "syntaxhighlight"}
+_NOT_PROSE |= {"code", "pre", "source", "syntaxhighlight", "graph", "mapframe", "maplink", "templatedata"}
+_BLOCKS = {"blockquote", "dd", "div", "dt", "li", "p", "poem"}
+# A dump does not list its namespaces' other names, such as Bild for Datei.
+_MEDIA_FILE = re.compile(r"(?i).*\.(jpe?g|png|gif|svg|tiff?|webp|webm|og[agv]|mp3|wav|mid|pdf|djvu)")
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple")
-_EMPHASIS_OR_SWITCH = re.compile(r"'{2,}|__[A-Z]+__")
+_EMPHASIS_OR_SWITCH = re.compile(r"'{2,}|__[^\W\d]+__")
 
 
 def articles(stream: TextIO, path: PathLike) -> Iterator[Record]:
@@ -66,11 +69,13 @@ def _prose(code: mwparserfromhell.wikicode.Wikicode, namespaces: set[str]) -> It
         elif isinstance(node, HTMLEntity):
             yield node.normalize()
         elif isinstance(node, Wikilink):
-            prefix, colon, _ = str(node.title).strip().partition(":")
+            prefix, colon, rest = str(node.title).strip().partition(":")
             is_other_language = node.text is None and _LANGUAGE_CODE.fullmatch(prefix)
-            if not (colon and (prefix.lower() in namespaces or is_other_language)):
+            is_aside = prefix.lower() in namespaces or is_other_language or _MEDIA_FILE.fullmatch(rest)
+            if not (colon and is_aside):
                 yield from _prose(node.text or node.title, namespaces)
         elif isinstance(node, ExternalLink) and node.title:
             yield from _prose(node.title, namespaces)
         elif isinstance(node, Tag) and str(node.tag).lower() not in _NOT_PROSE:
             yield from _prose(node.contents, namespaces) if node.contents else " "
+            yield " " * (str(node.tag).lower() in _BLOCKS and bool(node.contents))

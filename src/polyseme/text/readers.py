@@ -6,8 +6,9 @@ from typing import get_args
 
 from polyseme.errors import OptionError
 from polyseme.files import PathLike, lines_of, not_text, open_text
+from polyseme.text.delimited import table_rows
 from polyseme.text.formats import InputFormat, format_by_name
-from polyseme.text.records import Record, json_lines, table_rows
+from polyseme.text.records import Record, json_lines
 from polyseme.text.sources import batches
 from polyseme.text.tokenizer import Document, as_line
 

@@ -7,10 +7,11 @@ from typing import Any
 import msgspec
 
 from polyseme.errors import OptionError
-from polyseme.files import PathLike, discard_drafts
+from polyseme.files import PathLike
 from polyseme.kernels.tables import empty_like
 from polyseme.model.archive import Arrays, read_archive, write_archive
 from polyseme.model.provenance import StageReport
+from polyseme.outputs import discard_drafts
 
 # Saving takes about a fiftieth of the run, however large the model or slow the disk.
 _WORK_PER_SAVE = 50

@@ -1,0 +1,84 @@
+"""The base install, and machines that allow little."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from commands import run_json
+
+from polyseme import machine
+
+_WITHOUT_EXTRAS = """
+import sys
+sys.modules |= dict.fromkeys(["torch", "triton", "sklearn", "gensim", "spacy", "wn", "huggingface_hub"])
+from polyseme.cli import main
+main()
+"""
+_WITHOUT_A_CACHE = """
+from numba.core import caching
+def refuse(self): raise PermissionError
+caching._CacheLocator.ensure_cache_path = refuse
+from polyseme.cli import main
+main()
+"""
+
+
+def run(script, *arguments):
+    return subprocess.run(
+        [sys.executable, "-c", script, *map(os.fspath, arguments)], capture_output=True, text=True
+    )
+
+
+def test_the_base_install_trains_and_tags(corpus_file, wordnet, tmp_path):
+    model = tmp_path / "m"
+    for options in [], ["--inventory", wordnet]:
+        run(
+            _WITHOUT_EXTRAS,
+            "train",
+            corpus_file,
+            "-o",
+            model,
+            "--vector-size=32",
+            "--epochs=1",
+            "--warm-epochs=1",
+            *options,
+        ).check_returncode()
+    assert "bank%1:14:00::" in run(_WITHOUT_EXTRAS, "senses", model, "bank").stdout
+    assert "bank%1:14:00::" in run(_WITHOUT_EXTRAS, "tag", model, corpus_file).stdout
+
+
+@pytest.mark.parametrize(
+    ("extra", "command"),
+    [
+        ("demo", "demo"),
+        ("hub", "info hf://nobody/nothing"),
+        ("torch", "train CORPUS -o NEW --device cuda"),
+        ("torch", "train CORPUS -o NEW --method cnn-vmssg --inventory CORPUS"),
+        ("lmf", "train CORPUS -o NEW --inventory XML"),
+        ("eval", "evaluate MODEL effect EFFECTS"),
+    ],
+)
+def test_a_missing_extra_is_named(corpus_file, model_file, tmp_path, extra, command):
+    files = {"CORPUS": corpus_file, "MODEL": model_file, "NEW": tmp_path / "m"}
+    files |= {"XML": tmp_path / "a.xml", "EFFECTS": tmp_path / "a.tff"}
+    files["XML"].touch()
+    files["EFFECTS"].write_text("1\tNull\tbank\ta gloss\n")
+    result = run(_WITHOUT_EXTRAS, *(files.get(word, word) for word in command.split()))
+    assert result.returncode == 1 and result.stderr.count("\n") == 1 and f"[{extra}]" in result.stderr
+
+
+def test_kernels_run_where_no_folder_can_hold_their_cache(model_file, tmp_path):
+    (tmp_path / "a.txt").write_text("river1 bank")
+    arguments = "tag", model_file, tmp_path / "a.txt"
+    assert json.loads(run(_WITHOUT_A_CACHE, *arguments).stdout) == run_json(*arguments)
+
+
+def test_a_containers_limits_bind(tmp_path, monkeypatch):
+    monkeypatch.setattr(machine, "_CONTROL_GROUP", tmp_path)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    for cores, memory, expected in ("max 100000", "max", (64, True)), ("250000 100000", "1000", (3, False)):
+        (tmp_path / "cpu.max").write_text(cores)
+        (tmp_path / "memory.max").write_text(memory)
+        assert (machine.usable_cores(), machine.free_memory() > 1000) == expected
