@@ -5,7 +5,7 @@ import planted
 import pytest
 
 import polyseme
-from polyseme.cli.demo import wikipedia_sample
+from polyseme.cli.demo_text import wikipedia_sample
 from polyseme.text.readers import Reader
 
 
@@ -57,10 +57,10 @@ def test_merged_words_are_parted_in_a_small_corpus_of_real_text():
     pairs += ["moon_temple", "algeria_novel", "energy_army", "alaska_einstein"]
     merged = {word: pair for pair in pairs for word in pair.split("_")}
     pattern = re.compile(rf"(?i)\b({'|'.join(merged)})\b")
-    texts = (
-        pattern.sub(lambda word: merged[word[0].lower()], text)
-        for text in Reader().documents(wikipedia_sample())
-    )
+    with wikipedia_sample() as sample:
+        texts = [
+            pattern.sub(lambda word: merged[word[0].lower()], text) for text in Reader().documents(sample)
+        ]
     model = polyseme.train(texts, vector_size=100, epochs=1, workers=1)
     assert sum(len(model.senses(pair)) > 1 for pair in pairs) >= 8
     assert [len(model.senses(word)) for word in ("the", "of", "and", "was")] == [1] * 4

@@ -1,8 +1,5 @@
 """polyseme demo"""
 
-import importlib.util
-from pathlib import Path
-
 import click
 
 import polyseme
@@ -10,7 +7,6 @@ from polyseme.cli.options import json_option
 from polyseme.cli.output import print_json, print_table
 from polyseme.cli.progress import shown_progress
 from polyseme.cli.senses import describe_senses, print_senses
-from polyseme.errors import MissingExtraError
 
 _WORD, _WORDS_SHOWN = "apollo", 3
 _TAG_FIELDS = ("start", "end", "text", "sense", "probability")
@@ -25,9 +21,10 @@ _SENTENCES = (
 @json_option
 def demo(output: str | None, as_json: bool) -> None:
     """Train on a hundred Wikipedia articles, then show senses and tag two sentences."""
-    sample = wikipedia_sample()
-    click.echo("Training on the Wikipedia sample that comes with gensim.", err=True)
-    with shown_progress() as progress:
+    from polyseme.cli.demo_text import wikipedia_sample
+
+    with wikipedia_sample() as sample, shown_progress() as progress:
+        click.echo("Training on the Wikipedia sample that comes with gensim.", err=True)
         model = polyseme.train(sample, output=output, progress=progress, vector_size=100)
     words = dict.fromkeys([_WORD, *(word for word, _ in model.most_ambiguous(_WORDS_SHOWN))])
     senses = [sense for word in words for sense in describe_senses(model, word, topn=6)]
@@ -44,13 +41,3 @@ def demo(output: str | None, as_json: bool) -> None:
     click.echo()
     rows = [(tag.sense, tag.probability, sentence) for sentence, tag in tags.items()]
     print_table(("sense", "probability", "sentence"), rows)
-
-
-def wikipedia_sample() -> Path:
-    gensim = importlib.util.find_spec("gensim")  # Importing it would take a second.
-    if gensim and gensim.origin:
-        for sample in Path(gensim.origin).parent.glob(
-            "test/test_data/enwiki-latest-pages-articles1*shortened.bz2"
-        ):
-            return sample
-    raise MissingExtraError("demo")

@@ -1,17 +1,19 @@
 """Finds the WordNet that `--inventory wordnet` means."""
 
-import logging
 import os
 import tarfile
-import tempfile
 import zipfile
 from pathlib import Path, PurePosixPath
 
+from polyseme.downloads import downloaded
 from polyseme.errors import InputError
-from polyseme.outputs import replacing
+from polyseme.outputs import replacing, writing
 
 URL = "https://wordnetcode.princeton.edu/3.0/WordNet-3.0.tar.bz2"
 SHA256 = "6c492d0c7b4a40e7674d088191d3aa11f373bb1da60762e098b8ee2dda96ef22"
+_REMEDY = (
+    "run 'sudo apt install wordnet-base' and pass --inventory /usr/share/wordnet, or any other copy's folder"
+)
 
 
 def default_wordnet() -> Path:
@@ -24,26 +26,14 @@ def default_wordnet() -> Path:
 
     cached = Path(pooch.os_cache("polyseme"), "wordnet-3.0.zip")
     if not cached.exists():
-        logger = pooch.get_logger()
-        level = logger.level
-        logger.setLevel(logging.WARNING)  # The library never prints.
-        try:
+        with writing(cached):
             cached.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory() as folder:
-                _repack(pooch.retrieve(URL, f"sha256:{SHA256}", path=folder), cached)
-        except (OSError, ValueError) as error:
-            cause = "its checksum is wrong" if type(error) is ValueError else type(error).__name__
-            raise InputError(
-                f"cannot download WordNet 3.0 from {URL} into {cached.parent} ({cause}); run "
-                "'sudo apt install wordnet-base' and pass --inventory /usr/share/wordnet, "
-                "or pass any other copy's folder"
-            ) from error
-        finally:
-            logger.setLevel(level)
+        with downloaded(URL, SHA256, _REMEDY) as archive:
+            _repack(archive, cached)
     return cached
 
 
-def _repack(download: str, cached: Path) -> None:
+def _repack(download: Path, cached: Path) -> None:
     """Keeps the database and its licence as one file, which unlike a folder is either whole or absent."""
     with (
         tarfile.open(download) as source,
