@@ -16,20 +16,20 @@ from polyseme.text.sources import open_source
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
 
-_PSEUDO_WORDS, _LEAST_COUNT = 200, 300
+_MOST_CONTROLS = 200
 _WORD = re.compile(r"\w+(?:['’]\w+)*")
 # For each word that is merged, its pseudo-word and the chance that a use is replaced.
 Plan = dict[str, tuple[str, float]]
 
 
-def one_sense_nouns(vocabulary: Vocabulary, wordnet: Path) -> list[int]:
+def one_sense_nouns(vocabulary: Vocabulary, wordnet: Path, least_count: int) -> list[int]:
     inventory = read_inventory(wordnet)
     senses = Counter(sense.lemma.lower() for sense in inventory.senses)
     nouns = {sense.lemma for sense in inventory.senses if inventory.synsets[sense.synset].pos == "n"}
     return [
         rank
         for rank, word in enumerate(vocabulary.words)
-        if word in nouns and senses[word] == 1 and len(word) > 3 and vocabulary.counts[rank] >= _LEAST_COUNT
+        if word in nouns and senses[word] == 1 and len(word) > 3 and vocabulary.counts[rank] >= least_count
     ]
 
 
@@ -39,7 +39,7 @@ def plan_group(
     """Mixes pairs from 50:50 to 85:15, each as frequent as one of the controls."""
     counts, words, plan = vocabulary.counts, vocabulary.words, {}
     shuffled = random.permutation(ranks)
-    controls, parts = np.sort(shuffled[:_PSEUDO_WORDS]), np.sort(shuffled[_PSEUDO_WORDS:])
+    controls, parts = map(np.sort, np.split(shuffled, [min(_MOST_CONTROLS, len(ranks) // 2)]))
     for number, control in enumerate(controls[: len(parts) // 2]):
         share = random.uniform(0.5, 0.85)
         pair = parts[number], parts[len(parts) // 2 + number]
@@ -62,11 +62,16 @@ def planted_lines(corpus: list[Path], plan: Plan) -> Iterator[str]:
 
 
 def main() -> None:
-    arguments = harness.argument_parser(__doc__).parse_args()
+    parser = harness.argument_parser(__doc__)
+    parser.add_argument("--least-count", type=int, default=300, help="of the nouns that take part")
+    arguments = parser.parse_args()
     vocabulary = encode(
         Reader().blocks(open_source(arguments.corpus)), Tokenizer(), arguments.min_count
     ).vocabulary
-    nouns, random = one_sense_nouns(vocabulary, arguments.inventory), np.random.default_rng(1)
+    nouns, random = (
+        one_sense_nouns(vocabulary, arguments.inventory, arguments.least_count),
+        np.random.default_rng(1),
+    )
     groups = {
         name: plan_group([rank for rank in nouns if rank % 2 == parity], vocabulary, random)
         for parity, name in enumerate(["even ranks, used in choosing the defaults", "odd ranks"])

@@ -40,10 +40,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=polyseme.load)
     model = parser.parse_args().model
-    theirs, keys = (
-        model.to_gensim("senses"),
-        np.random.default_rng(0).choice(model.sense_ids, _BATCH).tolist(),
-    )
+    theirs = model.to_gensim("senses")
+    keys = np.random.default_rng(0).choice(model.sense_ids, _BATCH).tolist()
     singles = compare(
         lambda: list(map(model.most_similar, keys[:_SINGLES])),
         lambda: list(map(theirs.most_similar, keys[:_SINGLES])),

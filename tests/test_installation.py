@@ -93,9 +93,12 @@ def test_kernels_run_where_no_folder_can_hold_their_cache(model_file, tmp_path):
 
 
 def test_a_containers_limits_bind(tmp_path, monkeypatch):
-    monkeypatch.setattr(machine, "_CONTROL_GROUP", tmp_path)
+    monkeypatch.setattr(machine, "_CONTROL_GROUPS", tmp_path)
+    monkeypatch.setattr(machine, "_OWN_GROUP", tmp_path / "own")
+    (tmp_path / "own").write_text("0::/job/step\n")
+    (tmp_path / "job").mkdir()
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     for cores, memory, expected in ("max 100000", "max", (64, True)), ("250000 100000", "1000", (3, False)):
         (tmp_path / "cpu.max").write_text(cores)
-        (tmp_path / "memory.max").write_text(memory)
+        (tmp_path / "job/memory.max").write_text(memory)
         assert (machine.usable_cores(), machine.free_memory() > 1000) == expected

@@ -24,10 +24,8 @@ def train(trainer, config, start):
     vocabulary = trainer.corpus.vocabulary
     frequent = min(_WORDS_WITH_SENSES, len(vocabulary))
     offsets = even_offsets(len(vocabulary), frequent, _SENSES)
-    warm, words = (
-        warm_start(trainer, config, config.warm_epochs, start),
-        np.repeat(np.arange(len(vocabulary)), np.diff(offsets)),
-    )
+    warm = warm_start(trainer, config, config.warm_epochs, start)
+    words = np.repeat(np.arange(len(vocabulary)), np.diff(offsets))
     features = new_table(len(vocabulary) + 1, config.vector_size)
     features[:-1] = (
         unit(warm["inputs"] - warm["inputs"].mean(axis=0)) * -np.log(vocabulary.frequencies)[:, None]
@@ -47,10 +45,8 @@ def train(trainer, config, start):
 
 
 def _centroids(trainer, channel, words):
-    occurrences, width = (
-        sample_occurrences(trainer.corpus, words, _CONTEXTS_PER_WORD),
-        channel.features.shape[1],
-    )
+    occurrences = sample_occurrences(trainer.corpus, words, _CONTEXTS_PER_WORD)
+    width = channel.features.shape[1]
     centroids = new_table(words * _SENSES, width)
 
     def cluster(word):

@@ -72,10 +72,8 @@ def verdict(claim: Claim, preset: str, results: list[Result]) -> str:
         return max(own, key=lambda result: result.system.preset == preset)
 
     claimant = find(claim.claimant)
-    own, rivals = (
-        claimant.estimate(claim.column),
-        {label: find(label).estimate(claim.column) for label in claim.rivals},
-    )
+    own = claimant.estimate(claim.column)
+    rivals = {label: find(label).estimate(claim.column) for label in claim.rivals}
     if own is None or None in rivals.values():
         return "no data"
     if claim.column.source == "WordRep" and claimant.system.reads == "relations":

@@ -11,10 +11,8 @@ from papers.systems import OURS, WORD_VECTORS
 from polyseme.evaluation.effect import CLASSES
 
 _TEMPLATE = Path(__file__).with_name("page.md")
-_IN_CONTEXT, _SEPARATION = (
-    Column("SCWS MaxSimC", "SCWS", "MaxSimC"),
-    Column("CoarseWSD ARI", "CoarseWSD", "ARI"),
-)
+_IN_CONTEXT = Column("SCWS MaxSimC", "SCWS", "MaxSimC")
+_SEPARATION = Column("CoarseWSD ARI", "CoarseWSD", "ARI")
 
 
 def _columns(source: str, *measures: str, **renamed: str) -> list[Column]:

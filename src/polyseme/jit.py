@@ -21,6 +21,7 @@ _OPTIONS = {
 _SHARED_SOURCES = (
     "jit.py",
     "limits.py",
+    "model/tags.py",
     "text/marks.py",
     "text/characters.py",
     "kernels/tables.py",

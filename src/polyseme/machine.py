@@ -1,31 +1,33 @@
-"""The cores and memory that this process may use, which in a container are less than the machine has."""
+"""The cores and memory that this process may use, which a container or a batch job may limit."""
 
 import math
 import os
+from contextlib import suppress
 from pathlib import Path
 
-_CONTROL_GROUP = Path("/sys/fs/cgroup")
+_CONTROL_GROUPS, _OWN_GROUP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    quota = _limit("cpu.max")
-    return min(cores, math.ceil(quota[0] / quota[1])) if quota else cores
+    return min([cores, *(math.ceil(quota / period) for quota, period in _limits("cpu.max"))])
 
 
 def free_memory() -> int:
     """In bytes."""
     import psutil
 
-    free = int(psutil.virtual_memory().available)
-    if most := _limit("memory.max"):
-        own = psutil.Process().memory_info()
-        return min(free, max(most[0] - int(own.rss - own.shared), 0))
-    return free
+    own = psutil.Process().memory_info()
+    left = (max(most - own.rss + own.shared, 0) for (most,) in _limits("memory.max"))
+    return int(min([psutil.virtual_memory().available, *left]))
 
 
-def _limit(name: str) -> list[int]:
-    try:
-        return list(map(int, (_CONTROL_GROUP / name).read_text().split()))
-    except (OSError, ValueError):  # No control groups, or "max" for no limit.
-        return []
+def _limits(name: str) -> list[list[int]]:
+    """Those of Linux's control group, version 2, and of the groups above it."""
+    limits, group = [], Path()
+    with suppress(OSError):
+        group = Path(_OWN_GROUP.read_text().partition("0::/")[2].strip())
+    for folder in group, *group.parents:
+        with suppress(OSError, ValueError):  # No such file, or "max" for no limit.
+            limits.append(list(map(int, (_CONTROL_GROUPS / folder / name).read_text().split())))
+    return limits

@@ -1,8 +1,11 @@
 """Writing files without harm to those that users have."""
 
+import glob
 import os
+import shutil
 import sys
 import tempfile
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +13,8 @@ from typing import Any, BinaryIO
 
 from polyseme.errors import OutputError
 from polyseme.files import COMPRESSED_SUFFIXES, STANDARD_STREAM, PathLike
+
+_CLOCK_ERROR = 5  # In seconds.
 
 
 @contextmanager
@@ -89,18 +94,24 @@ def replacing(path: PathLike, is_precious: bool = True) -> Iterator[Path]:
 
 
 def _draft_prefix(target: Path) -> str:
-    return f".{target.name[:40]}.draft-"  # Short enough to leave room, whatever the name.
+    """Short enough to leave room, whatever the name."""
+    return f".{target.name[:40]}.{zlib.crc32(os.fsencode(target.name)):08x}.draft-"
 
 
 def discard_drafts(path: PathLike) -> None:
     """Removes what killed processes left when they were writing `path`."""
-    import glob
-    import shutil
-
-    import psutil
-
     target = Path(path).resolve()
     for folder in target.parent.glob(glob.escape(_draft_prefix(target)) + "*-*"):
         process = folder.name.split("-")[-2]
-        if process.isdigit() and not psutil.pid_exists(int(process)):
+        if process.isdigit() and not _is_writing(int(process), folder):
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_writing(process: int, folder: Path) -> bool:
+    """A restarted container gives out the same numbers, so the process must be older than the folder."""
+    import psutil
+
+    try:
+        return bool(psutil.Process(process).create_time() < folder.stat().st_mtime + _CLOCK_ERROR)
+    except (psutil.Error, OSError):
+        return bool(psutil.pid_exists(process))

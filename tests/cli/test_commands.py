@@ -78,6 +78,8 @@ def test_tag_writes_a_line_for_each_line_or_record(model_file, tmp_path, name, c
         (["train", "missing", "-o", "m"], "no such file"),
         (["train", "MODEL", "-o", "m", "--window", "x"], "not a valid integer"),
         (["export", "MODEL", "MODEL"], "would be lost"),
+        (["train", "MODEL", "-o", "-"], "cannot go to standard output"),
+        (["senses", "MODEL", "bank", "--lines", "3"], "--lines has no effect without --examples"),
     ],
 )
 def test_a_failure_is_one_line(model_file, arguments, message):

@@ -122,6 +122,16 @@ def test_processes_read_the_vectors_from_the_files_own_pages(model_file, how):
     assert (home.path, home.anonymous) == (str(model_file), 0)
 
 
+def test_a_sense_with_no_direction_has_no_neighbours(model_of):
+    model = model_of({"bank": [[1, 0], [0, 0]], "loan": [[1, 1]]})
+    assert (
+        model.most_similar("bank#2")
+        == model.telling_neighbours("bank#2")
+        == []
+        != model.telling_neighbours("bank#1")
+    )
+
+
 def test_a_missed_key_costs_no_search_until_its_message_is_read(model, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyError) as missed:
         patch.delattr(difflib, "get_close_matches")

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import polyseme
-from polyseme import ModelFileError
+from polyseme import ModelFileError, outputs
 from polyseme.model import archive, storage
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1" / "plain.polyseme"
@@ -63,6 +63,20 @@ def test_odd_keys_are_kept_whole(tmp_path):
     polyseme.train([words] * 9, "skipgram", keep_case=True, output=tmp_path / "m", vector_size=4)
     model = polyseme.load(tmp_path / "m")
     assert [tag.sense for tag in model.tag(words)] == [f"{word}#1" for word in words]
+
+
+def test_only_this_files_dead_drafts_are_discarded(tmp_path):
+    mine, other = (tmp_path / f"{'long name ' * 5}{seed}" for seed in "12")
+    live, restarted, others = (
+        tmp_path / f"{outputs._draft_prefix(path)}{os.getpid()}-{number}"
+        for number, path in enumerate([mine, mine, other])
+    )
+    for folder in live, restarted, others:
+        folder.mkdir()
+    for folder in restarted, others:
+        os.utime(folder, (0, 0))
+    outputs.discard_drafts(mine)
+    assert set(tmp_path.iterdir()) == {live, others}
 
 
 def test_a_drive_without_permissions_takes_a_model(model, tmp_path, monkeypatch):

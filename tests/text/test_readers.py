@@ -83,6 +83,15 @@ def test_other_encodings_must_be_named(tmp_path, encoding):
     assert fingerprint(path, encoding=encoding) == fingerprint(TEXTS)
 
 
+@pytest.mark.parametrize(("content", "field"), [('{"text": "a"}\n', "text"), ("body\na\n", "body")])
+def test_records_under_an_unknown_name_are_not_taken_for_plain_text(tmp_path, content, field):
+    path, reader = write(tmp_path / "export.log", content), Reader(text_field=field)
+    for pieces in reader.documents(path), reader.blocks([path]):
+        with pytest.raises(OptionError, match="--input-format jsonl"):
+            list(pieces)
+    assert list(Reader(input_format="text").documents(path)) == content.splitlines()
+
+
 def test_an_unknown_encoding(tmp_path):
     with pytest.raises(OptionError, match="unknown encoding"):
         fingerprint(write(tmp_path / "a.txt", PLAIN), encoding="klingon")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import polyseme
-from polyseme.cli.options import encoding_option, json_option
+from polyseme.cli.options import encoding_option, json_option, refuse_given
 from polyseme.cli.output import print_json, print_table
 from polyseme.inert import inert
 
@@ -36,6 +36,8 @@ def align(
     from polyseme.outputs import require_not_among
     from polyseme.sheets import require_output, write_csv, write_json
 
+    if not edits:
+        refuse_given(["encoding"], "--edits")
     suffix = ""
     if output:
         require_not_among(output, [old, new, edits or old])

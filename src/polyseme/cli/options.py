@@ -1,9 +1,10 @@
 """Arguments and options that several commands take."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, get_args
 
 import click
+from click.core import ParameterSource
 
 from polyseme.text.formats import InputFormat
 
@@ -14,6 +15,14 @@ corpus_argument = click.argument("corpus", nargs=-1, required=True)
 encoding_option = click.option("--encoding", default="utf-8", show_default=True, help="The input's encoding.")
 workers_option = click.option("--workers", type=int, help="Threads.  [default: all cores]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def refuse_given(names: Iterable[str], needed: str) -> None:
+    """For options that would have no effect."""
+    context, names = click.get_current_context(), set(names)
+    for option in context.command.params:
+        if option.name in names and context.get_parameter_source(option.name) is ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"{option.opts[-1]} has no effect without {needed}.")
 
 
 def reading_options(command: Command) -> Command:

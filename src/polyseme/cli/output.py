@@ -41,10 +41,8 @@ def print_uses(uses: "Sequence[tuple[str, Use]]") -> None:
     labels, _, words, _, sources = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
     side = max((shutil.get_terminal_size((160, 0)).columns - labels - words - sources - 6) // 2, 30)
     for label, left, word, right, source in rows:
-        left, right = (
-            set_cell_size(left[::-1], side)[::-1],
-            set_cell_size(right, side + words - cell_len(word)),
-        )
+        left = set_cell_size(left[::-1], side)[::-1]
+        right = set_cell_size(right, side + words - cell_len(word))
         click.echo(f"{set_cell_size(label, labels)}  {left}{click.style(word, bold=True)}{right}  {source}")
 
 

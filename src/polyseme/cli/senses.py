@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import polyseme
-from polyseme.cli.options import json_option, lines_option, model_argument, passage_options
+from polyseme.cli.options import json_option, lines_option, model_argument, passage_options, refuse_given
 from polyseme.cli.output import print_json, print_table, print_uses
 from polyseme.cli.progress import shown_progress
 from polyseme.inert import inert
@@ -45,6 +45,8 @@ def senses(
     """
     if corpus and word is None:
         raise click.UsageError("--examples needs a WORD; for many words at once, use explore.")
+    if not corpus:
+        refuse_given(options, "--examples")
     model = polyseme.load(model_path)
     if word is None:
         _print_ranking(model, topn or _WORDS_RANKED, as_json)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import polyseme
-from polyseme.cli.options import model_argument, reading_options, workers_option
+from polyseme.cli.options import model_argument, reading_options, refuse_given, workers_option
 from polyseme.inert import inert
 
 
@@ -42,6 +42,8 @@ def tag(
 
     if as_json and output_format != "jsonl":
         raise click.UsageError(f"--json and --format {output_format} ask for different things.")
+    if output_format != "jsonl":
+        refuse_given(["tags_field"], "--format jsonl")
     tagging = {name: options.pop(name) for name in ("min_probability", "workers")}
     model, reader = polyseme.load(model_path), Reader(**options)
     write = tag_formats.writer(output_format, model.sense_table, tags_field)

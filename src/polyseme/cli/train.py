@@ -9,7 +9,7 @@ import click
 
 import polyseme
 from polyseme.cli.info import summary
-from polyseme.cli.options import json_option, reading_options
+from polyseme.cli.options import corpus_argument, json_option, reading_options, refuse_given
 from polyseme.cli.output import print_json
 from polyseme.cli.progress import shown_progress
 from polyseme.inert import inert
@@ -17,7 +17,7 @@ from polyseme.progress import silent
 
 
 @click.command()
-@click.argument("corpus", nargs=-1, required=True)
+@corpus_argument
 @click.option("-o", "--output", required=True, metavar="MODEL", help="Where to save the model.")
 @click.option(
     "--method",
@@ -54,7 +54,9 @@ from polyseme.progress import silent
 )
 @click.option("--selector-alpha", type=float, help="muse: the selector's first learning rate.")
 @click.option("--selector-start", metavar="HOW", help="muse: clusters (default) or zero.")
-@click.option("--split-count", type=int, help="Rarer words get one induced sense.  [default: 100]")
+@click.option(
+    "--split-count", type=int, help="Rarer words get one induced sense.  [default: 100, or 50 by text]"
+)
 @click.option("--warm-epochs", type=int, help="Passes of word vectors before senses.  [default: 3 to 30]")
 @click.option("--new-sense-below", type=float, help="np-mssg: a context under this cosine opens a sense.")
 @click.option("--composer", metavar="NAME", help="cnn-vmssg: cnn (default), average or random.")
@@ -80,8 +82,8 @@ def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -
     from polyseme.training.checkpoints import checkpoint_path
     from polyseme.training.ranks import launched_rank
 
-    if output == "-":
-        raise click.UsageError("A model is a mapped file, so -o needs a file's name.")
+    if options["inventory"] is None:
+        refuse_given(["inventory_encoding"], "--inventory")
     began = time.perf_counter()
     files = [path if path == "-" else Path(path) for path in corpus]
     given = {name: value for name, value in options.items() if value is not None}

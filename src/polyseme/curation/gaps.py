@@ -53,10 +53,8 @@ def _best_fits(induced: SenseModel, linked: SenseModel) -> tuple[Pairs, Floats]:
     if selector is None or not is_asked.any():
         return Pairs(pairs.ones[:0], pairs.others[:0]), np.empty(0, np.float32)
     rows, glosses = np.unique(pairs.others[is_asked], return_inverse=True)
-    pairs, contexts = (
-        Pairs(pairs.ones[is_asked], glosses),
-        _gloss_contexts(induced, linked, rows, selector.features),
-    )
+    pairs = Pairs(pairs.ones[is_asked], glosses)
+    contexts = _gloss_contexts(induced, linked, rows, selector.features)
     keys = selector.keys[:, : contexts.shape[1]]
     if selector.folding:
         keys, trained = np.zeros((len(induced.sense_table), keys.shape[1]), np.float32), keys

@@ -30,10 +30,8 @@ class NoSensesControl:
         model = self._model
         split = split_words([text], model.tokenizer.pretokenized)
         words = model.vocabulary.find(map(model.tokenizer.normalise, split.texts()))
-        left, right = (
-            words[(split.ends <= span[0]) & (words >= 0)],
-            words[(split.starts >= span[1]) & (words >= 0)],
-        )
+        left = words[(split.ends <= span[0]) & (words >= 0)]
+        right = words[(split.starts >= span[1]) & (words >= 0)]
         words = np.concatenate([left[::-1], right])
         distances = 1 + np.concatenate([np.arange(len(left)), np.arange(len(right))])
         weights = (self._weights[words] / (1 + distances / _HALF_WEIGHT_DISTANCE)).astype(np.float32)

@@ -118,10 +118,10 @@ def _sense_vectors(model: SenseModel, items: list[Item]) -> Floats:
     """Offsets differ between copies of WordNet, so a synset is known by its lemmas and definition."""
     labels, size = model.sense_table.labels, model.sense_vectors.shape[1]
     assert labels
-    definitions, rows = (
-        {name: " ".join(gloss.split()) for name, gloss in zip(labels.synsets, labels.glosses, strict=True)},
-        [],
-    )
+    definitions = {
+        name: " ".join(gloss.split()) for name, gloss in zip(labels.synsets, labels.glosses, strict=True)
+    }
+    rows: list[Floats] = []
     for item in items:
         senses = {sense.id: sense for lemma in item.lemmas if lemma in model for sense in model.senses(lemma)}
         own = [

@@ -71,10 +71,8 @@ class Solver:
             # Gathering the standing questions' vectors is costly, so it waits until `done` grows by half.
             is_asked = np.zeros(len(self._sizes), bool)
             is_asked[questions[stands, :3]] = True
-            asked, firsts = (
-                self._vectors[is_asked[self._owners]],
-                (self._sizes * is_asked).cumsum() - self._sizes,
-            )
+            asked = self._vectors[is_asked[self._owners]]
+            firsts = (self._sizes * is_asked).cumsum() - self._sizes
             width = int(np.clip(min(_COSINES_AT_ONCE // len(asked), done), _FIRST_BLOCK, _WIDEST_BLOCK))
             for start in range(done, min(done + done // 2 + 1, len(self._vectors)), width):
                 done = start + width

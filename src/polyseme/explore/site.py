@@ -116,11 +116,9 @@ class _Pages:
     def _write_word(self, site: SiteFolder, word: str, rows: list[int], neighbours: list[list[str]]) -> _Row:
         table, found = self._model.sense_table, self._found
         senses = {sense.id: sense for sense in table.describe(np.array(self._senses[word]))}
-        ids, counts, samples = (
-            list(map(table.id_of, rows)),
-            found.counts[rows].tolist(),
-            list(map(found.sample, rows)),
-        )
+        ids = list(map(table.id_of, rows))
+        counts = found.counts[rows].tolist()
+        samples = list(map(found.sample, rows))
         cards = [
             _Card(senses.pop(name), count / sum(counts), near, found.examples(row, sample))
             for row, name, count, near, sample in zip(rows, ids, counts, neighbours, samples, strict=True)

@@ -28,10 +28,8 @@ class SynsetGraph:
         self._synsets = np.array([sense.synset for sense in inventory.senses])
         self._members = _ones(self._synsets, np.arange(len(self._synsets)), size, len(self._synsets))
         lemmas = encode_glosses([sense.lemma for sense in inventory.senses], corpus)
-        self._lemmas, self._definitions = (
-            self._members @ lemmas.counts(self._words),
-            glosses.counts(self._words),
-        )
+        self._lemmas = self._members @ lemmas.counts(self._words)
+        self._definitions = glosses.counts(self._words)
         links = _ones(inventory.relations.sources, inventory.relations.targets, size, size)
         self._neighbours = (links + links.T).sign()
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from polyseme.kernels.cpu.gathering import read_contexts
 from polyseme.kernels.tables import NEIGHBOUR_PLACES, Floats, Indices, Tokens, new_table, read_only
+from polyseme.methods.discriminants import discriminants
 from polyseme.methods.features import whitened
-from polyseme.methods.occurrences import discriminants
 from polyseme.model.selector import Selector, SelectorSettings
 from polyseme.text.corpus import Corpus
 

@@ -76,10 +76,8 @@ def _start(trainer: Trainer, config: InducedConfig, start: StartVectors | None) 
     sizes = np.ones(len(counts), np.int64)
     sizes[list(splits)] = [len(split.shares) for split in splits.values()]
     offsets, words = np.cumulative_sum(sizes, include_initial=True), np.repeat(np.arange(len(sizes)), sizes)
-    keys, (shares, stabilities) = (
-        new_table(keyed_rows(offsets), space.width),
-        np.ones((2, len(words)), np.float32),
-    )
+    keys = new_table(keyed_rows(offsets), space.width)
+    shares, stabilities = np.ones((2, len(words)), np.float32)
     for word, split in splits.items():
         rows = slice(offsets[word], offsets[word + 1])
         keys[rows], shares[rows], stabilities[rows] = split

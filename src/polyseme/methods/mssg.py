@@ -79,10 +79,8 @@ def run_stage(trainer: Trainer, config: Config, stage: Stage, start: Callable[[]
 
 
 def _published_step(mssg: Mssg, objective: Objective, alpha: float) -> Step:
-    most_senses, columns = (
-        int(np.diff(mssg.clusters.selector.offsets).max()),
-        2 * objective.window * (1 + objective.negative),
-    )
+    most_senses = int(np.diff(mssg.clusters.selector.offsets).max())
+    columns = 2 * objective.window * (1 + objective.negative)
 
     def step(tokens: Tokens, seed: int, remaining: float) -> None:
         scratch = new_scratch(seed, len(tokens), 1, columns, mssg.embeddings.inputs.shape[1])

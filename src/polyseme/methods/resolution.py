@@ -6,37 +6,44 @@ make all the contexts of any one word look alike, and would hide its senses.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from polyseme.kernels.tables import FLOATS_PER_LINE
 from polyseme.methods.features import MOST_DIRECTIONS
 from polyseme.text.corpus import Corpus
 
-# The fewest and the most, how many suit a million tokens, and the power of the size that they grow by.
-_TOPIC_DIRECTIONS = 32, MOST_DIRECTIONS, 68, 0.3
-_DIRECTIONS_COMPARED = 12, 160, 17, 0.5
+
+class _Growth(NamedTuple):
+    at_a_million: float
+    power: float
+    least: float = 0
+    most: float = float("inf")
+
+    def at(self, tokens: int) -> float:
+        return min(max(self.at_a_million * float((tokens / 1e6) ** self.power), self.least), self.most)
+
+
+_TOPIC_DIRECTIONS = _Growth(68, 0.3, least=32, most=MOST_DIRECTIONS)
+_DIRECTIONS_COMPARED = _Growth(17, 0.5, least=12, most=160)
+_ORDINARY_COUNT = _Growth(160, 0.35)
 # In a smaller corpus, few words occur a hundred times, and the commonest are its subjects as well as grammar.
 _SMALL_CORPUS = 5_000_000
-_SPLIT_COUNTS, _COMMONEST_SELECTIVITIES = (50, 100), (0.35, 0.6)
 
 
 class Resolution(NamedTuple):
+    """A word that occurs more than `ordinary_count` times splits more easily."""
+
     topic_directions: int
     directions_compared: int
+    ordinary_count: float
     split_count: int
     commonest_selectivity: float
 
 
 def resolution(corpus: Corpus) -> Resolution:
     tokens = len(corpus.tokens)
-    is_large = tokens >= _SMALL_CORPUS
-    topic, compared = (
-        np.clip(usual * (tokens / 1e6) ** power, fewest, most)
-        for fewest, most, usual, power in (_TOPIC_DIRECTIONS, _DIRECTIONS_COMPARED)
-    )
     return Resolution(
-        FLOATS_PER_LINE * round(topic / FLOATS_PER_LINE),
-        round(compared),
-        _SPLIT_COUNTS[is_large],
-        _COMMONEST_SELECTIVITIES[is_large],
+        topic_directions=FLOATS_PER_LINE * round(_TOPIC_DIRECTIONS.at(tokens) / FLOATS_PER_LINE),
+        directions_compared=round(_DIRECTIONS_COMPARED.at(tokens)),
+        ordinary_count=_ORDINARY_COUNT.at(tokens),
+        split_count=50 if tokens < _SMALL_CORPUS else 100,
+        commonest_selectivity=0.35 if tokens < _SMALL_CORPUS else 0.6,
     )

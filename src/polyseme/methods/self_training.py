@@ -71,10 +71,8 @@ class SelfTrainer:
         self._traits = np.hstack([meanings, self._parts])
 
     def train(self, trainer: Trainer, prior_weight: float) -> Keys:
-        rows, nothing = (
-            len(self._link.own_words) + len(self._anchors),
-            np.zeros(self._space.width, np.float32),
-        )
+        rows = len(self._link.own_words) + len(self._anchors)
+        nothing = np.zeros(self._space.width, np.float32)
         keys = Keys(new_table(rows, self._space.width), np.zeros(rows, np.float32), nothing, nothing)
         keys.keys[self._tied, self._topic] = _FIRST_ANCHOR_WEIGHT * self._anchors
         for number, stride in enumerate(_STRIDES, 1):
@@ -94,10 +92,8 @@ class SelfTrainer:
             entries = matcher.match(chunks[number])[0]
             draws = np.random.default_rng(trainer.seed_for(name, number)).random(len(entries))
             places = np.flatnonzero(draws < chances[entries & WORD])
-            senses, contexts = (
-                chooser.senses(entries, places),
-                self._space.read(matcher.as_words(entries), places),
-            )
+            senses = chooser.senses(entries, places)
+            contexts = self._space.read(matcher.as_words(entries), places)
             products = contexts.T @ contexts
             with lock:
                 add_by_group(contexts, senses, sums)

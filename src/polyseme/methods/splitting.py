@@ -11,8 +11,8 @@ from polyseme.kernels.cpu.gathering import add_by_group, read_sums
 from polyseme.kernels.cpu.kmeans import fit_centroids, new_k_means, refine
 from polyseme.kernels.tables import Floats, Indices, new_table, unit
 from polyseme.methods.context_space import ContextSpace
+from polyseme.methods.discriminants import discriminants
 from polyseme.methods.features import frequency_weights
-from polyseme.methods.occurrences import discriminants
 from polyseme.methods.resolution import resolution
 from polyseme.text.corpus import Corpus
 
@@ -25,9 +25,6 @@ _FEWEST_USES = 15
 # To split at all, a word needs two large clusters with about as little in common as two unrelated words.
 # Frequent words have more senses, and more evidence, so the bar falls with each tenfold rise in count.
 _FIRST_SPLIT_SHARE, _FIRST_SPLIT_COSINE, _COSINE_PER_DECADE = 0.11, 0.1, 0.3
-# It starts to fall at this count in a corpus of this size, and sooner in a smaller one. There the vectors of
-# a word's neighbours were learned largely from that word, which makes all its contexts look alike.
-_USUAL_COUNT, _USUAL_TOKENS, _SIZE_EXPONENT = 800, 100e6, 0.35
 # Once it is known to be ambiguous, smaller and closer clusters are senses too.
 _SENSE_SHARE, _SENSE_COSINE = 0.05, 0.48
 _LEAST_STABILITY, _SETTLING_ROUNDS = 0.45, 3
@@ -122,7 +119,7 @@ class Splitter:
         selectivity = (
             self._resolution.commonest_selectivity if is_commonest else _LEAST_SELECTIVITY[int(is_common)]
         )
-        decades = np.log10(max(counts[word] / _USUAL_COUNT / (tokens / _USUAL_TOKENS) ** _SIZE_EXPONENT, 1))
+        decades = np.log10(max(counts[word] / self._resolution.ordinary_count, 1))
         return selectivity, min(_FIRST_SPLIT_COSINE + _COSINE_PER_DECADE * decades, _SENSE_COSINE)
 
     def _settled(self, uses: _Uses, centroids: Floats, shares: Floats) -> tuple[Floats, Floats]:

@@ -64,10 +64,8 @@ def train(trainer: Trainer, config: VmssgConfig, start: StartVectors | None, inv
     is_unseen = counts[senses.matcher.senses] == 0
     selector.biases[is_unseen] += _biases(np.full(1, config.unseen_weight, np.float32), config)
 
-    words, vectors = (
-        unpadded(arrays.pop("words"), config.vector_size),
-        unpadded(senses.vectors, config.vector_size),
-    )
+    words = unpadded(arrays.pop("words"), config.vector_size)
+    vectors = unpadded(senses.vectors, config.vector_size)
     mean = words.mean(axis=0)
     words -= mean
     vectors -= mean

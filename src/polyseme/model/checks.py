@@ -41,10 +41,8 @@ def check_model(word_vectors: Floats, table: SenseTable, selector: Selector | No
         _require_shape("features", selector.features, np.float32, words + 1, width)
         if selector.neighbours is not None:
             rows, columns = selector.neighbours.shape
-            rows, columns = (
-                round_up(max(rows, 2 * NEIGHBOUR_PLACES), NEIGHBOUR_PLACES),
-                round_up(columns, FLOATS_PER_LINE),
-            )
+            rows = round_up(max(rows, 2 * NEIGHBOUR_PLACES), NEIGHBOUR_PLACES)
+            columns = round_up(columns, FLOATS_PER_LINE)
             _require_shape("neighbours", selector.neighbours, np.float32, rows, columns)
             width += columns
         keys, biases = (senses, offsets[-1]) if table.forms else (keyed, keyed)

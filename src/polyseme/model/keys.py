@@ -37,27 +37,30 @@ class KeyResolver:
 
     def _look_up(self, key: str, may_be_id: bool) -> Meaning | None:
         table, spelling = self._table, self._tokenizer.normalise(key)
-        sense = next((row for row in map(table.find, (key, spelling) * may_be_id) if row is not None), None)
-        if sense is not None:
-            spelling = self._tokenizer.normalise(table.word_of(sense))
-        elif _LIKE_SENSE_ID.search(spelling) and spelling not in self._table.vocabulary.index:
+        for name in (key, spelling) if may_be_id else ():
+            if (row := table.find(name)) is not None:
+                return self.of_row(row)
+        if _LIKE_SENSE_ID.search(spelling) and spelling not in table.vocabulary.index:
             return None  # It must not be read as a phrase.
-        entry = table.matcher.find(spelling, self._tokenizer)
-        # A lemma that is all punctuation has senses, and no entry.
-        rows = (
-            table.matcher.candidates(entry) if entry >= 0 else np.array([] if sense is None else [sense], int)
-        )
-        return (
-            Meaning(entry if 0 <= entry < len(table.vocabulary) else None, rows, sense) if len(rows) else None
-        )
+        meaning = self._of_spelling(spelling)
+        return meaning if len(meaning.rows) else None
 
     def of_row(self, row: int) -> Meaning:
-        return self.require(self._table.id_of(row))
+        word, rows, _ = self._of_spelling(self._tokenizer.normalise(self._table.word_of(row)))
+        # A lemma that is all punctuation has senses, and no entry.
+        return Meaning(word, rows if len(rows) else np.array([row]), row)
+
+    def _of_spelling(self, spelling: str) -> Meaning:
+        matcher = self._table.matcher
+        entry = matcher.find(spelling, self._tokenizer)
+        if entry < 0:
+            return Meaning(None, np.empty(0, np.int64), None)
+        return Meaning(entry if entry < len(matcher.vocabulary) else None, matcher.candidates(entry), None)
 
     def require(self, key: str) -> Meaning:
-        entry = self.find(key)
-        if entry is not None:
-            return entry
+        meaning = self.find(key)
+        if meaning is not None:
+            return meaning
         if not isinstance(key, str):
             raise OptionError(f"a key is a word or a sense id, not {type(key).__name__}")
         raise UnknownKeyError(key, self._advice)

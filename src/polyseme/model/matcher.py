@@ -69,10 +69,8 @@ class Matcher:
         entries, firsts = self._match(
             words.spans.bounds | np.maximum(found, 0).astype(np.uint32), self._has_senses
         )
-        units, unknown = (
-            np.searchsorted(firsts, words.cuts),
-            np.searchsorted(np.flatnonzero(found < 0), words.cuts),
-        )
+        units = np.searchsorted(firsts, words.cuts)
+        unknown = np.searchsorted(np.flatnonzero(found < 0), words.cuts)
         is_whole = (np.diff(units) == 1) & (np.diff(unknown) == 0)
         result = np.full(len(phrases), -1)
         result[is_whole] = entries[units[:-1][is_whole]] & WORD

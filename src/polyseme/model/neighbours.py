@@ -65,7 +65,7 @@ class Neighbours:
         enough = (checked_topn(topn) + 1) * int(np.diff(table.matcher.offsets).max())
         for key, ranking in zip(senses, self._senses.nearest(queries, enough, unseen), strict=True):
             nearest, own = dict[str, float](), set(key.rows.tolist())
-            for row, score in ranking:
+            for row, score in ranking if self.vector(key).any() else ():
                 if len(nearest) == topn or score == -np.inf:
                     break
                 if row not in own:

@@ -5,8 +5,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from polyseme.kernels.tables import Floats, lengths, unit
+from polyseme.kernels.tables import Floats, Indices, lengths, unit
 from polyseme.ragged import offsets_of
 
 # Rows with their scores, falling.
@@ -53,19 +54,15 @@ def top_rows(scores: Floats, topn: int) -> Ranking:
 
 def _rankings(blocks: Iterator[Floats], topn: int) -> Iterator[Ranking]:
     """The blocks have a row for each query. Each query's bar rises as they go by, so few scores are kept."""
-    found, done = [], 0
+    scores = next(blocks)
+    best, done = _highest(scores, topn), scores.shape[1]
+    found = [_where(scores >= best[:, :1], scores, 0)]
     for scores in blocks:
-        if not done:
-            best = _highest(scores, topn)
         # Of equal scores the earlier row wins, so later ones must pass the bar and not just reach it.
-        passes = (np.greater if done else np.greater_equal)(scores, best[:, :1])
-        queries, columns = np.divmod(np.flatnonzero(passes), scores.shape[1])
-        found.append((queries, columns + done, scores[queries, columns]))
-        if done:
-            challengers = np.full(len(scores), -np.inf, np.float32)
-            np.maximum.at(challengers, queries, found[-1][2])
-            best[:, 0] = np.maximum(best[:, 0], challengers)
-            best.partition(0)
+        queries, rows, values = _where(scores > best[:, :1], scores, done)
+        found.append((queries, rows, values))
+        np.maximum.at(best[:, 0], queries, values)
+        best.partition(0)
         done += scores.shape[1]
     queries, rows, values = map(np.concatenate, zip(*found, strict=True))
     kept = np.flatnonzero(values >= best[queries, 0])
@@ -73,6 +70,11 @@ def _rankings(blocks: Iterator[Floats], topn: int) -> Iterator[Ranking]:
     for first, last in itertools.pairwise(offsets_of(queries[kept], len(best)).tolist()):
         own = kept[first : min(first + topn, last)]
         yield list(zip(rows[own].tolist(), values[own].tolist(), strict=True))
+
+
+def _where(passes: NDArray[np.bool_], scores: Floats, first_row: int) -> tuple[Indices, Indices, Floats]:
+    queries, columns = np.divmod(np.flatnonzero(passes), scores.shape[1])
+    return queries, columns + first_row, scores[queries, columns]
 
 
 def _highest(scores: Floats, count: int) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.errors import OutputError
-from polyseme.files import PathLike
+from polyseme.files import STANDARD_STREAM, PathLike
 from polyseme.kernels.tables import Floats
 from polyseme.model.archive import Arrays, damaged, is_model_file, read_archive, write_archive
 from polyseme.model.checks import check_model
@@ -51,6 +51,8 @@ class _Header(msgspec.Struct):
 
 def require_model_path(path: PathLike) -> None:
     """A slip such as `train -o *.txt` must not cost a corpus."""
+    if path == STANDARD_STREAM:
+        raise OutputError("a model is a mapped file, and cannot go to standard output; name a file")
     require_writable(path)
     file = Path(path)
     if file.exists() and file.stat().st_size and file.suffix != ".polyseme" and not is_model_file(file):

@@ -1,11 +1,13 @@
 """Reads files as documents, and any corpus as blocks for the encoder."""
 
+import itertools
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import get_args
 
 from polyseme.errors import OptionError
-from polyseme.files import PathLike, lines_of, not_text, open_text
+from polyseme.files import PathLike, display_name, lines_of, not_text, open_text
 from polyseme.text.delimited import table_rows
 from polyseme.text.formats import InputFormat, format_by_name
 from polyseme.text.records import Record, json_lines
@@ -16,6 +18,7 @@ from polyseme.text.tokenizer import Document, as_line
 Block = str | list[list[str]]
 
 BLOCK_SIZE = 1 << 18
+_STARTS_WITH_RECORD = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,8 @@ class Reader:
             match self._format(path):
                 case "text":
                     found: Iterator[Record] = (
-                        Record(line.removesuffix("\n"), number) for number, line in enumerate(lines, 1)
+                        Record(line.removesuffix("\n"), number)
+                        for number, line in enumerate(self._plain(lines, path), 1)
                     )
                 case "jsonl":
                     found = json_lines(self._checked(lines, path), path, self.text_field)
@@ -62,13 +66,29 @@ class Reader:
         for path in opened:
             if self._format(path) == "text":
                 with open_text(path, self.encoding) as stream:
-                    yield from _cut(self._checked(iter(lambda: stream.read(BLOCK_SIZE), ""), path))
+                    pieces = self._plain(iter(lambda: stream.read(BLOCK_SIZE), ""), path)
+                    yield from _cut(self._checked(pieces, path))
                 yield "\n"
             else:
                 yield from _batch(self.documents(path))
 
     def _format(self, path: PathLike) -> InputFormat:
-        return self.input_format or format_by_name(path) or "text"
+        known = self.input_format or format_by_name(path)
+        if known is None and self.text_field != "text":
+            raise OptionError(
+                f"{display_name(path)} has no fields as plain text; add --input-format jsonl or csv"
+            )
+        return known or "text"
+
+    def _plain(self, texts: Iterator[str], path: PathLike) -> Iterator[str]:
+        """Records that come down a pipe would be learned with their keys, and nothing would show it."""
+        for first in itertools.islice(texts, 1):
+            if not (self.input_format or format_by_name(path)) and _STARTS_WITH_RECORD.match(first):
+                raise OptionError(
+                    f"{display_name(path)} looks like JSON Lines; add --input-format jsonl, or text"
+                )
+            yield first
+        yield from texts
 
     def _checked(self, texts: Iterable[str], path: PathLike) -> Iterator[str]:
         for text in texts:

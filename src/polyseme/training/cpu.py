@@ -78,10 +78,8 @@ class CpuBackend:
         most_senses = int(np.diff(mssg.clusters.selector.offsets).max())
 
         def work(entries: Tokens, tables: Embeddings, scratch: Scratch, remaining: float) -> None:
-            now, batch = (
-                mssg._replace(embeddings=tables),
-                mssg_kernels.new_batch(_BATCH_TOKENS, mssg, most_senses),
-            )
+            now = mssg._replace(embeddings=tables)
+            batch = mssg_kernels.new_batch(_BATCH_TOKENS, mssg, most_senses)
             mssg_kernels.train_mssg(entries, now, objective, scratch, batch, alpha * remaining)
 
         return self._step(work, mssg.embeddings, objective, window_columns(objective))

@@ -38,10 +38,8 @@ class JsonLines:
         )
 
     def write(self, records: Sequence[Record], tags: TagArrays) -> Iterator[bytes]:
-        text, openings = (
-            lines([record.text for record in records], tags),
-            strings(map(self._opening, records)),
-        )
+        text = lines([record.text for record in records], tags)
+        openings = strings(map(self._opening, records))
         columns = tags.cuts + np.arange(len(tags.cuts)), tags.senses, tags.probabilities
         return printed(_print, columns[0][-1], text, openings, self._senses.covering(tags.senses), *columns)
 

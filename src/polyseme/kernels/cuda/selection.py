@@ -37,10 +37,8 @@ def contexts_of(text: Text, channel: Any) -> Tensor:
 def neighbours_of(text: Text, table: Tensor) -> Tensor:
     """As `kernels.cpu.neighbours` has them."""
     rows, device = len(table) // NEIGHBOUR_PLACES, table.device
-    places, steps = (
-        torch.arange(len(text.entries), device=device),
-        torch.tensor([-1, -2, 1, 2], device=device),
-    )
+    places = torch.arange(len(text.entries), device=device)
+    steps = torch.tensor([-1, -2, 1, 2], device=device)
     others, is_open = around(text.clauses, places, steps)
     within = torch.where(is_open, text.entries[others].clamp(max=rows - 2), rows - 1)
     return functional.embedding_bag(
@@ -114,11 +112,9 @@ def _choose(
     at, columns = tl.program_id(0) * _TOKENS + tl.arange(0, _TOKENS), tl.arange(0, lanes)
     first, size = read(candidates, at, count), read(sizes, at, count).to(tl.int32)
     places, is_used = cells(tl.where(size > 1, at, -1), columns, width)
-    context, highest, best = (
-        tl.load(contexts + places, is_used, 0.0),
-        tl.full((_TOKENS,), -1e30, tl.float32),
-        first,
-    )
+    context = tl.load(contexts + places, is_used, 0.0)
+    highest = tl.full((_TOKENS,), -1e30, tl.float32)
+    best = first
     for rank in range(tl.max(size)):
         is_open = (rank < size) & (size > 1)
         rows, has_key = cells(tl.load(senses + first + rank, is_open, -1), columns, width)

@@ -104,10 +104,8 @@ def _skipgram(
     first, end = _own_tiles(count, tokens)
     is_noise = column >= tokens + 2 * window
     for tile in range(first, end):
-        at, other = (
-            tile * tokens + tl.arange(0, tokens),
-            tl.where(is_noise, -1, tile * tokens - window + column),
-        )
+        at = tile * tokens + tl.arange(0, tokens)
+        other = tl.where(is_noise, -1, tile * tokens - window + column)
         closeness = tl.maximum(window + 1 - distances(sentences, at, other, count), 0) / window
         positive = closeness.to(tl.float32)
         shares = tl.sum(positive, 1) * (negative / (columns - tokens - 2 * window))
@@ -136,10 +134,8 @@ def _cbow(
     first, end = _own_tiles(count, tokens)
     is_noise = column >= tokens
     for tile in range(first, end):
-        at, other = (
-            tile * tokens + slot,
-            tl.where(column < tokens + 2 * window, tile * tokens - window + column, -1),
-        )
+        at = tile * tokens + slot
+        other = tl.where(column < tokens + 2 * window, tile * tokens - window + column, -1)
         members = (distances(sentences, at, other, count) <= read(radii, at, count)[:, None]).to(tl.float32)
         is_used = (at < count).to(tl.float32)[:, None]
         positive = tl.where(slot[:, None] == column[None, :], is_used, 0.0)
