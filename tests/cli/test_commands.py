@@ -139,6 +139,14 @@ def test_standard_input_and_any_hash_seed_give_the_same_model(corpus_file, induc
         assert np.array_equal(polyseme.load(tmp_path / "m").sense_table.vectors, induced.sense_table.vectors)
 
 
+def test_tag_does_not_read_its_own_output(model_file, tmp_path):
+    (tmp_path / "a.txt").write_text("bank\n" * 50_000)
+    with (tmp_path / "b.txt").open("w") as output:
+        command = [*POLYSEME, "tag", model_file, tmp_path, tmp_path / "a.txt", "--format=inline"]
+        subprocess.run(command, stdout=output, check=True, timeout=100)
+    assert (tmp_path / "b.txt").read_text().count("\n") == 100_000
+
+
 def test_a_closed_pipe_is_quiet(model_file, corpus_file):
     with subprocess.Popen(
         [*POLYSEME, "tag", model_file, corpus_file], stdout=subprocess.PIPE, stderr=subprocess.PIPE

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+import polyseme
 from polyseme.cli import main
 from polyseme.cli.tag_formats import pieces
 from polyseme.cli.tag_formats.conllu import Conllu
@@ -87,6 +88,18 @@ def test_conllu_has_every_visible_character_once_and_at_its_offsets(linked, text
             assert records[number].text[int(start) : int(end)] == form
             seen[number] += form
     assert [text.replace(" ", "") for text in seen.values()] == [one.text.replace(" ", "") for one in records]
+
+
+def test_conllu_keeps_an_emoji_whole(tag):
+    signs = ["👍🏽", "🇩🇪", "👩\u200d🚀", "!!", "?"]
+    (sentence,) = conllu.parse(tag("a.txt", "".join(signs), "--format", "conllu").stdout)
+    assert [token["form"] for token in sentence] == signs
+
+
+def test_inline_tells_a_dictionarys_id_from_the_word_that_it_looks_like(tag, lines, tmp_path):
+    (tmp_path / "d.tsv").write_text("otter\tbank\triver1 river2\n")
+    model = polyseme.train(lines[:500], inventory=tmp_path / "d.tsv", vector_size=8, epochs=1, warm_epochs=1)
+    assert tag("a.txt", "otter bank", "--format", "inline", model=model).stdout == "otter%bank bank\n"
 
 
 def test_conllu_is_composed_and_half_a_surrogate_is_escaped(tag):

@@ -71,6 +71,11 @@ def test_years_as_people_type_them(typed):
     assert groups_of([typed, 1851]) == ["1850", "1851"]
 
 
+def test_unix_times_near_1970_take_the_unit_of_the_others():
+    assert groups_of([5356800000, -631152000000], "month") == ["1970-03", "1950-01"]
+    assert groups_of([-18489600, 631152000], "month") == ["1969-06", "1990-01"]
+
+
 def test_the_period_suits_the_dates():
     assert groups_of(range(1800, 1900))[::99] == ["1800–1809", "1890–1899"]
     assert groups_of(range(1800, 1900), 25)[30] == "1825–1849"

@@ -45,6 +45,15 @@ def test_a_sample_of_one_or_more_is_a_count():
     assert np.array_equal(one, other)
 
 
+def test_a_table_is_not_read_as_its_names_nor_records_as_text(model):
+    for call in polyseme.train, model.tag_many, lambda table: polyseme.concordance(model, table, "bank"):
+        with pytest.raises(polyseme.InputError, match=r'table\["text"\]'):
+            call({"text": ["a bank"]})
+    with pytest.raises(polyseme.OptionError, match="for files"):
+        polyseme.train(iter(['{"text": "a bank"}']), input_format="jsonl")
+    assert list(model.tag_many([float("nan")])) == [[]]
+
+
 def test_the_seed_decides_the_result(lines):
     one, same, other = (
         polyseme.train(lines, "cbow", seed=seed, **planted.QUICK)["bank"] for seed in (1, 1, 2)

@@ -6,7 +6,7 @@ from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polyseme import InputError
+from polyseme import InputError, OutputError
 from polyseme.model.vector_files import read_vectors
 
 ONE_TWO, THREE_FOUR = np.float32([1, 2]).tobytes(), np.float32([3, 4]).tobytes()
@@ -39,6 +39,15 @@ def test_keys_with_spaces(tmp_path):
 
 def test_garbled_keys_may_repeat(tmp_path):
     assert list(read(tmp_path / "v", "\ufffd 1\n\ufffd 2\na 3\n").values()) == [[1], [2], [3]]
+
+
+def test_an_export_replaces_only_vectors(model, tmp_path):
+    (tmp_path / "corpus.txt").write_text("my words\n")
+    with pytest.raises(OutputError, match="would be lost"):
+        model.export(tmp_path / "corpus.txt")
+    for keys in "senses", "words":
+        model.export(tmp_path / "v.bin.gz", keys=keys)
+    assert KeyedVectors.load_word2vec_format(tmp_path / "v.bin.gz", binary=True).index_to_key == list(model)
 
 
 def test_a_suffix_in_capitals_compresses_too(model, tmp_path):

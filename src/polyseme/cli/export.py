@@ -15,9 +15,7 @@ from polyseme.cli.output import print_json
 @click.option(
     "--format",
     type=click.Choice(["word2vec", "word2vec-binary", "projector"]),
-    default="word2vec",
-    show_default=True,
-    help="For projector, OUT is a folder.",
+    help="For projector, OUT is a folder.  [default: word2vec, in binary for a .bin]",
 )
 @click.option(
     "--keys", type=click.Choice(["senses", "words"]), help="[default: senses, if a word has several]"
@@ -25,6 +23,8 @@ from polyseme.cli.output import print_json
 @json_option
 def export(model_path: str, out: str, as_json: bool, **options: Any) -> None:
     """Write the vectors for other tools, to OUT or - for standard output."""
+    from polyseme.model.export import format_for
+
     polyseme.load(model_path).export(out, **options)
     if as_json and out != "-":
-        print_json({"output": out, "format": options["format"]})
+        print_json({"output": out, "format": options["format"] or format_for(out)})

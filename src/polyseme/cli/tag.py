@@ -1,19 +1,22 @@
 """polyseme tag"""
 
 import functools
+import os
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
 import polyseme
 from polyseme.cli.options import model_argument, reading_options, refuse_given, workers_option
+from polyseme.files import PathLike
 from polyseme.inert import inert
 
 
 @click.command()
 @model_argument
-@click.argument("file", default="-")
+@click.argument("files", nargs=-1, metavar="[FILE]...")
 @click.option(
     "--format",
     "output_format",
@@ -32,9 +35,14 @@ from polyseme.inert import inert
 @reading_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, as it does by default.")
 def tag(
-    model_path: str, file: str, output_format: str, tags_field: str, as_json: bool, **options: Any
+    model_path: str,
+    files: tuple[str, ...],
+    output_format: str,
+    tags_field: str,
+    as_json: bool,
+    **options: Any,
 ) -> None:
-    """Tag every word of FILE or standard input, a line or record at a time."""
+    """Tag every word of files, folders or standard input, a line or record at a time."""
     from polyseme.cli import tag_formats
     from polyseme.model.tags import beside_tags
     from polyseme.text.readers import Reader
@@ -47,12 +55,21 @@ def tag(
     tagging = {name: options.pop(name) for name in ("min_probability", "workers")}
     model, reader = polyseme.load(model_path), Reader(**options)
     write = tag_formats.writer(output_format, model.sense_table, tags_field)
-    records = (record for path in files_under(file) for record in reader.records(path))
+    # The shell makes the output's file first, and in an input folder it would be read without end.
+    paths = [path for file in files or ["-"] for path in files_under(file) if not _is_output(path)]
+    records = (record for path in paths for record in reader.records(path))
     # Someone at the keyboard should not have to wait for a batch to fill.
-    for run in ([record] for record in records) if file == "-" and sys.stdin.isatty() else [records]:
+    for run in ([record] for record in records) if paths == ["-"] and sys.stdin.isatty() else [records]:
         for batch, tags in beside_tags(run, functools.partial(model.tag_arrays, **tagging)):
             for piece in write(batch, tags):
                 _show(piece)
+
+
+def _is_output(path: PathLike) -> bool:
+    try:
+        return path != "-" and os.path.samestat(Path(path).stat(), os.fstat(sys.stdout.fileno()))
+    except OSError:  # Standard output is no file.
+        return False
 
 
 def _show(piece: bytes) -> None:

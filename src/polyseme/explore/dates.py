@@ -31,6 +31,7 @@ _SPAN = re.compile(
     rf"(?:(?P<part>{'|'.join(_PARTS)})[-,. ]+(?:of )?)?(?P<year>\d{{3,4}})"
     r"(?:['’]?(?P<decade>s)|[- ]?(?P<quarter>q[1-4])| ?(?:[-–—/]|to) ?(?P<end>\d{1,4}))?"
 )
+_NUMBER = re.compile(r"(-?(\d{1,13}))(?:\.\d+)?")
 _UNIX_EPOCH, _SPREADSHEET_EPOCH = datetime.date(1970, 1, 1), datetime.date(1899, 12, 30)
 
 
@@ -99,9 +100,27 @@ def _with_month_name(text: str) -> Date | None:
     return Date(one.year, one.month, one.day if one.day == other.day else 0)
 
 
+def unix_dates(texts: list[str]) -> dict[str, Date]:
+    """Empty unless all are Unix times. The longest settles the unit, since those near 1970 are short."""
+    numbers = {text: number for text in texts if (number := _NUMBER.fullmatch(text))}
+    digits = max((len(number[2]) for number in numbers.values()), default=0)
+    if len(numbers) < len(texts) or digits < 9:
+        return {}
+    return {text: _unix_date(int(number[1]), digits) for text, number in numbers.items()}
+
+
+def _unix_date(value: int, digits: int) -> Date:
+    return _days_after(_UNIX_EPOCH, value // (86_400 if digits <= 10 else 86_400_000))
+
+
+def _days_after(epoch: datetime.date, days: int) -> Date:
+    date = epoch + datetime.timedelta(days)
+    return Date(date.year, date.month, date.day)
+
+
 def _bare_number(text: str) -> Date | None:
     """By its length: a year, a spreadsheet's day, a year and month, or Unix seconds or milliseconds."""
-    number = re.fullmatch(r"(-?(\d{1,13}))(?:\.\d+)?", text)
+    number = _NUMBER.fullmatch(text)
     if number is None or len(number[2]) in (7, 8):
         return None
     value, digits = int(number[1]), len(number[2])
@@ -109,6 +128,4 @@ def _bare_number(text: str) -> Date | None:
         return Date(value)
     if digits == 6:
         return _real(*divmod(value, 100))
-    days = value if digits == 5 else value // (86_400 if digits <= 10 else 86_400_000)
-    date = (_SPREADSHEET_EPOCH if digits == 5 else _UNIX_EPOCH) + datetime.timedelta(days)
-    return Date(date.year, date.month, date.day)
+    return _days_after(_SPREADSHEET_EPOCH, value) if digits == 5 else _unix_date(value, digits)

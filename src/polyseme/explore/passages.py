@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from polyseme.errors import OptionError
 from polyseme.files import STANDARD_STREAM, PathLike, display_name, format_suffix
 from polyseme.kernels.tables import Indices
 from polyseme.model.sense_model import SenseModel
@@ -81,6 +82,8 @@ class Passages:
         self.id_field, self.workers, self.progress = id_field, workers, progress
         self._reader, self._numbers = Reader(**reading), itertools.count(1)
         self._opened = open_source(corpus, self._as_passage)
+        if not isinstance(self._opened, list) and self._reader.input_format not in (None, "text"):
+            raise OptionError("input_format is for files; give a path, or records as dictionaries")
         self._kept: Any = None
 
     def __iter__(self) -> Iterator[Passage]:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple, get_args
 
 from polyseme.errors import InputError, OptionError
-from polyseme.explore.dates import Date, Order, lacks_century, readings
+from polyseme.explore.dates import Date, Order, lacks_century, readings, unix_dates
 
 # A number of years, "month", "none" for labels, or None for whatever suits the dates.
 Step = int | str | None
@@ -35,6 +35,10 @@ def as_dates(places: dict[str, str], step: Step, order: Order | None) -> list[Da
     if step == "none":
         return None
     found = {value: readings(value, step is not None) for value in places if value.lower() not in _UNDATED}
+    if step is not None:
+        found |= {
+            value: dict.fromkeys(get_args(Order), date) for value, date in unix_dates(list(found)).items()
+        }
     others = [value for value, dates in found.items() if not dates]
     if step is None and _are_labels(list(found), others):
         return None

@@ -9,11 +9,11 @@ import msgspec
 import numpy as np
 
 from polyseme.errors import MissingExtraError, OptionError, OutputError
-from polyseme.files import STANDARD_STREAM, PathLike
+from polyseme.files import STANDARD_STREAM, PathLike, format_suffix, open_bytes
 from polyseme.inert import as_cell
 from polyseme.kernels.tables import Floats, Indices
-from polyseme.model.archive import is_model_file
 from polyseme.model.storage import ModelParts
+from polyseme.model.vector_files import HEADER
 from polyseme.outputs import create_bytes, writing
 
 if TYPE_CHECKING:
@@ -26,11 +26,16 @@ _ROWS_AT_ONCE = 256
 _SEPARATORS = re.compile(r"[\x00-\x20\x7f-\x9f\ud800-\udfff]")
 
 
-def export_vectors(parts: ModelParts, path: PathLike, format: ExportFormat, keys: ExportKeys | None) -> None:
+def export_vectors(
+    parts: ModelParts, path: PathLike, format: ExportFormat | None, keys: ExportKeys | None
+) -> None:
+    format = format or format_for(path)
     if format not in get_args(ExportFormat):
         raise OptionError(f"the format is one of {get_args(ExportFormat)}")
-    if is_model_file(path):
-        raise OutputError(f"{path} is a model and would be lost; export to another file")
+    if path != STANDARD_STREAM and Path(path).is_file() and not _holds_only_vectors(path):
+        raise OutputError(
+            f"{path} is no word2vec file and would be lost; export to another, or delete it first"
+        )
     names, counts, vectors = _chosen(parts, keys)
     names = _without_separators(names)
     if format == "projector":
@@ -44,6 +49,16 @@ def export_vectors(parts: ModelParts, path: PathLike, format: ExportFormat, keys
             pieces[::4] = map(str.encode, names[start : start + len(block)])
             pieces[2::4] = _as_bytes(block) if format == "word2vec-binary" else _as_text(block, b" ")
             file.write(b"".join(pieces))
+
+
+def format_for(path: PathLike) -> ExportFormat:
+    return "word2vec-binary" if format_suffix(path) == ".bin" else "word2vec"
+
+
+def _holds_only_vectors(path: PathLike) -> bool:
+    with open_bytes(path) as file:
+        start = file.readline(100)
+    return not start or bool(HEADER.fullmatch(start))
 
 
 def keyed_vectors(parts: ModelParts, keys: ExportKeys | None) -> "KeyedVectors":

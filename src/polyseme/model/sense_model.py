@@ -23,7 +23,7 @@ from polyseme.model.senses import Sense
 from polyseme.model.storage import ModelParts, read_model, write_model
 from polyseme.model.tags import Tag, TagArrays
 from polyseme.parallel import map_in_order
-from polyseme.text.sources import batches, checked_document
+from polyseme.text.sources import batches, checked_document, require_not_a_table
 from polyseme.text.tokenizer import Document
 
 if TYPE_CHECKING:
@@ -191,7 +191,7 @@ class SenseModel:
         write_model(path, self.parts)
 
     def export(
-        self, path: PathLike, format: ExportFormat = "word2vec", keys: ExportKeys | None = None
+        self, path: PathLike, format: ExportFormat | None = None, keys: ExportKeys | None = None
     ) -> None:
         """Writes the vectors for other tools: by default the senses', unless every word has just one."""
         export_vectors(self.parts, path, format, keys)
@@ -203,8 +203,9 @@ class SenseModel:
     def _analyse(
         self, texts: Iterable[Document], min_probability: float, workers: int | None, batch_size: int
     ) -> "Iterator[Analysis]":
-        if isinstance(texts, str):
-            raise OptionError("this takes an iterable of texts; use tag for one")
+        if isinstance(texts, str) or not isinstance(texts, Iterable):
+            raise OptionError("this takes an iterable of texts, such as an open file; use tag for one")
+        require_not_a_table(texts)
         _check_tagging(min_probability, workers)
         analyse = functools.partial(self._analyser.analyse, min_probability=min_probability)
         return map_in_order(
@@ -231,8 +232,10 @@ class SenseModel:
 
 
 def _check_tagging(min_probability: float, workers: int | None) -> None:
-    if not 0 <= min_probability <= 1 or (workers is not None and workers < 1):
-        raise OptionError("--min-probability is from 0 to 1, and --workers is 1 or more")
+    if not 0 <= min_probability <= 1:
+        raise OptionError("--min-probability is from 0 to 1")
+    if workers is not None and workers < 1:
+        raise OptionError("--workers is 1 or more")
 
 
 def load(path: PathLike) -> SenseModel:

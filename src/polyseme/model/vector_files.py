@@ -19,7 +19,7 @@ _LONGEST_LINE = 1 << 20
 _ROWS_AT_ONCE = 256
 _GARBLED = "\ufffd"
 _JSON_NUMBERS = msgspec.json.Decoder(list[float])
-_HEADER = re.compile(rb"\s*(\d{1,12})\s+(\d{1,5})\s*")
+HEADER = re.compile(rb"\s*(\d{1,12})\s+(\d{1,5})\s*")
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _NOT_ASCII_TEXT = re.compile(rb"[^\s -~]")
 
@@ -82,7 +82,7 @@ def _open_rows(stream: BinaryIO) -> tuple[int | None, Iterator[_Row]]:
         raise ValueError(
             "this is not a vector file (a model's vectors come from polyseme export, and text is UTF-8)"
         )
-    header = _HEADER.fullmatch(first)
+    header = HEADER.fullmatch(first)
     size = int(header[2]) if header else len(first.split()) - 1
     if not 1 <= size <= LARGEST_VECTOR_SIZE:
         raise ValueError(

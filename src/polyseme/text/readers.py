@@ -61,6 +61,8 @@ class Reader:
     def blocks(self, opened: list[PathLike] | Iterator[Document]) -> Iterator[Block]:
         """Everything that `open_source` found, in order, in pieces of bounded size."""
         if not isinstance(opened, list):
+            if self.input_format not in (None, "text") or self.text_field != "text":
+                raise OptionError("input_format and text_field are for files; give a path, or just the texts")
             yield from _batch(opened)
             return
         for path in opened:

@@ -1,8 +1,9 @@
 """What a caller means by a corpus: files and folders, or documents in Python."""
 
 import itertools
+import math
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ def open_source(source: Any, read: Callable[[Any], Any] | None = None) -> list[P
         raise InputError(
             f"a corpus is a path, a list of paths or an iterable of documents, not {source!r:.60}"
         )
+    require_not_a_table(source)
     items = iter(source)
     first = list(itertools.islice(items, 1))
     items = itertools.chain(first, items)
@@ -29,6 +31,15 @@ def open_source(source: Any, read: Callable[[Any], Any] | None = None) -> list[P
     if first and (is_listed or _is_surely_a_path(first[0])):
         return [file for path in items for file in files_under(path)]
     return map(read or checked_document, items)
+
+
+def require_not_a_table(source: object) -> None:
+    """Iterating over a data frame or a dictionary gives only its names."""
+    if isinstance(source, Mapping) or hasattr(source, "columns"):
+        raise InputError(
+            f'a {type(source).__name__} is not a corpus; give its texts, as in table["text"], '
+            'or to compare groups its rows, as in table.to_dict("records")'
+        )
 
 
 def _is_surely_a_path(item: object) -> bool:
@@ -84,6 +95,8 @@ def _is_content(entry: Path) -> bool:
 def checked_document(document: Any) -> Document:
     if isinstance(document, str):
         return document
+    if isinstance(document, float) and math.isnan(document):  # A data frame's empty cell.
+        return ""
     if isinstance(document, Iterable) and not isinstance(document, bytes | dict):
         tokens = list(document)
         if all(issubclass(kind, str) for kind in set(map(type, tokens))):

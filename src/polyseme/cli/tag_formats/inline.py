@@ -20,9 +20,15 @@ class Inline:
     def __init__(self, table: SenseTable) -> None:
         sizes, tied = np.diff(table.offsets), np.ones(len(table) - table.first_tied, bool)
         self._is_telling = np.concatenate([np.repeat(sizes > 1, sizes), tied, [False]])
-        self._ids = SenseStrings(
-            len(table), lambda row: "" if row < 0 else "_".join(table.id_of(row).split())
-        )
+        self._table, self._ids = table, SenseStrings(len(table), self._as_word)
+
+    def _as_word(self, row: int) -> str:
+        """A dictionary's id that is spelled like a word gets its lemma in front, to tell the two apart."""
+        table = self._table
+        name = "" if row < 0 else table.id_of(row)
+        if row >= table.first_tied and name.lower() in table.vocabulary.index:
+            name = f"{table.word_of(row)}%{name}"
+        return "_".join(name.split())
 
     def write(self, records: Sequence[Record], tags: TagArrays) -> Iterator[bytes]:
         text = lines([one_line(record.text) for record in records], tags)

@@ -9,6 +9,8 @@ from polyseme.kernels.tables import Indices
 from polyseme.model.tags import TagArrays
 from polyseme.text import characters as kinds
 
+_JOINER, _SKIN_TONES, _FLAG_LETTERS = 0x200D, range(0x1F3FB, 0x1F400), range(0x1F1E6, 0x1F200)
+
 
 class Sentences(NamedTuple):
     """Sentence s has the tokens from cuts[s] to cuts[s + 1], and is number ranks[s] of documents[s].
@@ -44,15 +46,17 @@ def into_sentences(text: Lines, tags: TagArrays) -> Sentences:
 
 
 def _signs(text: Lines) -> tuple[Indices, Indices]:
-    """Outside the tags, each run of one character with any marks after it."""
+    """Outside the tags, each run of one character with any marks after it, and each emoji."""
     changes = np.zeros(len(text.points), np.int8)
     changes[text.starts] = 1
     changes[text.ends] -= 1
     outside = np.flatnonzero(changes.cumsum(dtype=np.int8) == 0)
     classes = kinds.character_classes(pretokenized=False)[text.points[outside]]
     is_visible = (classes != kinds.SPACE) & (classes != kinds.DOCUMENT_END)
-    places, is_mark = outside[is_visible], classes[is_visible] == kinds.MARK
-    goes_on = (np.diff(places, prepend=-2) == 1) & (
-        is_mark | (text.points[places] == text.points[places - 1])
-    )
+    places = outside[is_visible]
+    points, before = text.points[places], text.points[places - 1]
+    is_same_sign = (classes[is_visible] == kinds.MARK) | (points == before) | np.isin(points, _SKIN_TONES)
+    is_same_sign |= (points == _JOINER) | (before == _JOINER)
+    is_same_sign |= np.isin(points, _FLAG_LETTERS) & np.isin(before, _FLAG_LETTERS)
+    goes_on = (np.diff(places, prepend=-2) == 1) & is_same_sign
     return places[~goes_on], places[~np.roll(goes_on, -1)] + 1
