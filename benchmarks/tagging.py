@@ -16,7 +16,7 @@ import polyseme
 
 _PEER, _PEER_LINES, _PEER_BATCH = "sentence-transformers/all-MiniLM-L6-v2", 1000, 16
 _SENTENCE = "We sat on the bank of the river and watched the boats go slowly by in the sun."
-_OBJECT_LINES = 20_000
+_OBJECT_LINES, _SHORT_LINE = 20_000, 10
 
 
 def peer_seconds(lines: list[str]) -> float:
@@ -54,19 +54,23 @@ def measure(path: Path, text: Path, lines: list[str]) -> dict[str, dict[str, flo
         name: {"M words/s": count_words(part) / seconds(call) / 1e6} for name, (part, call) in work.items()
     }
     with tempfile.TemporaryDirectory() as folder:
-        some, one = Path(folder, "some.txt"), Path(folder, "one.txt")
-        some.write_text("\n".join(lines[:_OBJECT_LINES]), encoding="utf-8")
+        short, one = Path(folder, "short.txt"), Path(folder, "one.txt")
+        words = itertools.chain.from_iterable(map(str.split, lines))
+        short.write_text(
+            "\n".join(map(" ".join, zip(*[words] * _SHORT_LINE, strict=False))), encoding="utf-8"
+        )
         one.write_text(_SENTENCE)
-        for output, file, part in [
-            ("jsonl", text, lines),
-            ("inline", text, lines),
-            ("conllu", some, lines[:_OBJECT_LINES]),
+        for output, file, note in [
+            ("jsonl", text, ""),
+            ("jsonl", short, f", {_SHORT_LINE} words a line"),
+            ("inline", text, ""),
+            ("conllu", text, ""),
         ]:
             run = harness.run(
                 *harness.POLYSEME, "tag", path, file, f"--format={output}", f"--workers={workers}"
             )
-            rows[f"tag --format {output}"] = {
-                "M words/s": count_words(part) / run.seconds / 1e6,
+            rows[f"tag --format {output}{note}"] = {
+                "M words/s": count_words(lines) / run.seconds / 1e6,
                 "GB": run.gigabytes,
             }
         rows["tag, one sentence"] = {"seconds": harness.run(*harness.POLYSEME, "tag", path, one).seconds}

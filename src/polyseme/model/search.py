@@ -61,8 +61,7 @@ def _rankings(blocks: Iterator[Floats], topn: int) -> Iterator[Ranking]:
         # Of equal scores the earlier row wins, so later ones must pass the bar and not just reach it.
         queries, rows, values = _where(scores > best[:, :1], scores, done)
         found.append((queries, rows, values))
-        np.maximum.at(best[:, 0], queries, values)
-        best.partition(0)
+        best = _raised(best, queries, values)
         done += scores.shape[1]
     queries, rows, values = map(np.concatenate, zip(*found, strict=True))
     kept = np.flatnonzero(values >= best[queries, 0])
@@ -75,6 +74,14 @@ def _rankings(blocks: Iterator[Floats], topn: int) -> Iterator[Ranking]:
 def _where(passes: NDArray[np.bool_], scores: Floats, first_row: int) -> tuple[Indices, Indices, Floats]:
     queries, columns = np.divmod(np.flatnonzero(passes), scores.shape[1])
     return queries, columns + first_row, scores[queries, columns]
+
+
+def _raised(best: Floats, queries: Indices, values: Floats) -> Floats:
+    """The highest of each query's `best` and its new values."""
+    columns = np.arange(len(queries)) - queries.searchsorted(queries)
+    new = np.full((len(best), columns.max(initial=0) + 1), -np.inf, np.float32)
+    new[queries, columns] = values
+    return np.partition(np.hstack([best, new]), new.shape[1])[:, new.shape[1] :]
 
 
 def _highest(scores: Floats, count: int) -> Floats:
