@@ -19,7 +19,7 @@ BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DO
     ("guide", "file", "text"),
     [
         ("your-corpus.md", "tagged.txt", "bank#river"),
-        ("dictionary.md", "tags.jsonl", '"shore"'),
+        ("dictionary.md", "tags.jsonl", '"bank.shore"'),
         ("sense-change.md", "bank.csv", "1980"),
     ],
 )

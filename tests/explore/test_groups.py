@@ -74,6 +74,8 @@ def test_years_as_people_type_them(typed):
 def test_unix_times_near_1970_take_the_unit_of_the_others():
     assert groups_of([5356800000, -631152000000], "month") == ["1970-03", "1950-01"]
     assert groups_of([-18489600, 631152000], "month") == ["1969-06", "1990-01"]
+    assert groups_of([1850, 19870314, 1262304000, 1422304000], "year") == ["1850", "1987", "2010", "2015"]
+    assert groups_of([1262304000, 1422304000, 1582304000000], "year") == ["2010", "2015", "2020"]
 
 
 def test_the_period_suits_the_dates():

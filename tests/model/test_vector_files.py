@@ -45,7 +45,11 @@ def test_an_export_replaces_only_vectors(model, tmp_path):
     (tmp_path / "corpus.txt").write_text("my words\n")
     with pytest.raises(OutputError, match="would be lost"):
         model.export(tmp_path / "corpus.txt")
+    (tmp_path / "metadata.tsv").write_text("my notes\n")
+    with pytest.raises(OutputError, match="a new folder"):
+        model.export(tmp_path, "projector")
     for keys in "senses", "words":
+        model.export(tmp_path / "folder", "projector", keys)
         model.export(tmp_path / "v.bin.gz", keys=keys)
     assert KeyedVectors.load_word2vec_format(tmp_path / "v.bin.gz", binary=True).index_to_key == list(model)
 

@@ -55,6 +55,8 @@ def tag(
     tagging = {name: options.pop(name) for name in ("min_probability", "workers")}
     model, reader = polyseme.load(model_path), Reader(**options)
     write = tag_formats.writer(output_format, model.sense_table, tags_field)
+    if any(map(_is_output, files)):
+        raise click.UsageError("A file cannot be both the input and the output.")
     # The shell makes the output's file first, and in an input folder it would be read without end.
     paths = [path for file in files or ["-"] for path in files_under(file) if not _is_output(path)]
     records = (record for path in paths for record in reader.records(path))

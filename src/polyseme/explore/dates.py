@@ -32,6 +32,7 @@ _SPAN = re.compile(
     r"(?:['’]?(?P<decade>s)|[- ]?(?P<quarter>q[1-4])| ?(?:[-–—/]|to) ?(?P<end>\d{1,4}))?"
 )
 _NUMBER = re.compile(r"(-?(\d{1,13}))(?:\.\d+)?")
+_SECOND_DIGITS, _MILLISECOND_DIGITS = 9, 11
 _UNIX_EPOCH, _SPREADSHEET_EPOCH = datetime.date(1970, 1, 1), datetime.date(1899, 12, 30)
 
 
@@ -101,16 +102,21 @@ def _with_month_name(text: str) -> Date | None:
 
 
 def unix_dates(texts: list[str]) -> dict[str, Date]:
-    """Empty unless all are Unix times. The longest settles the unit, since those near 1970 are short."""
-    numbers = {text: number for text in texts if (number := _NUMBER.fullmatch(text))}
-    digits = max((len(number[2]) for number in numbers.values()), default=0)
-    if len(numbers) < len(texts) or digits < 9:
-        return {}
-    return {text: _unix_date(int(number[1]), digits) for text, number in numbers.items()}
+    """If most are long Unix times, the short ones are too, from near 1970. Years stay years."""
+    numbers = {
+        text: number for text in texts if (number := _NUMBER.fullmatch(text)) and not _unambiguous(text)
+    }
+    for digits in _MILLISECOND_DIGITS, _SECOND_DIGITS:
+        if 2 * sum(len(number[2]) >= digits for number in numbers.values()) >= len(texts):
+            return {
+                text: _unix_date(int(number[1]), max(digits, len(number[2])))
+                for text, number in numbers.items()
+            }
+    return {}
 
 
 def _unix_date(value: int, digits: int) -> Date:
-    return _days_after(_UNIX_EPOCH, value // (86_400 if digits <= 10 else 86_400_000))
+    return _days_after(_UNIX_EPOCH, value // (86_400 if digits < _MILLISECOND_DIGITS else 86_400_000))
 
 
 def _days_after(epoch: datetime.date, days: int) -> Date:

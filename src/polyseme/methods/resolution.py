@@ -24,8 +24,8 @@ class _Growth(NamedTuple):
 _TOPIC_DIRECTIONS = _Growth(68, 0.3, least=32, most=MOST_DIRECTIONS)
 _DIRECTIONS_COMPARED = _Growth(17, 0.5, least=12, most=160)
 _ORDINARY_COUNT = _Growth(160, 0.35)
-# In a smaller corpus, few words occur a hundred times, and the commonest are its subjects as well as grammar.
-_SMALL_CORPUS = 5_000_000
+# In a small corpus, few words occur a hundred times. In a tiny one, the commonest are its subjects too.
+_SMALL_CORPUS, _TINY_CORPUS = 5_000_000, 250_000
 
 
 class Resolution(NamedTuple):
@@ -45,5 +45,5 @@ def resolution(corpus: Corpus) -> Resolution:
         directions_compared=round(_DIRECTIONS_COMPARED.at(tokens)),
         ordinary_count=_ORDINARY_COUNT.at(tokens),
         split_count=50 if tokens < _SMALL_CORPUS else 100,
-        commonest_selectivity=0.35 if tokens < _SMALL_CORPUS else 0.6,
+        commonest_selectivity=0.35 if tokens < _TINY_CORPUS else 0.6,
     )

@@ -23,6 +23,7 @@ ExportFormat = Literal["word2vec", "word2vec-binary", "projector"]
 ExportKeys = Literal["senses", "words"]
 
 _ROWS_AT_ONCE = 256
+_PROJECTOR_HEADER = b"key\tcount\n"
 _SEPARATORS = re.compile(r"[\x00-\x20\x7f-\x9f\ud800-\udfff]")
 
 
@@ -88,14 +89,18 @@ def _chosen(parts: ModelParts, keys: ExportKeys | None) -> tuple[list[str], Indi
 def _write_projector(folder: PathLike, names: list[str], counts: list[int], vectors: Floats) -> None:
     if folder == STANDARD_STREAM:
         raise OptionError("the projector format is two files; name a folder for them")
+    vectors_path, labels_path = Path(folder, "vectors.tsv"), Path(folder, "metadata.tsv")
     with writing(folder):
+        is_ours = labels_path.exists() and labels_path.read_bytes().startswith(_PROJECTOR_HEADER)
+        if not is_ours and (vectors_path.exists() or labels_path.exists()):
+            raise OutputError(f"{folder} has another vectors.tsv or metadata.tsv; export to a new folder")
         Path(folder).mkdir(exist_ok=True)
     with (
-        create_bytes(Path(folder, "vectors.tsv")) as file,
-        create_bytes(Path(folder, "metadata.tsv")) as labels,
+        create_bytes(vectors_path) as file,
+        create_bytes(labels_path) as labels,
     ):
         file.writelines(row + b"\n" for row in _as_text(vectors, b"\t"))
-        labels.write(b"key\tcount\n")
+        labels.write(_PROJECTOR_HEADER)
         labels.writelines(
             f"{as_cell(name)}\t{count}\n".encode() for name, count in zip(names, counts, strict=True)
         )

@@ -78,14 +78,15 @@ class Reader:
         known = self.input_format or format_by_name(path)
         if known is None and self.text_field != "text":
             raise OptionError(
-                f"{display_name(path)} has no fields as plain text; add --input-format jsonl or csv"
+                f"{display_name(path)} has no fields as plain text; add --input-format jsonl or csv, "
+                "or name only the files that hold records"
             )
         return known or "text"
 
     def _plain(self, texts: Iterator[str], path: PathLike) -> Iterator[str]:
-        """Records that come down a pipe would be learned with their keys, and nothing would show it."""
+        """Records in a pipe or a .txt would be learned with their keys, and nothing would show it."""
         for first in itertools.islice(texts, 1):
-            if not (self.input_format or format_by_name(path)) and _STARTS_WITH_RECORD.match(first):
+            if self.input_format is None and _STARTS_WITH_RECORD.match(first):
                 raise OptionError(
                     f"{display_name(path)} looks like JSON Lines; add --input-format jsonl, or text"
                 )
