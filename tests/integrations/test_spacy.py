@@ -72,7 +72,8 @@ def test_a_saved_pipeline_holds_its_model(induced, tmp_path):
 def test_a_pretokenized_model_reads_spacys_tokens(lines):
     nlp = spacy.blank("en")
     component = nlp.add_pipe("polyseme")
+    assert not hasattr(component, "model")  # spaCy probes for one, on some runs, before from_disk.
     with pytest.raises(polyseme.OptionError, match="name a model"):
         nlp("otter")
-    component.model = polyseme.train(lines[:500], "cbow", pretokenized=True, **planted.QUICK)
+    component.sense_model = polyseme.train(lines[:500], "cbow", pretokenized=True, **planted.QUICK)
     assert list(map(senses, nlp.pipe(["(bank).", "otter"]))) == [[None, "bank#1", None, None], ["otter#1"]]

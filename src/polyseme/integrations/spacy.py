@@ -41,8 +41,8 @@ class SenseTagger:
         _register_attributes()
 
     @functools.cached_property
-    def model(self) -> "SenseModel":
-        """Opened on first use, since a saved pipeline brings its own copy."""
+    def sense_model(self) -> "SenseModel":
+        """Opened on first use, since a saved pipeline brings its own copy. spaCy itself reads any `model`."""
         if self._path is None:
             raise OptionError('name a model: nlp.add_pipe("polyseme", config={"model": "my.polyseme"})')
         return _load(self._path)
@@ -58,14 +58,14 @@ class SenseTagger:
 
     def to_disk(self, path: Path, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(exist_ok=True)
-        self.model.save(Path(path, _FILE))
+        self.sense_model.save(Path(path, _FILE))
 
     def from_disk(self, path: Path, exclude: Iterable[str] = ()) -> "SenseTagger":
-        self.model = _load(Path(path, _FILE))
+        self.sense_model = _load(Path(path, _FILE))
         return self
 
     def _tag(self, docs: list[Doc]) -> None:
-        model, waiting = self.model, iter(docs)
+        model, waiting = self.sense_model, iter(docs)
         by_tokens = model.tokenizer.pretokenized
         texts = [[token.text for token in doc] if by_tokens else doc.text for doc in docs]
         for tags in model.tag_arrays(texts, self._min_probability, workers=1):
