@@ -33,6 +33,8 @@ _LEAST_STABILITY, _SETTLING_ROUNDS = 0.45, 3
 _LEAST_SELECTIVITY = 0.13, 0.27
 _COMMON_FREQUENCY, _COMMON_MULTIPLE = 3e-4, 4  # The second is of the mean frequency.
 _COMMONEST_SHARE, _MOST_COMMONEST, _SMALLEST_LANGUAGE = 0.15, 100, 1000
+# A small corpus's subjects are among its commonest words too, but they keep to a few stretches of it.
+_STRETCHES, _GRAMMARS_SPREAD = 200, 0.5
 # Uses this close together stay in the same half, since one document repeats itself.
 _SHORTEST_BLOCK, _LONGEST_BLOCK, _BLOCKS_WANTED = 100, 5_000, 20_000
 
@@ -95,7 +97,7 @@ class Splitter:
         uses = self._read(places)
         clusters = self._over_cluster(uses, seed)
         first, second = clusters.sizes.sum(axis=0)
-        least_selectivity, bar = self._demands(word)
+        least_selectivity, bar = self._demands(word, places)
         if clusters.products.sum() < least_selectivity * first * second:
             return None
         if len(clusters.merged(_limits(len(places), _FIRST_SPLIT_SHARE, bar, _MOST_CLUSTERS))[1]) == 1:
@@ -111,10 +113,11 @@ class Splitter:
             return None
         return Split(*self._settled(uses, centroids[is_stable], shares[is_stable]), stabilities[is_stable])
 
-    def _demands(self, word: int) -> tuple[float, float]:
+    def _demands(self, word: int, places: Indices) -> tuple[float, float]:
         """The selectivity that the word needs, and the cosine that its first split must be under."""
         counts, tokens = self._corpus.vocabulary.counts, len(self._corpus.tokens)
         is_commonest = word < min(_COMMONEST_SHARE * (len(counts) - _SMALLEST_LANGUAGE), _MOST_COMMONEST)
+        is_commonest = is_commonest and _spread(places, tokens) > _GRAMMARS_SPREAD
         is_common = counts[word] > max(_COMMON_FREQUENCY, _COMMON_MULTIPLE / len(counts)) * tokens
         selectivity = (
             self._resolution.commonest_selectivity if is_commonest else _LEAST_SELECTIVITY[int(is_common)]
@@ -168,6 +171,12 @@ class Splitter:
     def _members(self, uses: _Uses, centroids: Floats, shares: Floats) -> Floats:
         scores = uses.contexts @ centroids.T + self._space.settings.temperature * np.log(shares)
         return np.asarray(np.eye(len(shares), dtype=np.float32)[scores.argmax(axis=1)])
+
+
+def _spread(places: Indices, tokens: int) -> float:
+    """The share of the corpus's stretches that have the word. They are long enough for two uses each."""
+    stretches = min(len(places) // 2 + 1, _STRETCHES)
+    return len(np.unique(places * stretches // tokens)) / stretches
 
 
 def _limits(uses: int, share: float, cosine: float, most: int) -> Limits:
