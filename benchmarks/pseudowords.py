@@ -68,10 +68,8 @@ def main() -> None:
     vocabulary = encode(
         Reader().blocks(open_source(arguments.corpus)), Tokenizer(), arguments.min_count
     ).vocabulary
-    nouns, random = (
-        one_sense_nouns(vocabulary, arguments.inventory, arguments.least_count),
-        np.random.default_rng(1),
-    )
+    nouns = one_sense_nouns(vocabulary, arguments.inventory, arguments.least_count)
+    random = np.random.default_rng(1)
     groups = {
         name: plan_group([rank for rank in nouns if rank % 2 == parity], vocabulary, random)
         for parity, name in enumerate(["even ranks, used in choosing the defaults", "odd ranks"])

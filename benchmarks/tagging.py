@@ -3,9 +3,7 @@
 import argparse
 import itertools
 import tempfile
-import timeit
 from pathlib import Path
-from statistics import median
 
 import harness
 import torch
@@ -15,7 +13,6 @@ from transformers import AutoModel, AutoTokenizer
 import polyseme
 
 _PEER, _PEER_LINES, _PEER_BATCH = "sentence-transformers/all-MiniLM-L6-v2", 1000, 16
-_SENTENCE = "We sat on the bank of the river and watched the boats go slowly by in the sun."
 _OBJECT_LINES, _SHORT_LINE = 20_000, 10
 
 
@@ -39,7 +36,7 @@ def count_words(lines: list[str]) -> int:
 
 def measure(path: Path, text: Path, lines: list[str]) -> dict[str, dict[str, float]]:
     model, workers = polyseme.load(path), harness.SETTINGS["workers"]
-    model.disambiguate(_SENTENCE, "bank")
+    model.tag(" ".join(lines[:10]))  # Loads the kernels.
     work = {
         "tag_arrays": (
             lines,
@@ -54,12 +51,11 @@ def measure(path: Path, text: Path, lines: list[str]) -> dict[str, dict[str, flo
         name: {"M words/s": count_words(part) / seconds(call) / 1e6} for name, (part, call) in work.items()
     }
     with tempfile.TemporaryDirectory() as folder:
-        short, one = Path(folder, "short.txt"), Path(folder, "one.txt")
+        short = Path(folder, "short.txt")
         words = itertools.chain.from_iterable(map(str.split, lines))
         short.write_text(
             "\n".join(map(" ".join, zip(*[words] * _SHORT_LINE, strict=False))), encoding="utf-8"
         )
-        one.write_text(_SENTENCE)
         for output, file, note in [
             ("jsonl", text, ""),
             ("jsonl", short, f", {_SHORT_LINE} words a line"),
@@ -73,9 +69,7 @@ def measure(path: Path, text: Path, lines: list[str]) -> dict[str, dict[str, flo
                 "M words/s": count_words(lines) / run.seconds / 1e6,
                 "GB": run.gigabytes,
             }
-        rows["tag, one sentence"] = {"seconds": harness.run(*harness.POLYSEME, "tag", path, one).seconds}
-    calls = timeit.repeat(lambda: model.disambiguate(_SENTENCE, "bank"), number=100, repeat=21)
-    return rows | {"disambiguate": {"microseconds": median(calls) * 1e4}}
+    return rows
 
 
 def main() -> None:
@@ -90,7 +84,7 @@ def main() -> None:
     for path in arguments.models:
         rows = measure(path, arguments.text, lines)
         for row in rows.values():
-            row |= {"x peer": 1e6 * row["M words/s"] / peer} if "M words/s" in row else {}
+            row |= {"x peer": 1e6 * row["M words/s"] / peer}
         print(path.name)
         harness.print_table(rows)
 

@@ -83,7 +83,7 @@ def replacing(path: PathLike, is_precious: bool = True) -> Iterator[Path]:
             draft.touch()
             # Writers may swap in a private file: keep the old file's permissions, or the umask's.
             mode = (target if target.exists() else draft).stat().st_mode
-            draft.unlink()
+            draft.unlink()  # ext4 flushes a file that was written over, and that would slow an export.
             yield draft
             if is_precious or target.exists():
                 with draft.open("rb+") as finished:

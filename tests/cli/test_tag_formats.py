@@ -1,5 +1,6 @@
 import json
 import re
+from unittest import mock
 
 import conllu
 import numpy as np
@@ -57,13 +58,14 @@ def test_json_lines_hold_the_models_tags_however_long_the_line(tag, linked, monk
     assert len({each.get("reason") for each in found}) == 3
 
 
-@given(st.text(min_size=1), st.integers(0, 20_000), st.floats(0, 1, width=32))
-def test_any_tag_is_valid_json(induced, text, start, probability):
-    columns = [0, 1], [start], [start + len(text)], [0], np.float32([probability])
+@given(st.text(min_size=1), st.text(), st.integers(0, 20_000), st.floats(0, 1, width=32))
+def test_any_tag_is_valid_json(text, sense, start, probability):
+    table = mock.MagicMock(**{"__len__.return_value": 2, "id_of": ["other", sense].__getitem__})
+    columns = [0, 1], [start], [start + len(text)], [1], np.float32([probability])
     tags, record = TagArrays([], *map(np.array, columns), None), Record(" " * start + text, 1)
-    written = b"".join(JsonLines(induced.sense_table, "tags").write([record], tags)).decode("ascii")
+    written = b"".join(JsonLines(table, "tags").write([record], tags)).decode("ascii")
     assert written[:-1].isprintable()
-    chance, sense = pytest.approx(probability, abs=6e-7), induced.sense_ids[0]
+    chance = pytest.approx(probability, abs=6e-7)
     expected = {"start": start, "end": start + len(text), "text": text, "sense": sense, "probability": chance}
     assert json.loads(written) == {"tags": [expected]}
 

@@ -15,7 +15,7 @@ from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector
 from polyseme.model.sense_model import SenseModel
 from polyseme.model.senses import SenseTable
-from polyseme.ragged import offsets_of, owners
+from polyseme.ragged import offsets_of, owners, ranks
 
 
 def curate(model: SenseModel, edits: PathLike, encoding: str = "utf-8") -> SenseModel:
@@ -93,13 +93,11 @@ def _folded(selector: Selector, old: Matcher, new: Matcher, places: Indices) -> 
     """The keys stay as they are, so an edit changes no tag that it does not have to."""
     if np.array_equal(places, np.arange(len(places))):
         return selector
-    parts = selector.folding or Folding(
-        old.offsets, old.senses, np.arange(len(old.senses)) - old.offsets[owners(old.offsets)]
-    )
+    parts = selector.folding or Folding(old.offsets, old.senses, ranks(old.offsets))
     entries = owners(parts.offsets)
     senses = places[parts.senses(old)]
     kept = np.flatnonzero((senses != DROPPED) & (np.diff(new.offsets)[entries] > 1))
     entries, candidates = entries[kept], owners(new.offsets) * len(places) + new.senses
-    ranks = candidates.searchsorted(entries * len(places) + senses[kept]) - new.offsets[entries]
-    folding = Folding(offsets_of(entries, len(new.heads)), parts.keys[kept], ranks)
+    new_ranks = candidates.searchsorted(entries * len(places) + senses[kept]) - new.offsets[entries]
+    folding = Folding(offsets_of(entries, len(new.heads)), parts.keys[kept], new_ranks)
     return dataclasses.replace(selector, biases=selector.biases[kept], folding=folding)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.errors import MissingExtraError, OptionError
-from polyseme.ragged import owners
+from polyseme.ragged import owners, ranks
 
 try:
     from spacy.attrs import IDX, LENGTH
@@ -93,7 +93,7 @@ def _load(path: str | Path) -> "SenseModel":
 def _annotate(docs: list[Doc], tags: "TagArrays", ids: tuple[str, ...], by_tokens: bool) -> None:
     cuts = np.array([0, *itertools.accumulate(map(len, docs))])
     offsets, lengths = np.concatenate([doc.to_array([IDX, LENGTH]) for doc in docs]).view(np.int64).T
-    starts = _end_to_end(np.arange(cuts[-1]) - cuts[owners(cuts)] if by_tokens else offsets, cuts)
+    starts = _end_to_end(ranks(cuts) if by_tokens else offsets, cuts)
     first = _end_to_end(tags.ends, tags.cuts).searchsorted(starts, "right")
     last = _end_to_end(tags.starts, tags.cuts).searchsorted(starts + (1 if by_tokens else lengths))
     # A token of several words, such as a web address, has no one sense.

@@ -21,6 +21,7 @@ from polyseme.methods.word2vec import warm_start
 from polyseme.model.archive import Arrays
 from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector, SelectorSettings, keyed_rows
+from polyseme.ragged import owners
 from polyseme.training.backend import Step
 from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
@@ -75,7 +76,8 @@ def _start(trainer: Trainer, config: InducedConfig, start: StartVectors | None) 
         space, splits = find_splits(trainer, config, warm["inputs"][:, : config.vector_size])
     sizes = np.ones(len(counts), np.int64)
     sizes[list(splits)] = [len(split.shares) for split in splits.values()]
-    offsets, words = np.cumulative_sum(sizes, include_initial=True), np.repeat(np.arange(len(sizes)), sizes)
+    offsets = np.cumulative_sum(sizes, include_initial=True)
+    words = owners(offsets)
     keys = new_table(keyed_rows(offsets), space.width)
     shares, stabilities = np.ones((2, len(words)), np.float32)
     for word, split in splits.items():

@@ -6,7 +6,7 @@ import numpy as np
 
 from polyseme.kernels.tables import Floats, Indices, Tokens
 from polyseme.model.matcher import Matcher
-from polyseme.ragged import owners, runs
+from polyseme.ragged import owners, runs, sizes_of
 from polyseme.text.marks import WORD
 
 
@@ -26,8 +26,7 @@ class Folding(NamedTuple):
 
     def sizes(self, entries: Tokens) -> Indices:
         """How many parts each has."""
-        numbers = entries & WORD
-        return np.asarray(self.offsets[numbers + 1] - self.offsets[numbers])
+        return sizes_of(self.offsets, entries & WORD)
 
     def fold(self, entries: Tokens, starts: Indices, chances: Floats) -> tuple[Indices, Floats]:
         """Each entry's best rank, and its candidates' chances as `starts` lays them out."""

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Indices, Tokens, read_only
+from polyseme.ragged import sizes_of
 from polyseme.text.marks import BOUNDS, WORD
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
@@ -94,8 +95,7 @@ class Matcher:
 
     def sizes(self, entries: Tokens) -> Indices:
         """How many candidates each has."""
-        numbers = entries & WORD
-        return np.asarray(self.offsets[numbers + 1] - self.offsets[numbers])
+        return sizes_of(self.offsets, entries & WORD)
 
     def _find_word(self, spelling: str) -> int:
         word = self.vocabulary.index.get(spelling)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Floats, Indices, lengths, unit
-from polyseme.ragged import offsets_of
+from polyseme.ragged import offsets_of, ranks
 
 # Rows with their scores, falling.
 Ranking = list[tuple[int, float]]
@@ -78,7 +78,7 @@ def _where(passes: NDArray[np.bool_], scores: Floats, first_row: int) -> tuple[I
 
 def _raised(best: Floats, queries: Indices, values: Floats) -> Floats:
     """The highest of each query's `best` and its new values."""
-    columns = np.arange(len(queries)) - queries.searchsorted(queries)
+    columns = ranks(offsets_of(queries, len(best)))
     new = np.full((len(best), columns.max(initial=0) + 1), -np.inf, np.float32)
     new[queries, columns] = values
     return np.partition(np.hstack([best, new]), new.shape[1])[:, new.shape[1] :]

@@ -162,8 +162,7 @@ class SenseModel:
 
         One whose likeliest sense is under `min_probability` gets none.
         """
-        _check_tagging(min_probability, 1)
-        return next(self._tagger.tags(self._analyser.analyse([checked_document(text)], min_probability)))
+        return next(self.tag_many([text], min_probability))
 
     def tag_many(self, texts: Iterable[Document], min_probability: float = 0) -> Iterator[list[Tag]]:
         """The tags of each text in turn, lazily and faster than one call for each."""
@@ -206,7 +205,10 @@ class SenseModel:
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise OptionError("this takes an iterable of texts, such as an open file; use tag for one")
         require_not_a_table(texts)
-        _check_tagging(min_probability, workers)
+        if not 0 <= min_probability <= 1:
+            raise OptionError("--min-probability is from 0 to 1")
+        if workers is not None and workers < 1:
+            raise OptionError("--workers is 1 or more")
         analyse = functools.partial(self._analyser.analyse, min_probability=min_probability)
         return map_in_order(
             analyse, batches(map(checked_document, texts), batch_size), workers or usable_cores()
@@ -229,13 +231,6 @@ class SenseModel:
         from polyseme.model.targeting import Disambiguator
 
         return Disambiguator(self._analyser)
-
-
-def _check_tagging(min_probability: float, workers: int | None) -> None:
-    if not 0 <= min_probability <= 1:
-        raise OptionError("--min-probability is from 0 to 1")
-    if workers is not None and workers < 1:
-        raise OptionError("--workers is 1 or more")
 
 
 def load(path: PathLike) -> SenseModel:

@@ -12,7 +12,7 @@ from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.labels import Labels, Naming
 from polyseme.model.matcher import Matcher
 from polyseme.model.notebook import Table, as_html
-from polyseme.ragged import owners
+from polyseme.ragged import owners, ranks
 from polyseme.text.vocabulary import Vocabulary
 
 _SENSE_ID = re.compile(r"(.+)#([1-9][0-9]{0,8})", re.DOTALL)
@@ -88,10 +88,9 @@ class SenseTable:
         return f"{self.vocabulary.words[word]}#{row - self.offsets[word] + 1}"
 
     def all_ids(self) -> list[str]:
-        words = owners(self.offsets)
-        ranks = np.arange(len(words)) - self.offsets[words]
-        endings = np.array([f"#{rank + 1}" for rank in range(ranks.max(initial=0) + 1)], object)
-        own: list[str] = (np.array(self.vocabulary.words, object)[words] + endings[ranks]).tolist()
+        words, places = owners(self.offsets), ranks(self.offsets)
+        endings = np.array([f"#{rank + 1}" for rank in range(places.max(initial=0) + 1)], object)
+        own: list[str] = (np.array(self.vocabulary.words, object)[words] + endings[places]).tolist()
         ids = own + (self.labels.ids if self.labels else [])
         for row, name in self.naming.ids.items():
             ids[row] = name

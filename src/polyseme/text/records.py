@@ -43,11 +43,16 @@ def no_such_field(place: str, field: str, names: Iterable[str], option: str = "-
     return InputError(f"{place} has no field {field!r}, only {known}; name one with {option}")
 
 
+def is_empty_cell(value: object) -> bool:
+    """As a data frame has it."""
+    return isinstance(value, float) and math.isnan(value)
+
+
 def text_in(fields: Mapping[str, object], field: str, place: str) -> str:
     text = field_value(fields, field)
     if text is None and field_position(map(str, fields), field) is None:
         raise no_such_field(place, field, fields)
-    if isinstance(text, float) and math.isnan(text):  # A data frame's empty cell.
+    if is_empty_cell(text):
         return ""
     if not isinstance(text, str | None):
         raise InputError(f"{place} has no string in {field!r}; name another field with --text-field")

@@ -1,7 +1,6 @@
 """What a caller means by a corpus: files and folders, or documents in Python."""
 
 import itertools
-import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 from polyseme.errors import InputError
 from polyseme.files import STANDARD_STREAM, PathLike
 from polyseme.text.formats import format_by_name
+from polyseme.text.records import is_empty_cell
 from polyseme.text.tokenizer import Document
 
 Source = PathLike | Iterable[PathLike] | Iterable[Document]
@@ -95,7 +95,7 @@ def _is_content(entry: Path) -> bool:
 def checked_document(document: Any) -> Document:
     if isinstance(document, str):
         return document
-    if isinstance(document, float) and math.isnan(document):  # A data frame's empty cell.
+    if is_empty_cell(document):
         return ""
     if isinstance(document, Iterable) and not isinstance(document, bytes | dict):
         tokens = list(document)

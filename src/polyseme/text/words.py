@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from polyseme.files import too_long
 from polyseme.limits import LONGEST_RECORD
+from polyseme.ragged import ranks
 from polyseme.text.characters import code_points
 from polyseme.text.scanner import Scanner, Spans, spans_of_tokens
 from polyseme.text.tokenizer import Document, as_line
@@ -38,7 +39,7 @@ def split_words(batch: Sequence[Document], pretokenized: bool) -> Words:
         raise too_long("a text")
     if batch and not isinstance(batch[0], str):
         text, cuts = "".join(itertools.chain(*batch)), np.cumsum([0, *map(len, batch)])
-        starts = np.arange(cuts[-1]) - np.repeat(cuts[:-1], np.diff(cuts))
+        starts = ranks(cuts)
         return Words(text, code_points(text), spans_of_tokens(batch), cuts, starts, starts + 1)
     text = "".join(as_line(str(document)) for document in batch)
     points = code_points(text)

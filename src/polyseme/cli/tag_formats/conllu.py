@@ -6,17 +6,19 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from polyseme.cli.tag_formats.pieces import Lines, SenseStrings, Strings, lines, printed, strings
+from polyseme.cli.tag_formats.pieces import Lines, SenseStrings, lines, printed, strings
 from polyseme.cli.tag_formats.sentences import Sentences, into_sentences
 from polyseme.inert import one_line
 from polyseme.jit import helper, kernel
 from polyseme.kernels.cpu.printing import (
     Bytes,
+    Strings,
     literal,
     put_byte,
     put_bytes,
     put_fraction,
     put_number,
+    put_string,
     put_text,
 )
 from polyseme.kernels.tables import Floats, Indices
@@ -83,7 +85,7 @@ def _print(
         start, end, tag = sentences.starts[row], sentences.ends[row], sentences.tags[row]
         at = put_byte(out, put_number(out, at, row - sentences.cuts[sentence] + 1, 1), ord("\t"))
         at = put_text(out, at, text.points[start:end])
-        at = put_bytes(out, at, cells.letters[cells.starts[senses[tag]] : cells.ends[senses[tag]]])
+        at = put_string(out, at, cells, senses[tag])
         if senses[tag] >= 0:
             at = put_byte(out, put_fraction(out, at, chances[tag], 4), ord("|"))
         if row + 1 < len(sentences.starts) and sentences.starts[row + 1] == end:
@@ -108,7 +110,7 @@ def _put_comments(
 ) -> int:
     document, rank = sentences.documents[sentence], sentences.ranks[sentence]
     if rank == 0:
-        at = put_bytes(out, at, headings.letters[headings.starts[document] : headings.ends[document]])
+        at = put_string(out, at, headings, document)
     at = put_number(out, put_bytes(out, at, _SENTENCE_ID), first_number + document, 1)
     at = put_bytes(out, put_number(out, put_byte(out, at, ord("-")), rank + 1, 1), _TEXT)
     start, end = sentences.starts[sentences.cuts[sentence]], sentences.ends[sentences.cuts[sentence + 1] - 1]

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from polyseme.cli.tag_formats.pieces import Lines, SenseStrings, Strings, lines, printed
+from polyseme.cli.tag_formats.pieces import Lines, SenseStrings, lines, printed
 from polyseme.inert import one_line
 from polyseme.jit import kernel
-from polyseme.kernels.cpu.printing import Bytes, put_bytes, put_text
+from polyseme.kernels.cpu.printing import Bytes, Strings, put_string, put_text
 from polyseme.kernels.tables import Indices
 from polyseme.model.senses import SenseTable
 from polyseme.model.tags import TagArrays
@@ -46,6 +46,6 @@ def _print(text: Lines, ids: Strings, senses: Indices, first: int, last: int, ou
         sense = senses[tag]
         if sense >= 0:
             at = put_text(out, at, text.points[done : text.starts[tag]])
-            at, done = put_bytes(out, at, ids.letters[ids.starts[sense] : ids.ends[sense]]), text.ends[tag]
+            at, done = put_string(out, at, ids, sense), text.ends[tag]
     end = len(text.points) if last == len(senses) else text.ends[last - 1]
     return put_text(out, at, text.points[done:end])

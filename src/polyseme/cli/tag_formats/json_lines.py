@@ -7,17 +7,19 @@ from json.encoder import encode_basestring_ascii as quoted
 
 import numpy as np
 
-from polyseme.cli.tag_formats.pieces import Lines, SenseStrings, Strings, lines, printed, strings
+from polyseme.cli.tag_formats.pieces import Lines, SenseStrings, lines, printed, strings
 from polyseme.errors import InputError
 from polyseme.jit import kernel
 from polyseme.kernels.cpu.printing import (
     Bytes,
+    Strings,
     literal,
     put_byte,
     put_bytes,
     put_fraction,
     put_json_string,
     put_number,
+    put_string,
 )
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.senses import SenseTable
@@ -73,7 +75,7 @@ def _print(
         while row >= first_rows[record + 1]:
             record += 1
         if row == first_rows[record]:
-            at = put_bytes(out, at, openings.letters[openings.starts[record] : openings.ends[record]])
+            at = put_string(out, at, openings, record)
         else:
             tag = row - record - 1
             start, end, sense = text.starts[tag], text.ends[tag], senses[tag]
@@ -82,7 +84,7 @@ def _print(
             at = put_number(out, put_bytes(out, at, _START), start - text.origins[record], 1)
             at = put_number(out, put_bytes(out, at, _END), end - text.origins[record], 1)
             at = put_json_string(out, put_bytes(out, at, _TEXT), text.points[start:end])
-            at = put_bytes(out, at, names.letters[names.starts[sense] : names.ends[sense]])
+            at = put_string(out, at, names, sense)
             if sense >= 0:
                 at = put_fraction(out, at, chances[tag], 6)
             else:

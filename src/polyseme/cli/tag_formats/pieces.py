@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyseme.kernels.cpu.printing import Bytes, Points
+from polyseme.kernels.cpu.printing import Points, Strings
 from polyseme.kernels.tables import Indices
 from polyseme.model.tags import TagArrays
 from polyseme.text.characters import code_points
@@ -13,14 +13,6 @@ from polyseme.text.characters import code_points
 # A very long line is written in several pieces.
 ROWS_AT_ONCE = 1 << 16
 _USUAL_BYTES_PER_ROW = 128
-
-
-class Strings(NamedTuple):
-    """String i is letters[starts[i] : ends[i]]."""
-
-    letters: Bytes
-    starts: Indices
-    ends: Indices
 
 
 def strings(texts: Iterable[str]) -> Strings:

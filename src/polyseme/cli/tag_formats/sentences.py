@@ -7,6 +7,7 @@ import numpy as np
 from polyseme.cli.tag_formats.pieces import Lines
 from polyseme.kernels.tables import Indices
 from polyseme.model.tags import TagArrays
+from polyseme.ragged import offsets_of, ranks
 from polyseme.text import characters as kinds
 
 _JOINER, _SKIN_TONES, _FLAG_LETTERS = 0x200D, range(0x1F3FB, 0x1F400), range(0x1F1E6, 0x1F200)
@@ -41,8 +42,9 @@ def into_sentences(text: Lines, tags: TagArrays) -> Sentences:
     later = loose[starts[loose].searchsorted(text.starts[is_later], "right") - 1]
     cuts = np.union1d(later, starts.searchsorted(text.origins))
     documents = text.origins.searchsorted(starts[cuts[:-1]], "right") - 1
-    ranks = np.arange(len(documents)) - documents.searchsorted(documents)
-    return Sentences(cuts, documents, ranks, starts, ends, numbers)
+    return Sentences(
+        cuts, documents, ranks(offsets_of(documents, len(text.origins) - 1)), starts, ends, numbers
+    )
 
 
 def _signs(text: Lines) -> tuple[Indices, Indices]:

@@ -1,14 +1,25 @@
 """Prints into an array of bytes. Each helper returns where it ended, and drops what there is no room for."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.jit import helper, inlined
+from polyseme.kernels.tables import Indices
 
 Bytes = NDArray[np.uint8]
 Points = NDArray[np.uint32]
 
 _QUOTE, _BACKSLASH = ord('"'), ord("\\")
+
+
+class Strings(NamedTuple):
+    """String i is letters[starts[i] : ends[i]]."""
+
+    letters: Bytes
+    starts: Indices
+    ends: Indices
 
 
 def literal(text: str) -> Bytes:
@@ -31,6 +42,11 @@ def put_bytes(out: Bytes, at: int, source: Bytes) -> int:
         for index in range(len(source)):
             out[np.uint64(at + index)] = source[index]
     return at + len(source)
+
+
+@inlined
+def put_string(out: Bytes, at: int, strings: Strings, index: int) -> int:
+    return put_bytes(out, at, strings.letters[strings.starts[index] : strings.ends[index]])
 
 
 @helper
