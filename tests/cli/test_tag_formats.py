@@ -44,6 +44,7 @@ def test_a_record_keeps_its_fields_as_written(tag):
 def test_a_records_own_tags_are_never_replaced(tag):
     record = '{"text": "geese", "tags": ["farm"]}\n'
     assert "--tags-field" in tag("a.jsonl", record).stderr
+    assert tag("a.jsonl", '{"text": "geese"}\n' + record).stdout.count("\n") == 1
     found = json.loads(tag("a.jsonl", record, "--tags-field", "senses").stdout)
     assert found["tags"] == ["farm"] and found["senses"][0]["text"] == "geese"
 

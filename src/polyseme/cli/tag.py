@@ -1,6 +1,7 @@
 """polyseme tag"""
 
 import functools
+import itertools
 import os
 import sys
 from pathlib import Path
@@ -44,6 +45,7 @@ def tag(
 ) -> None:
     """Tag every word of files, folders or standard input, a line or record at a time."""
     from polyseme.cli import tag_formats
+    from polyseme.cli.tag_formats.json_lines import lacking
     from polyseme.model.tags import beside_tags
     from polyseme.text.readers import Reader
     from polyseme.text.sources import files_under
@@ -59,9 +61,10 @@ def tag(
         raise click.UsageError("A file cannot be both the input and the output.")
     # The shell makes the output's file first, and in an input folder it would be read without end.
     paths = [path for file in files or ["-"] for path in files_under(file) if not _is_output(path)]
-    records = (record for path in paths for record in reader.records(path))
+    records = itertools.chain.from_iterable(map(reader.records, paths))
+    checked = lacking(tags_field, records) if output_format == "jsonl" else records
     # Someone at the keyboard should not have to wait for a batch to fill.
-    for run in ([record] for record in records) if paths == ["-"] and sys.stdin.isatty() else [records]:
+    for run in ([record] for record in checked) if paths == ["-"] and sys.stdin.isatty() else [checked]:
         for batch, tags in beside_tags(run, functools.partial(model.tag_arrays, **tagging)):
             for piece in write(batch, tags):
                 _show(piece)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from json.encoder import encode_basestring_ascii as quoted
 
 import numpy as np
@@ -33,7 +33,7 @@ _NOT_PLAIN_ASCII = re.compile(r"[^\0-~]+")
 
 class JsonLines:
     def __init__(self, table: SenseTable, field: str) -> None:
-        self._field, self._list_opening = field, f"{quoted(field)}:["
+        self._list_opening = f"{quoted(field)}:["
         self._senses = SenseStrings(
             len(table),
             lambda row: f',"sense":{"null" if row < 0 else quoted(table.id_of(row))},"probability":',
@@ -49,12 +49,18 @@ class JsonLines:
         """All that comes before the first tag. The record's own line keeps its numbers as written."""
         if not record.fields:
             return "{" + self._list_opening
-        if self._field in record.fields:
-            raise InputError(f"a record already has a field {self._field!r}; name another with --tags-field")
         fields = (record.line or json.dumps(record.fields)).strip()[:-1]
         if not fields.isascii() or "\x7f" in fields:
             fields = _NOT_PLAIN_ASCII.sub(lambda run: quoted(run[0])[1:-1], fields)
         return f"{fields},{self._list_opening}"
+
+
+def lacking(field: str, records: Iterable[Record]) -> Iterator[Record]:
+    """Checked as they are read, so that the records before a bad one are still written."""
+    for record in records:
+        if field in record.fields:
+            raise InputError(f"a record already has a field {field!r}; name another with --tags-field")
+        yield record
 
 
 @kernel
