@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+lazy import pooch
+
 from polyseme.errors import InputError
 
 
 @contextmanager
 def downloaded(url: str, sha256: str, remedy: str) -> Iterator[Path]:
     """Yields a temporary copy."""
-    import pooch
 
     logger = pooch.get_logger()
     with tempfile.TemporaryDirectory() as folder:

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import lzma
 import os
 import sys
 import zlib
@@ -10,11 +9,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
+lazy import lzma
+lazy from compression import zstd
+
+lazy import xopen
 
 from polyseme.errors import InputError, OptionError
 from polyseme.limits import LONGEST_RECORD
 
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
@@ -37,7 +40,6 @@ def format_suffix(path: PathLike) -> str:
 @contextmanager
 def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
     """Opens a file or `-`, decompressed. A failure to read it becomes an InputError."""
-    import xopen
 
     is_piped = path == STANDARD_STREAM
     try:
@@ -52,18 +54,11 @@ def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
 
 
 def _reading_errors() -> tuple[type[Exception], ...]:
-    """xopen passes on the errors of whichever decompressors it found."""
-    optional = {
-        "isal.isal_zlib": "error",
-        "zlib_ng.zlib_ng": "error",
-        "backports.zstd": "ZstdError",
-        "compression.zstd": "ZstdError",
-        "zstandard": "ZstdError",
-    }
-    loaded = [
-        getattr(sys.modules[module], name) for module, name in optional.items() if module in sys.modules
-    ]
-    return OSError, EOFError, zlib.error, lzma.LZMAError, *loaded
+    """xopen passes on the errors of whichever gzip library it found."""
+    faster = (
+        sys.modules[name].error for name in ("isal.isal_zlib", "zlib_ng.zlib_ng") if name in sys.modules
+    )
+    return OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, *faster
 
 
 @contextmanager

@@ -3,12 +3,10 @@
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import xxhash
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {
     "nogil": True,
@@ -36,7 +34,7 @@ def _source_digest() -> str:
     return xxhash.xxh32_hexdigest(b"".join(source.read_bytes() for source in sources))
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compiles a function that Python calls, and keeps the machine code on disk."""
     # Numba's cache misses edits to helpers in other files, but it is keyed by this name.
     function.__qualname__ += "_" + _source_digest()
@@ -46,11 +44,11 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Compiles a function that only kernels call."""
     return cast(Function, numba.extending.register_jitable(**_OPTIONS)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper that is too small to be worth a call."""
     return cast(Function, numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function))

@@ -5,17 +5,18 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+lazy import psutil
+
 _CONTROL_GROUPS, _OWN_GROUP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     return min([cores, *(math.ceil(quota / period) for quota, period in _limits("cpu.max"))])
 
 
 def free_memory() -> int:
     """In bytes."""
-    import psutil
 
     own = psutil.Process().memory_info()
     left = (max(most - own.rss + own.shared, 0) for (most,) in _limits("memory.max"))

@@ -11,6 +11,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
+lazy import psutil
+lazy import xopen
+
 from polyseme.errors import OutputError
 from polyseme.files import COMPRESSED_SUFFIXES, STANDARD_STREAM, PathLike
 
@@ -55,7 +58,6 @@ def create_bytes(path: PathLike) -> Iterator[BinaryIO]:
     if path == STANDARD_STREAM:
         yield sys.stdout.buffer
         return
-    import xopen
 
     suffix = Path(path).suffix.lower()
     compression: Any = suffix[1:] if suffix in COMPRESSED_SUFFIXES else None
@@ -109,9 +111,8 @@ def discard_drafts(path: PathLike) -> None:
 
 def _is_writing(process: int, folder: Path) -> bool:
     """A restarted container gives out the same numbers, so the process must be older than the folder."""
-    import psutil
 
     try:
         return bool(psutil.Process(process).create_time() < folder.stat().st_mtime + _CLOCK_ERROR)
-    except (psutil.Error, OSError):
+    except psutil.Error, OSError:
         return bool(psutil.pid_exists(process))

@@ -4,18 +4,16 @@ import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
-def map_in_order(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
+def map_in_order[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item], workers: int
+) -> Iterator[Result]:
     """Like map, but working a few items ahead. `items` is read on the caller's thread, as cursors need."""
     return map(function, items) if workers == 1 else _map_on_threads(function, iter(items), workers)
 
 
-def _map_on_threads(
+def _map_on_threads[Item, Result](
     function: Callable[[Item], Result], items: Iterator[Item], workers: int
 ) -> Iterator[Result]:
     yield from map(function, itertools.islice(items, 1))  # Short inputs start no thread.

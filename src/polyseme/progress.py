@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 # Called with a stage's name, the units of work done, and their total where it is known.
-Progress = Callable[[str, int, int | None], None]
+type Progress = Callable[[str, int, int | None], None]
 
 
 def silent(stage: str, done: int, total: int | None) -> None:

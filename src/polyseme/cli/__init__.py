@@ -1,6 +1,6 @@
 """The command line: a thin module for each command, and the only code that prints.
 
-Commands import the library inside their bodies, so that --help is instant.
+Commands import the library lazily, so that --help is instant.
 """
 
 import io

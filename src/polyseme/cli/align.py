@@ -1,6 +1,6 @@
 """polyseme align"""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -8,9 +8,11 @@ import polyseme
 from polyseme.cli.options import encoding_option, json_option, refuse_given
 from polyseme.cli.output import print_json, print_table
 from polyseme.inert import inert
-
-if TYPE_CHECKING:
-    from polyseme.curation.gaps import Gap
+lazy from polyseme.curation.alignment import Match
+lazy from polyseme.curation.carrying import CHECK
+lazy from polyseme.curation.gaps import Gap
+lazy from polyseme.outputs import require_not_among
+lazy from polyseme.sheets import require_output, write_csv, write_json, write_text
 
 _NEIGHBOURS = 5
 
@@ -32,9 +34,6 @@ def align(
 
     If just one of them is tied to a dictionary, also list the senses that the dictionary lacks.
     """
-    from polyseme.curation.alignment import Match
-    from polyseme.outputs import require_not_among
-    from polyseme.sheets import require_output, write_csv, write_json
 
     if not edits:
         refuse_given(["encoding"], "--edits")
@@ -61,8 +60,6 @@ def align(
 
 
 def _give_edits(lines: list[str], output: str | None, as_json: bool) -> None:
-    from polyseme.curation.carrying import CHECK
-    from polyseme.sheets import write_text
 
     text = "".join(f"{line}\n" for line in lines)
     if output:
@@ -78,7 +75,7 @@ def _give_edits(lines: list[str], output: str | None, as_json: bool) -> None:
         )
 
 
-def _print_changes(alignment: "polyseme.Alignment", old: "polyseme.SenseModel", topn: int) -> None:
+def _print_changes(alignment: polyseme.Alignment, old: polyseme.SenseModel, topn: int) -> None:
     matches, counts = alignment.matches, old.sense_table.counts
     moved = [
         row
@@ -95,7 +92,7 @@ def _print_changes(alignment: "polyseme.Alignment", old: "polyseme.SenseModel", 
         print_table(("old", "new", "similarity", "mutual"), rows)
 
 
-def _print_gaps(gaps: "list[Gap]", induced: "polyseme.SenseModel", topn: int) -> None:
+def _print_gaps(gaps: list[Gap], induced: polyseme.SenseModel, topn: int) -> None:
     click.echo(f"The dictionary seems to lack {len(gaps):,} of the corpus's senses.\n")
     keys = [induced.resolver.require(gap.sense) for gap in gaps[:topn]]
     rows: list[list[Any]] = [

@@ -1,6 +1,6 @@
 """polyseme change"""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -15,10 +15,10 @@ from polyseme.cli.options import (
 from polyseme.cli.output import print_json, print_table, print_uses
 from polyseme.cli.progress import shown_progress
 from polyseme.inert import inert
-
-if TYPE_CHECKING:
-    from polyseme.explore.change import Share
-    from polyseme.explore.change_report import ChangeReport
+lazy from polyseme.explore.change import Share
+lazy from polyseme.explore.change_report import SUFFIXES, ChangeReport
+lazy from polyseme.outputs import require_not_among
+lazy from polyseme.sheets import require_output
 
 
 @click.command()
@@ -44,9 +44,6 @@ def change(
     **options: Any,
 ) -> None:
     """Rank words by how their senses' shares differ between years, periods, genres or authors."""
-    from polyseme.explore.change_report import SUFFIXES
-    from polyseme.outputs import require_not_among
-    from polyseme.sheets import require_output
 
     for path in outputs:
         require_output(path, SUFFIXES)
@@ -66,7 +63,7 @@ def change(
         _print_word(report, word)
 
 
-def _print_ranking(report: "ChangeReport") -> None:
+def _print_ranking(report: ChangeReport) -> None:
     changes = report.changes
     groups, flagged = changes.groups, sum(word.flagged for word in changes.words)
     kind = "periods" if changes.positions else "labels"
@@ -85,7 +82,7 @@ def _print_ranking(report: "ChangeReport") -> None:
     print_table(("word", "change", "control", "p", "flagged", "uses", "documents", "widest move"), rows)
 
 
-def _widest_move(shares: "list[Share]") -> str | None:
+def _widest_move(shares: list[Share]) -> str | None:
     """Judged by the gap between intervals, so that a group with few uses does not win."""
     moves = []
     for sense in dict.fromkeys(share.sense for share in shares):
@@ -101,7 +98,7 @@ def _widest_move(shares: "list[Share]") -> str | None:
     return max(moves)[1] if moves else None
 
 
-def _print_word(report: "ChangeReport", word: str) -> None:
+def _print_word(report: ChangeReport, word: str) -> None:
     click.echo()
     if not report.shares[word]:
         click.echo(f"{inert(word)} has only one sense, or is not in these records.")

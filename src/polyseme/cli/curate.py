@@ -5,6 +5,7 @@ import click
 import polyseme
 from polyseme.cli.options import encoding_option, json_option, model_argument
 from polyseme.cli.output import print_report
+lazy from polyseme.outputs import require_not_among
 
 
 @click.command()
@@ -22,7 +23,6 @@ def curate(model_path: str, edits: str, output: str, encoding: str, as_json: boo
     merge bank#1 bank#3
     drop  bank#4
     """
-    from polyseme.outputs import require_not_among
 
     require_not_among(output, [model_path, edits])
     model = polyseme.load(model_path)

@@ -1,17 +1,16 @@
 """polyseme evaluate"""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy import msgspec
 
 import polyseme
 from polyseme.cli.options import json_option, model_argument
 from polyseme.cli.output import print_json, print_report, print_table
 from polyseme.inert import inert
-
-if TYPE_CHECKING:
-    from polyseme.evaluation.report import Estimate, Report
+lazy from polyseme.evaluation.report import Estimate, Report
 
 
 @click.command()
@@ -39,7 +38,6 @@ def evaluate(
     TASK is scws, pairs, analogies, wordrep, effect, synonyms, coarsewsd, wsd, wic or wsi, and PATH is its
     file or folder. The task "all" runs every set that it finds under PATH.
     """
-    import msgspec
 
     options = {name: value for name, value in given.items() if value is not None}
     if task != "all":
@@ -68,7 +66,7 @@ def evaluate(
             raise result
 
 
-def _print(report: "Report") -> None:
+def _print(report: Report) -> None:
     print_table(("", "covered", "95% interval", "all", "95% interval"), _rows(report, ""))
     if not report.covered:
         click.echo(
@@ -78,7 +76,7 @@ def _print(report: "Report") -> None:
         print_report(report.notes, as_json=False)
 
 
-def _rows(report: "Report", indent: str) -> Iterator[tuple[object, ...]]:
+def _rows(report: Report, indent: str) -> Iterator[tuple[object, ...]]:
     yield f"{indent}items", report.covered, "", report.items, ""
     for prefix, scores in (("", report.scores), ("baseline: ", report.baselines)):
         for name, score in scores.items():
@@ -88,5 +86,5 @@ def _rows(report: "Report", indent: str) -> Iterator[tuple[object, ...]]:
         yield from _rows(part, indent + "  ")
 
 
-def _cells(estimate: "Estimate | None") -> tuple[object, str]:
+def _cells(estimate: Estimate | None) -> tuple[object, str]:
     return (None, "") if estimate is None else (estimate.value, f"{estimate.low:.3g} to {estimate.high:.3g}")

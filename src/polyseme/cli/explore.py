@@ -16,6 +16,7 @@ from polyseme.cli.options import (
 from polyseme.cli.output import print_report
 from polyseme.cli.progress import shown_progress
 from polyseme.inert import inert
+lazy from polyseme.explore.site_folder import page_name
 
 
 @click.command()
@@ -39,7 +40,6 @@ from polyseme.inert import inert
 @json_option
 def explore(model_path: str, as_json: bool, **options: Any) -> None:
     """Build a site of senses and their examples, which opens from disk. With --by, it shows change too."""
-    from polyseme.explore.site_folder import page_name
 
     model = polyseme.load(model_path)
     with shown_progress() as progress:

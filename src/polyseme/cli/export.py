@@ -7,6 +7,7 @@ import click
 import polyseme
 from polyseme.cli.options import json_option, model_argument
 from polyseme.cli.output import print_json
+lazy from polyseme.model.export import format_for
 
 
 @click.command()
@@ -23,7 +24,6 @@ from polyseme.cli.output import print_json
 @json_option
 def export(model_path: str, out: str, as_json: bool, **options: Any) -> None:
     """Write the vectors for other tools, to OUT or - for standard output."""
-    from polyseme.model.export import format_for
 
     polyseme.load(model_path).export(out, **options)
     if as_json and out != "-":

@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+lazy import msgspec
 
 import polyseme
 from polyseme.cli.options import json_option, model_argument
@@ -17,15 +18,14 @@ def info(model_path: str, as_json: bool) -> None:
     print_report(summary(polyseme.load(model_path)), as_json)
 
 
-def _inventory_coverage(model: "polyseme.SenseModel") -> dict[str, int]:
+def _inventory_coverage(model: polyseme.SenseModel) -> dict[str, int]:
     tied = model.sense_table.counts[model.sense_table.first_tied :]
     return (
         {"inventory_senses": len(tied), "inventory_senses_seen": int((tied > 0).sum())} if len(tied) else {}
     )
 
 
-def summary(model: "polyseme.SenseModel") -> dict[str, Any]:
-    import msgspec
+def summary(model: polyseme.SenseModel) -> dict[str, Any]:
 
     provenance = msgspec.to_builtins(model.provenance)
     return {

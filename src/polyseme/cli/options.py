@@ -1,14 +1,12 @@
 """Arguments and options that several commands take."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import click
 from click.core import ParameterSource
 
 from polyseme.text.formats import InputFormat
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 model_argument = click.argument("model_path", metavar="MODEL")
 corpus_argument = click.argument("corpus", nargs=-1, required=True)
@@ -25,11 +23,11 @@ def refuse_given(names: Iterable[str], needed: str) -> None:
             raise click.UsageError(f"{option.opts[-1]} has no effect without {needed}.")
 
 
-def reading_options(command: Command) -> Command:
+def reading_options[Command: Callable[..., Any]](command: Command) -> Command:
     """The fields of a Reader."""
     command = click.option(
         "--input-format",
-        type=click.Choice(get_args(InputFormat)),
+        type=click.Choice(get_args(InputFormat.__value__)),
         help="How to read the input.  [default: by each file's name]",
     )(command)
     command = click.option(
@@ -38,7 +36,7 @@ def reading_options(command: Command) -> Command:
     return encoding_option(command)
 
 
-def passage_options(command: Command) -> Command:
+def passage_options[Command: Callable[..., Any]](command: Command) -> Command:
     """The options of Passages."""
     id_option = click.option(
         "--id-field",
@@ -49,12 +47,12 @@ def passage_options(command: Command) -> Command:
     return reading_options(id_option(workers_option(command)))
 
 
-def lines_option(default: int) -> Callable[[Command], Command]:
+def lines_option[Command: Callable[..., Any]](default: int) -> Callable[[Command], Command]:
     about = "Typical lines, and random ones, for a sense."
     return click.option("--lines", type=click.IntRange(1), default=default, show_default=True, help=about)
 
 
-def grouping_options(required: bool) -> Callable[[Command], Command]:
+def grouping_options[Command: Callable[..., Any]](required: bool) -> Callable[[Command], Command]:
     by = click.option(
         "--by",
         required=required,

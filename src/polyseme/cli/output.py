@@ -3,14 +3,15 @@
 import json
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy from rich.cells import cell_len, set_cell_size
+lazy from rich.console import Console
+lazy from rich.table import Column, Table
 
 from polyseme.inert import inert
-
-if TYPE_CHECKING:
-    from polyseme.explore.uses import Use
+lazy from polyseme.explore.uses import Use
 
 
 def print_json(value: Any) -> None:
@@ -18,8 +19,6 @@ def print_json(value: Any) -> None:
 
 
 def print_table(header: Sequence[str] | None, rows: Iterable[Sequence[object]]) -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
 
     columns = [Column(name, overflow="fold") for name in header or ("", "")]
     table = Table(*columns, box=None, pad_edge=False, show_header=header is not None)
@@ -33,9 +32,8 @@ def print_table(header: Sequence[str] | None, rows: Iterable[Sequence[object]]) 
     click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
-def print_uses(uses: "Sequence[tuple[str, Use]]") -> None:
+def print_uses(uses: Sequence[tuple[str, Use]]) -> None:
     """Labelled concordance lines, with the word in a column."""
-    from rich.cells import cell_len, set_cell_size
 
     rows = [list(map(inert, (label, use.left, use.text, use.right, use.source))) for label, use in uses]
     labels, _, words, _, sources = (max(map(cell_len, column)) for column in zip(*rows, strict=True))

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
+lazy from rich import progress as rich
+lazy from rich.console import Console
 
 from polyseme.progress import Progress
 
@@ -27,8 +29,6 @@ def _amount(done: int, total: int | None) -> str:
 
 @contextmanager
 def _bars() -> Iterator[Progress]:
-    from rich import progress as rich
-    from rich.console import Console
 
     columns = (
         "{task.description}",

@@ -72,7 +72,7 @@ def senses(
             print_uses([(kind, use) for kind in ("typical", "random") for use in getattr(found, kind)])
 
 
-def _print_ranking(model: "polyseme.SenseModel", topn: int, as_json: bool) -> None:
+def _print_ranking(model: polyseme.SenseModel, topn: int, as_json: bool) -> None:
     ranking = [
         {"word": word, "evidence": evidence, "senses": len(seen), "count": sum(seen)}
         for word, evidence in model.most_ambiguous(topn)
@@ -86,7 +86,7 @@ def _print_ranking(model: "polyseme.SenseModel", topn: int, as_json: bool) -> No
         print_table(("word", "evidence", "senses", "count"), [list(row.values()) for row in ranking])
 
 
-def describe_senses(model: "polyseme.SenseModel", word: str, topn: int) -> list[dict[str, Any]]:
+def describe_senses(model: polyseme.SenseModel, word: str, topn: int) -> list[dict[str, Any]]:
     return [
         {
             "id": sense.id,

@@ -13,6 +13,11 @@ import polyseme
 from polyseme.cli.options import model_argument, reading_options, refuse_given, workers_option
 from polyseme.files import PathLike
 from polyseme.inert import inert
+lazy from polyseme.cli import tag_formats
+lazy from polyseme.cli.tag_formats.json_lines import lacking
+lazy from polyseme.model.tags import beside_tags
+lazy from polyseme.text.readers import Reader
+lazy from polyseme.text.sources import files_under
 
 
 @click.command()
@@ -44,11 +49,6 @@ def tag(
     **options: Any,
 ) -> None:
     """Tag every word of files, folders or standard input, a line or record at a time."""
-    from polyseme.cli import tag_formats
-    from polyseme.cli.tag_formats.json_lines import lacking
-    from polyseme.model.tags import beside_tags
-    from polyseme.text.readers import Reader
-    from polyseme.text.sources import files_under
 
     if as_json and output_format != "jsonl":
         raise click.UsageError(f"--json and --format {output_format} ask for different things.")

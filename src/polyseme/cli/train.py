@@ -14,6 +14,8 @@ from polyseme.cli.output import print_json
 from polyseme.cli.progress import shown_progress
 from polyseme.inert import inert
 from polyseme.progress import silent
+lazy from polyseme.training.checkpoints import checkpoint_path
+lazy from polyseme.training.ranks import launched_rank
 
 
 @click.command()
@@ -79,8 +81,6 @@ def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -
     Reads plain text, JSON Lines, CSV and MediaWiki dumps, compressed or not.
     Under torchrun, its processes share the work.
     """
-    from polyseme.training.checkpoints import checkpoint_path
-    from polyseme.training.ranks import launched_rank
 
     if options["inventory"] is None:
         refuse_given(["inventory_encoding"], "--inventory")

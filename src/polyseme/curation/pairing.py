@@ -17,9 +17,11 @@ class Pairs(NamedTuple):
     ones: Indices
     others: Indices
 
-    def blocks(self) -> list["Pairs"]:
+    def blocks(self) -> list[Pairs]:
         count = len(self.ones) // _PAIRS_AT_ONCE + 1
-        return list(map(Pairs, np.array_split(self.ones, count), np.array_split(self.others, count)))
+        return list(
+            map(Pairs, np.array_split(self.ones, count), np.array_split(self.others, count), strict=True)
+        )
 
 
 def pair_senses(one: SenseModel, other: SenseModel) -> Pairs:

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from polyseme.evaluation.report import Estimate, Score
 
-Numbers = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+type Numbers = NDArray[np.float64]
+type Mask = NDArray[np.bool_]
 # From resamples, and columns with a row for each item, to a figure for each resample.
-Statistic = Callable[..., Numbers]
+type Statistic = Callable[..., Numbers]
 
 _RESAMPLES = 1000
 _WEIGHTS_AT_ONCE = 1 << 18

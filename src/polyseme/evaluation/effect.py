@@ -4,12 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
+lazy from sklearn.pipeline import make_pipeline
+lazy from sklearn.preprocessing import StandardScaler
+lazy from sklearn.svm import SVC
 
-from polyseme.errors import InputError, MissingExtraError
+from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap
 from polyseme.evaluation.bootstrap import Mask, Numbers
 from polyseme.evaluation.reading import cells, numbered_lines, some
 from polyseme.evaluation.report import Report, Score, coverage
+from polyseme.extras import require_extra
 from polyseme.files import PathLike
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.lexicon.wordnet import split_gloss
@@ -88,12 +92,7 @@ def _accuracy(counts: Numbers, labels: Indices, is_covered: Mask) -> Score:
 
 def _predictions(vectors: Floats, labels: Indices, splits: list[tuple[Indices, Indices]]) -> Numbers:
     """LibSVM's defaults on standardised features. An item with no vector gets the largest class."""
-    try:
-        from sklearn.pipeline import make_pipeline
-        from sklearn.preprocessing import StandardScaler
-        from sklearn.svm import SVC
-    except ImportError:
-        raise MissingExtraError("eval") from None
+    require_extra("eval", "sklearn")
     counts, has_vector = np.zeros((len(labels), len(CLASSES))), np.asarray(vectors.any(axis=1))
     for training, test in splits:
         guesses = np.full(len(test), np.bincount(labels[training]).argmax())

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from polyseme.errors import InputError
 from polyseme.files import PathLike, open_text
 from polyseme.text.delimited import split_cells
-
-Item = TypeVar("Item")
 
 
 class Use(NamedTuple):
@@ -50,7 +48,7 @@ def token_span(text: str, index: str) -> tuple[int, int]:
     return start, start + len(tokens[at])
 
 
-def some(items: list[Item], path: PathLike) -> list[Item]:
+def some[Item](items: list[Item], path: PathLike) -> list[Item]:
     if not items:
         raise InputError(f"{path} has no items for this task; check the path and the task's name")
     return items

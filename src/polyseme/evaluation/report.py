@@ -1,5 +1,7 @@
 """What every task returns. Correlations and accuracies are out of 100, as papers give them."""
 
+from typing import SupportsInt
+
 import msgspec
 
 
@@ -26,10 +28,10 @@ class Report(msgspec.Struct, frozen=True):
     coverage: float
     scores: dict[str, Score]
     baselines: dict[str, Score]
-    parts: "dict[str, Report]" = {}
+    parts: dict[str, Report] = {}
     notes: dict[str, str | int | float] = {}
 
 
-def coverage(covered: int, items: int) -> tuple[int, int, float]:
+def coverage(covered: SupportsInt, items: SupportsInt) -> tuple[int, int, float]:
     """A report's first three fields."""
-    return int(items), int(covered), float(covered / max(items, 1))
+    return int(items), int(covered), int(covered) / max(int(items), 1)

@@ -10,7 +10,7 @@ from polyseme.kernels.tables import Floats, unit
 from polyseme.model.sense_model import SenseModel
 
 WITHOUT_CONTEXT = ("globalSim", "avgSim", "weightedSim", "maxSim")
-Similarities = dict[str, float]
+type Similarities = dict[str, float]
 
 
 def sense_cosines(one: Sequence[Floats], other: Sequence[Floats]) -> Floats:

@@ -30,12 +30,12 @@ class Solver:
         self._owners = ragged.owners(offsets)
 
     @classmethod
-    def over_words(cls, model: SenseModel) -> "Solver":
+    def over_words(cls, model: SenseModel) -> Solver:
         vectors = model.word_vectors[:_WORDS]
         return cls(vectors, np.arange(len(vectors) + 1))
 
     @classmethod
-    def over_senses(cls, model: SenseModel) -> "Solver":
+    def over_senses(cls, model: SenseModel) -> Solver:
         """A sense answers with its lemma. A form that is no lemma, such as a plural, has its word vector."""
         table = model.sense_table
         owners = ragged.owners(table.offsets)

@@ -20,7 +20,7 @@ _MEASURES = ("maxSim", "globalSim")
 _LABELLED = re.compile(r"\s*(?:(\d+)|([a-zA-Z]))[.)]\s+(\S.*)")
 _NUMBER = re.compile(r"^\s*\d+[.)]\s+(?=\w)")
 # For each measure, the vectors that a word or phrase can have.
-_Readings = dict[str, list[Floats]]
+type _Readings = dict[str, list[Floats]]
 
 
 class Question(NamedTuple):

@@ -12,6 +12,7 @@ from polyseme.files import PathLike
 from polyseme.model.archive import is_model_file
 from polyseme.model.hub import is_hub_name
 from polyseme.model.sense_model import SenseModel, load
+lazy from polyseme.evaluation.vectors import model_of_vectors
 
 _WITH_SELECTOR = ("coarsewsd", "wsd", "wic", "wsi")
 _TASKS = ("scws", "pairs", "analogies", "wordrep", "effect", "synonyms", *_WITH_SELECTOR)
@@ -73,7 +74,6 @@ def _open(model: SenseModel | PathLike, inventory: PathLike | None) -> tuple[Sen
         if inventory is not None:
             raise OptionError("--inventory is for vector files, and a model has its own; leave it out")
         return model if isinstance(model, SenseModel) else load(model), True
-    from polyseme.evaluation.vectors import model_of_vectors
 
     return model_of_vectors(model, inventory), False
 

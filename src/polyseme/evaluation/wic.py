@@ -40,7 +40,7 @@ def read_pairs(folder: PathLike, split: str) -> list[Pair]:
                 for text, at in zip(texts[:2], indices.split("-"), strict=True)
             ]
             pairs.append(Pair(lemma, pos, [uses[0], uses[1]], {"T": True, "F": False}[answer.upper()]))
-        except (ValueError, LookupError):
+        except ValueError, LookupError:
             raise InputError(
                 f"{place} should have WiC's five tab-separated columns, and T or F for an answer"
             ) from None

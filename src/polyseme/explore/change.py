@@ -1,7 +1,7 @@
 """Sense shares by period or label, and words ranked by how much their shares change."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,9 +16,7 @@ from polyseme.kernels.tables import Indices
 from polyseme.machine import usable_cores
 from polyseme.model.sense_model import SenseModel
 from polyseme.parallel import map_in_order
-
-if TYPE_CHECKING:
-    from polyseme.explore.change_report import ChangeReport
+lazy from polyseme.explore.change_report import ChangeReport
 
 _FEWEST_USES = 20
 _FALSE_DISCOVERIES = 0.05
@@ -95,9 +93,8 @@ class Changes:
             for document in [groups.document_of_passage[kept.passage]]
         ]
 
-    def report(self, words: Iterable[str] | None = None, topn: int = 20) -> "ChangeReport":
+    def report(self, words: Iterable[str] | None = None, topn: int = 20) -> ChangeReport:
         """Of those words, or else of the first in the ranking."""
-        from polyseme.explore.change_report import ChangeReport
 
         words = [words] if isinstance(words, str) else words or [word.word for word in self.words[:topn]]
         return ChangeReport(self, list(map(self._model.headword, words)))

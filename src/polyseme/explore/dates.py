@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import dateutil.parser
 
-Order = Literal["day-first", "month-first"]
+type Order = Literal["day-first", "month-first"]
 
 _MONTH = r"(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)[a-z]*"
 _TIME = r"(?:(?:t|,?\s+|[-+](?=\d\d:))\d{1,2}[:.]?\d\d.*|z)?"
@@ -94,7 +94,7 @@ def _with_month_name(text: str) -> Date | None:
                 dateutil.parser.parse(text.upper(), default=datetime.datetime(*default), ignoretz=True)
                 for default in ((2000, 1, 1), (2004, 3, 20))
             )
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return None
     if (one.year, one.month) != (other.year, other.month) or str(one.year) not in re.findall(r"\d{3,}", text):
         return None

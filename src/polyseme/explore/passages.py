@@ -24,7 +24,7 @@ from polyseme.text.sources import Source, checked_document, open_source
 from polyseme.text.tokenizer import Document
 
 # Besides what training takes: records with fields, as dictionaries.
-Records = Source | Iterable[Mapping[str, Any]]
+type Records = Source | Iterable[Mapping[str, Any]]
 
 _MISSING = {"-", "--", "?", "n.d.", "n/a", "N/A", "#N/A", "nan", "NaN", "NaT", "<NA>"}
 

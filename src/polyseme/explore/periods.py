@@ -7,7 +7,7 @@ from polyseme.errors import InputError, OptionError
 from polyseme.explore.dates import Date, Order, lacks_century, readings, unix_dates
 
 # A number of years, "month", "none" for labels, or None for whatever suits the dates.
-Step = int | str | None
+type Step = int | str | None
 
 _MOST_PERIODS = 30
 _STEPS: dict[str, Step] = {"none": "none", "month": "month", "year": 1, "decade": 10, "century": 100}
@@ -20,8 +20,8 @@ class Period(NamedTuple):
 
 
 def checked_step(period: str | int | None, order: Order | None) -> Step:
-    if order not in (None, *get_args(Order)):
-        raise OptionError(f"--date-order is one of {', '.join(get_args(Order))}")
+    if order not in (None, *get_args(Order.__value__)):
+        raise OptionError(f"--date-order is one of {', '.join(get_args(Order.__value__))}")
     name = str(period).lower()
     if period is None or name in _STEPS:
         return period and _STEPS[name]
@@ -37,7 +37,8 @@ def as_dates(places: dict[str, str], step: Step, order: Order | None) -> list[Da
     found = {value: readings(value, step is not None) for value in places if value.lower() not in _UNDATED}
     if step is not None:
         found |= {
-            value: dict.fromkeys(get_args(Order), date) for value, date in unix_dates(list(found)).items()
+            value: dict.fromkeys(get_args(Order.__value__), date)
+            for value, date in unix_dates(list(found)).items()
         }
     others = [value for value, dates in found.items() if not dates]
     if step is None and _are_labels(list(found), others):
@@ -77,7 +78,7 @@ def _fault(value: str) -> str:
 
 def _orders(found: dict[str, dict[Order, Date]], places: dict[str, str], order: Order | None) -> list[Order]:
     """Those of day and month that fit every value."""
-    orders: list[Order] = [order] if order else list(get_args(Order))
+    orders: list[Order] = [order] if order else list(get_args(Order.__value__))
     for value, meanings in found.items():
         if meanings.keys().isdisjoint(orders):
             raise InputError(

@@ -11,7 +11,7 @@ from polyseme.kernels.cpu.sampling import Random, below
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.ragged import offsets_of
 
-Doubles = NDArray[np.float64]
+type Doubles = NDArray[np.float64]
 
 ROUNDS = 200
 _FEWEST_TO_RESAMPLE = 20

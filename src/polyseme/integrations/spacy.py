@@ -4,13 +4,15 @@ import functools
 import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.errors import MissingExtraError, OptionError
 from polyseme.ragged import owners, ranks
+lazy from polyseme.model.sense_model import SenseModel, load
+lazy from polyseme.model.tags import TagArrays
 
 try:
     from spacy.attrs import IDX, LENGTH
@@ -20,9 +22,6 @@ try:
 except ImportError:
     raise MissingExtraError("spacy") from None
 
-if TYPE_CHECKING:
-    from polyseme.model.sense_model import SenseModel
-    from polyseme.model.tags import TagArrays
 
 _ATTRIBUTES = "sense", "sense_probability"
 _FILE = "model.polyseme"
@@ -41,7 +40,7 @@ class SenseTagger:
         _register_attributes()
 
     @functools.cached_property
-    def sense_model(self) -> "SenseModel":
+    def sense_model(self) -> SenseModel:
         """Opened on first use, since a saved pipeline brings its own copy. spaCy itself reads any `model`."""
         if self._path is None:
             raise OptionError('name a model: nlp.add_pipe("polyseme", config={"model": "my.polyseme"})')
@@ -60,7 +59,7 @@ class SenseTagger:
         Path(path).mkdir(exist_ok=True)
         self.sense_model.save(Path(path, _FILE))
 
-    def from_disk(self, path: Path, exclude: Iterable[str] = ()) -> "SenseTagger":
+    def from_disk(self, path: Path, exclude: Iterable[str] = ()) -> SenseTagger:
         self.sense_model = _load(Path(path, _FILE))
         return self
 
@@ -84,13 +83,12 @@ def _is_our_key(key: object) -> bool:
     return False
 
 
-def _load(path: str | Path) -> "SenseModel":
-    from polyseme.model.sense_model import load  # spaCy imports this module for every pipeline.
+def _load(path: str | Path) -> SenseModel:
 
     return load(path)
 
 
-def _annotate(docs: list[Doc], tags: "TagArrays", ids: tuple[str, ...], by_tokens: bool) -> None:
+def _annotate(docs: list[Doc], tags: TagArrays, ids: tuple[str, ...], by_tokens: bool) -> None:
     cuts = np.array([0, *itertools.accumulate(map(len, docs))])
     offsets, lengths = np.concatenate([doc.to_array([IDX, LENGTH]) for doc in docs]).view(np.int64).T
     starts = _end_to_end(ranks(cuts) if by_tokens else offsets, cuts)

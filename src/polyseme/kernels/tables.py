@@ -1,14 +1,13 @@
 """Tables of vectors: their types, their layout in training, and their lengths."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
-Indices = NDArray[np.int64]
-Tokens = NDArray[np.uint32]
-Array = TypeVar("Array", bound=NDArray[Any])
+type Floats = NDArray[np.float32]
+type Indices = NDArray[np.int64]
+type Tokens = NDArray[np.uint32]
 
 FLOATS_PER_LINE = 16
 # A table of neighbours has a block of rows for each of the two places on each side of a word.
@@ -52,7 +51,7 @@ def unpadded(table: Floats, vector_size: int) -> Floats:
     return np.ascontiguousarray(table[:, :vector_size])
 
 
-def read_only(array: Array) -> Array:
+def read_only[Array: NDArray[Any]](array: Array) -> Array:
     """A view that cannot be written. Numba would compile a kernel again for a writable array."""
     view = array.view()
     view.flags.writeable = False

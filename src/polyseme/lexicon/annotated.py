@@ -77,7 +77,7 @@ def _tokens(document: Element) -> Iterator[Element]:
 
 
 # A token's text and, if it is tagged, a Mark's fields from `id` on.
-_Token = tuple[str, tuple[str, str, str, list[str]] | None]
+type _Token = tuple[str, tuple[str, str, str, list[str]] | None]
 
 
 def _semcor_token(token: Element) -> _Token:

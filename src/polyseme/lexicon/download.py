@@ -5,6 +5,8 @@ import tarfile
 import zipfile
 from pathlib import Path, PurePosixPath
 
+lazy import pooch
+
 from polyseme.downloads import downloaded
 from polyseme.errors import InputError
 from polyseme.outputs import replacing, writing
@@ -22,7 +24,6 @@ def default_wordnet() -> Path:
         if not Path(named).is_dir():
             raise InputError(f"WNSEARCHDIR names {named}, which is not a folder; correct it or unset it")
         return Path(named)
-    import pooch
 
     cached = Path(pooch.os_cache("polyseme"), "wordnet-3.0.zip")
     if not cached.exists():

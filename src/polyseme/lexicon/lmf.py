@@ -6,16 +6,17 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from polyseme.errors import InputError, MissingExtraError
+lazy import wn
+lazy from wn import lmf, project
+lazy from wn.compat import sensekey
+
+from polyseme.errors import InputError
+from polyseme.extras import require_extra
 from polyseme.lexicon.inventory import Inventory, ListedSense, Relations, Synset, part_of_speech
 
 
 def read_lmf(path: Path) -> Inventory:
-    try:
-        import wn
-        from wn import lmf, project
-    except ImportError:
-        raise MissingExtraError("lmf") from None
+    require_extra("lmf", "wn")
     try:
         lexicons = [
             lexicon
@@ -92,7 +93,6 @@ def _texts(record: Any, field: str) -> list[str]:
 
 def _sense_id(sense: Any, lexicon: Any) -> str:
     """The sense key, where the lexicon has one: as metadata, or escaped in Open English WordNet's ids."""
-    from wn.compat import sensekey
 
     identifier = (sense.get("meta") or {}).get("identifier", "")
     if "%" in identifier:

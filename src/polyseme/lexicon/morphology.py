@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from polyseme.lexicon.inventory import Inventory
 
 # A spelling, and roughly what part of its lemma's uses it has. That settles "saw" and "building".
-Form = tuple[str, float]
+type Form = tuple[str, float]
 
 _LEMMA_SHARES = {"n": 0.7, "v": 0.3}
 _LISTED, _PLURAL, _POSSESSIVE, _COMPARED = 0.3, 0.27, 0.03, 0.025

@@ -11,9 +11,9 @@ from pathlib import Path
 from polyseme.errors import InputError
 from polyseme.lexicon.inventory import Inventory, ListedSense, Relations, Synset
 
-Folder = Path | zipfile.Path
+type Folder = Path | zipfile.Path
 # A sense's key, its synset's offset, its number among the lemma's senses, and its tag count.
-IndexRow = list[str]
+type IndexRow = list[str]
 
 _FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _POS_OF_TYPE = {"n": "n", "v": "v", "a": "a", "r": "r", "s": "a"}

@@ -1,6 +1,7 @@
 """Sets a selector's temperature on pseudo-words: pairs of words that are treated as two senses of one."""
 
 import numpy as np
+lazy from scipy.optimize import minimize_scalar
 
 from polyseme.kernels.tables import unit
 from polyseme.methods.context_space import ContextSpace
@@ -14,7 +15,6 @@ _COLDEST, _HOTTEST = 0.02, 0.5
 
 def fit_temperature(corpus: Corpus, space: ContextSpace, occurrences: Occurrences) -> float:
     """The one under which centroids from half of each word's uses best predict which word the rest are."""
-    from scipy.optimize import minimize_scalar  # Slow to import, and no other method needs it.
 
     sampled = len(occurrences.starts) - 1
     words = np.unique(np.linspace(sampled // 100, sampled // 3, _WORDS).astype(int))

@@ -7,7 +7,7 @@ from polyseme.methods import induced, linked, mssg, mssg_paper, muse, muse_paper
 from polyseme.methods.config import Config
 from polyseme.methods.recipe import Recipe
 
-Preset = tuple[type[Config], Recipe]
+type Preset = tuple[type[Config], Recipe]
 
 
 class Method(NamedTuple):

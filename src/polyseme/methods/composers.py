@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from polyseme.extras import require_extra
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.lexicon.inventory import Inventory
 from polyseme.methods.linking import Link
-from polyseme.training.devices import require_torch
 from polyseme.training.loop import Trainer
+lazy from polyseme.methods import gloss_cnn
 
-Composer = Literal["cnn", "average", "random"]
+type Composer = Literal["cnn", "average", "random"]
 
 # Beside the mean variance of a feature.
 _RIDGE = 0.1
@@ -37,7 +38,7 @@ class Materials(NamedTuple):
 
 def require_composer(composer: Composer) -> None:
     if composer == "cnn":
-        require_torch(", or use --composer average")
+        require_extra("torch", "torch", ", or use --composer average")
 
 
 def compose(trainer: Trainer, composer: Composer, materials: Materials, gloss_epochs: int) -> Floats:
@@ -48,7 +49,6 @@ def compose(trainer: Trainer, composer: Composer, materials: Materials, gloss_ep
         shape = len(materials.inventory.senses), materials.word_vectors.shape[1]
         noise = np.random.default_rng(trainer.seed_for("composer")).standard_normal(shape, np.float32)
         return noise / np.float32(shape[1])
-    from polyseme.methods import gloss_cnn  # PyTorch is optional, and slow to import.
 
     schedule = gloss_cnn.Schedule(
         gloss_epochs, trainer.workers, trainer.seed_for("composer"), trainer.backend.device

@@ -1,7 +1,7 @@
 """The options that all methods share, and the one place that checks any method's options."""
 
 import re
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -11,14 +11,14 @@ from polyseme.errors import OptionError
 from polyseme.limits import LARGEST_VECTOR_SIZE, MOST_INDUCED_SENSES
 from polyseme.machine import usable_cores
 
-Epochs = Annotated[int, Meta(ge=1, le=10_000)]
-Negative = Annotated[int, Meta(ge=1, le=1_000)]
-MinCount = Annotated[int, Meta(ge=0)]
-Sample = Annotated[float, Meta(ge=0, le=1e15)]
-SenseCount = Annotated[int, Meta(ge=1, le=MOST_INDUCED_SENSES)]
-SplitCount = Annotated[int, Meta(ge=1)]
-PriorWeight = Annotated[float, Meta(ge=0, le=10)]
-Rate = Annotated[float, Meta(gt=0, le=1_000)]
+type Epochs = Annotated[int, Meta(ge=1, le=10_000)]
+type Negative = Annotated[int, Meta(ge=1, le=1_000)]
+type MinCount = Annotated[int, Meta(ge=0)]
+type Sample = Annotated[float, Meta(ge=0, le=1e15)]
+type SenseCount = Annotated[int, Meta(ge=1, le=MOST_INDUCED_SENSES)]
+type SplitCount = Annotated[int, Meta(ge=1)]
+type PriorWeight = Annotated[float, Meta(ge=0, le=10)]
+type Rate = Annotated[float, Meta(gt=0, le=1_000)]
 
 
 class Config(msgspec.Struct, frozen=True, kw_only=True):
@@ -40,10 +40,7 @@ class WarmStartConfig(Config, frozen=True, kw_only=True):
     warm_epochs: Epochs | None = None
 
 
-AnyConfig = TypeVar("AnyConfig", bound=Config)
-
-
-def make_config(kind: type[AnyConfig], options: dict[str, Any], method: str) -> AnyConfig:
+def make_config[AnyConfig: Config](kind: type[AnyConfig], options: dict[str, Any], method: str) -> AnyConfig:
     """Constructing a config directly would skip these checks."""
     for name in options:
         if name not in kind.__struct_fields__:

@@ -176,7 +176,7 @@ def _batches(glosses: Glosses, numbers: Indices, size: int) -> list[Indices]:
 
 def _padded(glosses: Glosses, numbers: Indices) -> Indices:
     starts, ends = glosses.cuts[numbers, None], glosses.cuts[numbers + 1, None]
-    places = starts + np.arange(min((ends - starts).max(), LONGEST_GLOSS))
+    places = starts + np.arange(min(int((ends - starts).max()), LONGEST_GLOSS))
     return np.where(places < ends, glosses.tokens.take(places, mode="clip") + 1, 0)
 
 

@@ -104,16 +104,19 @@ def _selector(arrays: Arrays) -> Selector:
 def _meanings(words: Floats, graph: SynsetGraph, trainer: Trainer) -> Floats:
     """The anchors of the inventory's senses, in the space of the word vectors."""
     weights = frequency_weights(trainer.corpus.vocabulary.frequencies, HALF_WEIGHT_FREQUENCY)
-    anchors = graph.anchors(unit(words - words.mean(axis=0)) * weights.astype(np.float32)[:, None])
+    anchors = graph.anchors(
+        unit(words - words.mean(axis=0, dtype=np.float32)) * weights.astype(np.float32)[:, None]
+    )
     # All glosses lean one way, as a genre does. A few glosses cannot tell that from their meanings.
-    return unit(anchors - anchors.sum(axis=0) / (len(anchors) + 100))
+    return unit(anchors - anchors.sum(axis=0, dtype=np.float32) / np.float32(len(anchors) + 100))
 
 
 def _first_vectors(warm: Arrays, meanings: Floats, link: Link) -> Arrays:
     """A sense starts as its word or lemma. If the corpus lacks that, it starts as its meaning."""
     words = np.concatenate([link.own_words, link.lemma_words])
     inputs, outputs = take_rows(warm["inputs"], words), take_rows(warm["outputs"], words)
-    missing, mean = np.flatnonzero(words < 0), warm["inputs"].mean(axis=0)
+    missing = np.flatnonzero(words < 0)
+    mean = warm["inputs"].mean(axis=0, dtype=np.float32)
     inputs[missing], outputs[missing] = mean, warm["outputs"].mean(axis=0)
     usual_length = np.median(lengths(warm["inputs"] - mean))
     inputs[missing, : meanings.shape[1]] += usual_length * meanings[missing - len(link.own_words)]

@@ -29,7 +29,7 @@ from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
 from polyseme.training.passes import epochs_for
 
-Cosine = Annotated[float, Meta(ge=-1, le=1)]
+type Cosine = Annotated[float, Meta(ge=-1, le=1)]
 
 _SELECTOR = SelectorSettings(reach=64, decay=0.95, temperature=0.1)
 # What a cluster that k-means found counts for, in contexts.

@@ -26,7 +26,7 @@ from polyseme.training.backend import Step
 from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
 
-SelectorRate = Annotated[float, Meta(ge=0, le=1_000)]
+type SelectorRate = Annotated[float, Meta(ge=0, le=1_000)]
 
 _RULES = {
     "policy": reinforcement.POLICY,

@@ -15,4 +15,4 @@ class Learned(NamedTuple):
 
 
 # Called with the trainer, the method's own config, any start vectors and, if it takes one, an `inventory`.
-Recipe = Callable[..., Learned]
+type Recipe = Callable[..., Learned]

@@ -65,7 +65,7 @@ class SelfTrainer:
         names = np.unique(
             [inventory.synsets[sense.synset].pos for sense in inventory.senses], return_inverse=True
         )[1]
-        self._parts = np.eye(min(names.max() + 1, _MOST_PARTS_OF_SPEECH), dtype=np.float32).take(
+        self._parts = np.eye(min(int(names.max()) + 1, _MOST_PARTS_OF_SPEECH), dtype=np.float32).take(
             names, 0, mode="clip"
         )
         self._traits = np.hstack([meanings, self._parts])

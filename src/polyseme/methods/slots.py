@@ -26,7 +26,7 @@ def frequent_words(vocabulary: Vocabulary, least_count: int) -> int:
 
 def count_senses(trainer: Trainer, selector: Selector, matcher: Matcher) -> Indices:
     """How often tagging the corpus gives each sense."""
-    counts = np.zeros(max(len(selector.keys), matcher.senses.max() + 1), np.int64)
+    counts = np.zeros(max(len(selector.keys), int(matcher.senses.max()) + 1), np.int64)
     choose, lock = trainer.backend.choosing(selector.among(matcher)), threading.Lock()
     size = chunks_per_step(trainer.chunks, trainer.backend.tokens_per_step, len(trainer.chunks))
 

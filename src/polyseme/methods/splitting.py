@@ -52,7 +52,7 @@ class _Uses(NamedTuple):
     close: Floats
     blocks: Indices
 
-    def part(self, rows: Indices, blocks: Indices) -> "_Uses":
+    def part(self, rows: Indices, blocks: Indices) -> _Uses:
         return _Uses(self.contexts[rows], self.close[rows], blocks[rows])
 
 

@@ -11,6 +11,7 @@ import xxhash
 from threadpoolctl import threadpool_limits
 
 from polyseme.errors import OptionError
+from polyseme.extras import require_extra
 from polyseme.files import PathLike, file_name
 from polyseme.lexicon.annotated import read_annotated, with_tag_counts
 from polyseme.lexicon.sources import read_inventory
@@ -29,10 +30,11 @@ from polyseme.text.readers import Reader
 from polyseme.text.sources import Source, open_source
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.training.checkpoints import Checkpoints
-from polyseme.training.devices import open_backend, require_torch
+from polyseme.training.devices import open_backend
 from polyseme.training.loop import Trainer
 from polyseme.training.ranks import Ranks, place_on_machine
 from polyseme.version import __version__
+lazy from polyseme.training.distributed import joined
 
 _SOURCES_RECORDED = 100
 
@@ -132,8 +134,7 @@ def train(
 def _ranks(distributed: bool, device: str) -> AbstractContextManager[Ranks]:
     if not distributed:
         return nullcontext(Ranks())
-    require_torch()
-    from polyseme.training.distributed import joined
+    require_extra("torch", "torch")
 
     return joined(device)
 

@@ -82,7 +82,7 @@ def _start(
     corpus, size, own = trainer.corpus, config.vector_size, len(link.own_words)
     warm = warm_start(trainer, config, config.warm_epochs, start)
     words = warm["inputs"][:, :size]
-    mean = words.mean(axis=0)
+    mean = words.mean(axis=0, dtype=np.float32)
     materials = Materials(inventory, link, words - mean)
     composed = compose(trainer, config.composer, materials, config.gloss_epochs)
     if config.composer == "cnn":

@@ -3,12 +3,14 @@
 import mmap
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
+lazy from safetensors import SafetensorError
+lazy from safetensors.numpy import save_file
 
 from polyseme.errors import ModelFileError, OutputError
 from polyseme.files import PathLike
@@ -16,9 +18,8 @@ from polyseme.outputs import replacing
 
 FORMAT_VERSION = 1
 
-Arrays = dict[str, NDArray[Any]]
-Kind = Literal["model", "checkpoint"]
-Header = TypeVar("Header")
+type Arrays = dict[str, NDArray[Any]]
+type Kind = Literal["model", "checkpoint"]
 
 _DTYPES = {"F32": np.float32, "F64": np.float64, "I64": np.int64, "U8": np.uint8}
 
@@ -30,15 +31,13 @@ class _Tensor(msgspec.Struct):
 
 
 @dataclass(frozen=True)
-class Archive(Generic[Header]):
+class Archive[Header]:
     header: Header
     arrays: Arrays
     checksum: str
 
 
 def write_archive(path: PathLike, kind: Kind, header: msgspec.Struct, arrays: Arrays) -> None:
-    from safetensors import SafetensorError
-    from safetensors.numpy import save_file
 
     # safetensors would silently write the wrong values for a strided array.
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
@@ -56,7 +55,7 @@ def write_archive(path: PathLike, kind: Kind, header: msgspec.Struct, arrays: Ar
             raise OutputError(f"cannot write {path}: {error}") from error
 
 
-def read_archive(path: PathLike, kind: Kind, header_type: type[Header]) -> Archive[Header]:
+def read_archive[Header](path: PathLike, kind: Kind, header_type: type[Header]) -> Archive[Header]:
     """Maps the arrays read-only. safetensors' own loader would copy them into every process."""
     try:
         with Path(path).open("rb") as file:

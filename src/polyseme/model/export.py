@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
 import msgspec
 import numpy as np
+lazy from gensim.models import KeyedVectors
 
-from polyseme.errors import MissingExtraError, OptionError, OutputError
+from polyseme.errors import OptionError, OutputError
+from polyseme.extras import require_extra
 from polyseme.files import STANDARD_STREAM, PathLike, format_suffix, open_bytes
 from polyseme.inert import as_cell
 from polyseme.kernels.tables import Floats, Indices
@@ -16,12 +18,13 @@ from polyseme.model.storage import ModelParts
 from polyseme.model.vector_files import HEADER
 from polyseme.outputs import create_bytes, writing
 
-if TYPE_CHECKING:
-    from gensim.models import KeyedVectors
+type ExportFormat = Literal["word2vec", "word2vec-binary", "projector"]
+type ExportKeys = Literal["senses", "words"]
 
-ExportFormat = Literal["word2vec", "word2vec-binary", "projector"]
-ExportKeys = Literal["senses", "words"]
-
+_WITHOUT_GENSIM = (
+    ". If gensim has no build for this Python, write the vectors with model.export(), "
+    "and load that file with KeyedVectors.load_word2vec_format() under Python 3.13"
+)
 _ROWS_AT_ONCE = 256
 _PROJECTOR_HEADER = b"key\tcount\n"
 _SEPARATORS = re.compile(r"[\x00-\x20\x7f-\x9f\ud800-\udfff]")
@@ -31,8 +34,8 @@ def export_vectors(
     parts: ModelParts, path: PathLike, format: ExportFormat | None, keys: ExportKeys | None
 ) -> None:
     format = format or format_for(path)
-    if format not in get_args(ExportFormat):
-        raise OptionError(f"the format is one of {get_args(ExportFormat)}")
+    if format not in get_args(ExportFormat.__value__):
+        raise OptionError(f"the format is one of {get_args(ExportFormat.__value__)}")
     if path != STANDARD_STREAM and Path(path).is_file() and not _holds_only_vectors(path):
         raise OutputError(
             f"{path} is no word2vec file and would be lost; export to another, or delete it first"
@@ -62,11 +65,8 @@ def _holds_only_vectors(path: PathLike) -> bool:
     return not start or bool(HEADER.fullmatch(start))
 
 
-def keyed_vectors(parts: ModelParts, keys: ExportKeys | None) -> "KeyedVectors":
-    try:
-        from gensim.models import KeyedVectors
-    except ImportError:
-        raise MissingExtraError("gensim") from None
+def keyed_vectors(parts: ModelParts, keys: ExportKeys | None) -> KeyedVectors:
+    require_extra("gensim", "gensim", _WITHOUT_GENSIM)
     names, counts, vectors = _chosen(parts, keys)
     order = (-counts).argsort(stable=True)  # gensim's restrict_vocab takes the first keys for the commonest.
     result = KeyedVectors(vectors.shape[1])
@@ -78,8 +78,8 @@ def keyed_vectors(parts: ModelParts, keys: ExportKeys | None) -> "KeyedVectors":
 
 def _chosen(parts: ModelParts, keys: ExportKeys | None) -> tuple[list[str], Indices, Floats]:
     """Names, counts and vectors."""
-    if keys not in (None, *get_args(ExportKeys)):
-        raise OptionError(f"the keys are one of {get_args(ExportKeys)}")
+    if keys not in (None, *get_args(ExportKeys.__value__)):
+        raise OptionError(f"the keys are one of {get_args(ExportKeys.__value__)}")
     table, words = parts.senses, parts.senses.vocabulary.words
     if keys == "words" or (keys is None and len(table) == len(words) == table.first_tied):
         return words, table.vocabulary.counts, parts.word_vectors

@@ -3,7 +3,10 @@
 import re
 from urllib.parse import unquote
 
-from polyseme.errors import MissingExtraError, ModelFileError, OptionError
+lazy from huggingface_hub import hf_hub_download
+
+from polyseme.errors import ModelFileError, OptionError
+from polyseme.extras import require_extra
 
 _SCHEME, _USUAL_FILE = "hf://", "model.polyseme"
 _NAME = re.compile(r"(?P<repo_id>[\w.-]+/[\w.-]+)(?:@(?P<revision>[^/]+))?(?:/(?P<filename>.+)|/?)")
@@ -18,10 +21,7 @@ def download(name: str) -> str:
     parts = _NAME.fullmatch(name.removeprefix(_SCHEME))
     if parts is None:
         raise OptionError(f"{name} is not of the form {_SCHEME}OWNER/REPOSITORY[@REVISION][/FILE]")
-    try:
-        from huggingface_hub import hf_hub_download
-    except ImportError:
-        raise MissingExtraError("hub") from None
+    require_extra("hub", "huggingface_hub")
     file = parts["filename"] or _USUAL_FILE
     try:
         return str(

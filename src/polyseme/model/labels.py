@@ -19,7 +19,7 @@ class Labels(msgspec.Struct, frozen=True):
     glosses: list[str]
     merged: dict[str, str] = {}
 
-    def keeping(self, rows: list[int], merged: dict[str, str]) -> "Labels":
+    def keeping(self, rows: list[int], merged: dict[str, str]) -> Labels:
         """The labels of those senses alone, in that order."""
         first = len(self.synset_of_sense) - len(self.ids)
         tied = [row - first for row in rows if row >= first]

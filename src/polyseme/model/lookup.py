@@ -55,7 +55,7 @@ class Lookup:
         self._entries[0], self._learned = -1, 1
 
 
-_ALIVE: "weakref.WeakSet[Lookup]" = weakref.WeakSet()
+_ALIVE: weakref.WeakSet[Lookup] = weakref.WeakSet()
 
 
 def _after_fork() -> None:

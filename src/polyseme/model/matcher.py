@@ -12,6 +12,8 @@ from polyseme.ragged import sizes_of
 from polyseme.text.marks import BOUNDS, WORD
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
+lazy from polyseme.kernels.cpu.phrases import join_phrases
+lazy from polyseme.text.words import split_phrases
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,7 @@ class Matcher:
     is_joined: NDArray[np.uint8]
 
     @classmethod
-    def plain(cls, vocabulary: Vocabulary, offsets: Indices) -> "Matcher":
+    def plain(cls, vocabulary: Vocabulary, offsets: Indices) -> Matcher:
         """Each word has a run of senses of its own, and there is nothing else."""
         words = np.arange(len(vocabulary))
         return cls(
@@ -63,7 +65,6 @@ class Matcher:
 
     def find_phrases(self, phrases: Sequence[str], tokenizer: Tokenizer) -> Indices:
         """The entry that each is as a whole, or -1."""
-        from polyseme.text.words import split_phrases  # Brings in Numba, which most queries do without.
 
         words = split_phrases(phrases, tokenizer.pretokenized)
         found = np.array([self._find_word(tokenizer.normalise(text)) for text in words.texts()], np.int64)
@@ -103,7 +104,6 @@ class Matcher:
 
     @functools.cached_property
     def _join_phrases(self) -> Callable[[NDArray[np.uint8], Tokens, Tokens, Indices], int]:
-        from polyseme.kernels.cpu.phrases import join_phrases
 
         return functools.partial(join_phrases, read_only(self.phrase_offsets), read_only(self.phrase_links))
 

@@ -10,9 +10,9 @@ from polyseme.model.keys import Meaning
 from polyseme.model.search import Ranking, Space, top_rows
 from polyseme.model.senses import SenseTable
 
-Nearest = list[tuple[str, float]]
+type Nearest = list[tuple[str, float]]
 # Keys, each to be added or taken away.
-Query = Sequence[tuple[int, Meaning]]
+type Query = Sequence[tuple[int, Meaning]]
 
 _WORD_DISCOUNT = 0.5
 

@@ -2,16 +2,14 @@
 
 import html
 from collections.abc import Sequence
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
+from typing import Any
 
 _ROWS_SHOWN = 200
 # Notebooks would typeset the text between two dollar signs as mathematics.
 _NO_MATHEMATICS = "tex2jax_ignore mathjax_ignore"
 
 
-class Table(list[Item]):
+class Table[Item](list[Item]):
     """A plain list, of items that name their `columns`."""
 
     def _repr_html_(self) -> str | None:

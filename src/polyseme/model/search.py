@@ -11,7 +11,7 @@ from polyseme.kernels.tables import Floats, Indices, lengths, unit
 from polyseme.ragged import offsets_of, ranks
 
 # Rows with their scores, falling.
-Ranking = list[tuple[int, float]]
+type Ranking = list[tuple[int, float]]
 # As many scores as stay in the processor's cache until they are read.
 _QUERIES_AT_ONCE, _SCORES_AT_ONCE = 1024, 1 << 21
 _GROUP = 64

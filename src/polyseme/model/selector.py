@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 import numpy as np
@@ -11,9 +11,8 @@ from polyseme.kernels.tables import Floats, Indices, Tokens, read_only
 from polyseme.model.folding import Folding
 from polyseme.model.matcher import Matcher
 from polyseme.text.marks import WORD
-
-if TYPE_CHECKING:
-    from polyseme.kernels.cpu.contexts import Channel
+lazy from polyseme.kernels.cpu.contexts import Channel
+lazy from polyseme.kernels.cpu.selection import Keys, select_senses
 
 _CONTEXTS_AT_ONCE = 256
 
@@ -30,9 +29,7 @@ class SelectorSettings(msgspec.Struct, frozen=True):
     padded: bool = True
     rule: Literal["softmax", "inverse-distance"] = "softmax"
 
-    def channel(self, features: Floats) -> "Channel":
-        # Numba is slow to import, and most queries do without it.
-        from polyseme.kernels.cpu.contexts import Channel
+    def channel(self, features: Floats) -> Channel:
 
         return Channel(features, self.reach, self.decay, self.padded)
 
@@ -61,7 +58,7 @@ class Selector:
     neighbours: Floats | None = None
     folding: Folding | None = None
 
-    def among(self, matcher: Matcher) -> "Chooser":
+    def among(self, matcher: Matcher) -> Chooser:
         return Chooser(self, matcher)
 
 
@@ -69,7 +66,6 @@ class Chooser:
     """A selector with the candidates that it chooses among."""
 
     def __init__(self, selector: Selector, matcher: Matcher) -> None:
-        from polyseme.kernels.cpu.selection import Keys, select_senses
 
         settings, self._folding = selector.settings, selector.folding
         offsets, keyed = selector.folding[:2] if selector.folding else (matcher.offsets, matcher.senses)

@@ -4,9 +4,10 @@ import functools
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
+lazy from gensim.models import KeyedVectors
 
 from polyseme.errors import ModelFileError, OptionError
 from polyseme.files import PathLike
@@ -25,13 +26,9 @@ from polyseme.model.tags import Tag, TagArrays
 from polyseme.parallel import map_in_order
 from polyseme.text.sources import batches, checked_document, require_not_a_table
 from polyseme.text.tokenizer import Document
-
-if TYPE_CHECKING:
-    from gensim.models import KeyedVectors
-
-    from polyseme.model.analysis import Analyser, Analysis
-    from polyseme.model.tagging import Tagger
-    from polyseme.model.targeting import Disambiguator
+lazy from polyseme.model.analysis import Analyser, Analysis
+lazy from polyseme.model.tagging import Tagger
+lazy from polyseme.model.targeting import Disambiguator
 
 # In characters. Tags take far more memory than arrays do.
 _TAG_BATCH, _ARRAY_BATCH = 1 << 15, 1 << 17
@@ -195,13 +192,13 @@ class SenseModel:
         """Writes the vectors for other tools: by default the senses', unless every word has just one."""
         export_vectors(self.parts, path, format, keys)
 
-    def to_gensim(self, keys: ExportKeys | None = None) -> "KeyedVectors":
+    def to_gensim(self, keys: ExportKeys | None = None) -> KeyedVectors:
         """A copy of the same vectors as `export` writes, the commonest first, with their counts."""
         return keyed_vectors(self.parts, keys)
 
     def _analyse(
         self, texts: Iterable[Document], min_probability: float, workers: int | None, batch_size: int
-    ) -> "Iterator[Analysis]":
+    ) -> Iterator[Analysis]:
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise OptionError("this takes an iterable of texts, such as an open file; use tag for one")
         require_not_a_table(texts)
@@ -215,20 +212,17 @@ class SenseModel:
         )
 
     @functools.cached_property
-    def _analyser(self) -> "Analyser":
-        from polyseme.model.analysis import Analyser  # Brings in Numba.
+    def _analyser(self) -> Analyser:
 
         return Analyser(self.tokenizer, self.sense_table, self.parts.selector)
 
     @functools.cached_property
-    def _tagger(self) -> "Tagger":
-        from polyseme.model.tagging import Tagger
+    def _tagger(self) -> Tagger:
 
         return Tagger(self.sense_table)
 
     @functools.cached_property
-    def _disambiguator(self) -> "Disambiguator":
-        from polyseme.model.targeting import Disambiguator
+    def _disambiguator(self) -> Disambiguator:
 
         return Disambiguator(self._analyser)
 

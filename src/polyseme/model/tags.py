@@ -3,7 +3,7 @@
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import ClassVar, NamedTuple, Protocol, TypeVar
+from typing import ClassVar, NamedTuple, Protocol
 
 import msgspec
 import numpy as np
@@ -70,7 +70,7 @@ class TagArrays(NamedTuple):
 
     def texts(self) -> list[str]:
         """The word or phrase of each tag, as it was written."""
-        owners = map(itertools.repeat, self.documents, np.diff(self.cuts).tolist())
+        owners = map(itertools.repeat, self.documents, np.diff(self.cuts).tolist(), strict=True)
         columns = itertools.chain.from_iterable(owners), self.starts.tolist(), self.ends.tolist()
         parts = [document[start:end] for document, start, end in zip(*columns, strict=True)]
         return parts if isinstance(self.documents[0], str) else list(map(text_of, parts))  # type: ignore[return-value]
@@ -81,10 +81,7 @@ class _HasText(Protocol):
     def text(self) -> Document: ...
 
 
-Item = TypeVar("Item", bound=_HasText)
-
-
-def beside_tags(
+def beside_tags[Item: _HasText](
     items: Iterable[Item], tag_arrays: Callable[[Iterable[Document]], Iterator[TagArrays]]
 ) -> Iterator[tuple[list[Item], TagArrays]]:
     """Each batch of tags, with the items whose texts it is of."""

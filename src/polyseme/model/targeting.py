@@ -12,7 +12,7 @@ from polyseme.model.tags import NOT_IN_TEXT, OTHER_PART_OF_SPEECH, UNKNOWN_WORD,
 from polyseme.text.tokenizer import Document
 from polyseme.text.words import Words, split_phrases, split_words
 
-Span = tuple[int, int]
+type Span = tuple[int, int]
 
 _TARGETS_REMEMBERED = 1 << 14
 
@@ -127,6 +127,6 @@ class Disambiguator:
 def _checked_span(span: Span) -> Span:
     try:
         start, end = map(operator.index, span)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise OptionError(f"a span is two whole numbers, (start, end), not {span!r:.60}") from None
     return start, end

@@ -25,7 +25,7 @@ _NOT_ASCII_TEXT = re.compile(rb"[^\s -~]")
 
 
 # A key, and its values as little-endian float32.
-_Row = tuple[bytes, bytes | memoryview]
+type _Row = tuple[bytes, bytes | memoryview]
 
 
 class Vectors(NamedTuple):
@@ -111,7 +111,7 @@ def _text_row(line: bytes, size: int) -> _Row:
         # Most rows are JSON's numbers with one space between, and its decoder is the fastest.
         if b"," not in values:
             return key, struct.pack(f"<{size}f", *_JSON_NUMBERS.decode(b"[%b]" % values.replace(b" ", b",")))
-    except (msgspec.DecodeError, struct.error, OverflowError):
+    except msgspec.DecodeError, struct.error, OverflowError:
         pass
     return _unusual_row(line, size)
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from polyseme.files import PathLike, format_suffix
 
-InputFormat = Literal["text", "jsonl", "csv", "mediawiki"]
+type InputFormat = Literal["text", "jsonl", "csv", "mediawiki"]
 
 _FORMATS: dict[str, InputFormat] = {
     ".txt": "text",

@@ -26,13 +26,13 @@ class FormTable:
         self._counts = np.zeros(capacity, np.int64)
         self._size = 1
 
-    def find(self, points: NDArray[np.uint32], spans: Spans) -> "Found":
+    def find(self, points: NDArray[np.uint32], spans: Spans) -> Found:
         forms = np.empty(len(spans.starts), np.uint32)
         _find(points, spans, self._slots, self._letters, self._offsets, forms)
         return Found(self, forms)
 
     def number(
-        self, points: NDArray[np.uint32], spans: Spans, found: "Found | None" = None
+        self, points: NDArray[np.uint32], spans: Spans, found: Found | None = None
     ) -> NDArray[np.uint32]:
         """Each token's form with its bounds. The result stops short when the table is full."""
         tokens = found.forms if found and found.table is self else np.zeros(len(spans.starts), np.uint32)

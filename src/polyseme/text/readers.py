@@ -13,9 +13,10 @@ from polyseme.text.formats import InputFormat, format_by_name
 from polyseme.text.records import Record, json_lines
 from polyseme.text.sources import batches
 from polyseme.text.tokenizer import Document, as_line
+lazy from polyseme.text.mediawiki import articles
 
 # Lines of text, cut at white space, or a batch of token lists.
-Block = str | list[list[str]]
+type Block = str | list[list[str]]
 
 BLOCK_SIZE = 1 << 18
 _STARTS_WITH_RECORD = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
@@ -30,8 +31,8 @@ class Reader:
     input_format: InputFormat | None = None
 
     def __post_init__(self) -> None:
-        if self.input_format not in (None, *get_args(InputFormat)):
-            raise OptionError(f"--input-format must be one of {', '.join(get_args(InputFormat))}")
+        if self.input_format not in (None, *get_args(InputFormat.__value__)):
+            raise OptionError(f"--input-format must be one of {', '.join(get_args(InputFormat.__value__))}")
 
     def records(self, path: PathLike) -> Iterator[Record]:
         """Each line, record or article of one file."""
@@ -48,8 +49,6 @@ class Reader:
                 case "csv":
                     found = table_rows(self._checked(lines, path), path, self.text_field)
                 case "mediawiki":
-                    from polyseme.text.mediawiki import articles
-
                     found = articles(stream, path)
             for record in found:
                 self._check(record.text, path)

@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from types import MappingProxyType
 from typing import NamedTuple
 
 from polyseme.errors import InputError
@@ -18,7 +17,7 @@ class Record(NamedTuple):
 
     text: str
     place: int | str
-    fields: Mapping[str, object] = MappingProxyType({})
+    fields: Mapping[str, object] = frozendict()
     line: str | None = None
 
 
@@ -66,7 +65,7 @@ def json_lines(lines: Iterable[str], path: PathLike, field: str) -> Iterator[Rec
         place = f"{display_name(path)}, line {number},"
         try:
             record = json.loads(line)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             record = None
         if not isinstance(record, dict):
             raise InputError(f"{place} is not a JSON object; JSON Lines has one whole object on each line")

@@ -24,7 +24,7 @@ class Spans(NamedTuple):
     ends: NDArray[np.int64]
     bounds: NDArray[np.uint32]
 
-    def after(self, count: int) -> "Spans":
+    def after(self, count: int) -> Spans:
         return Spans(self.starts[count:], self.ends[count:], self.bounds[count:])
 
 
@@ -41,7 +41,7 @@ class Scanner:
         found, self._gap = _scan(points, self._classes, self._gap, *spans)
         return Spans(spans.starts[:found], spans.ends[:found], spans.bounds[:found])
 
-    def follow(self, other: "Scanner", points: NDArray[np.uint32], spans: Spans) -> None:
+    def follow(self, other: Scanner, points: NDArray[np.uint32], spans: Spans) -> None:
         """Takes over the stream's next piece from a new scanner that read it, and mends its first bounds."""
         if not len(spans.starts):
             self.scan(points)

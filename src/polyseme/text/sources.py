@@ -12,7 +12,7 @@ from polyseme.text.formats import format_by_name
 from polyseme.text.records import is_empty_cell
 from polyseme.text.tokenizer import Document
 
-Source = PathLike | Iterable[PathLike] | Iterable[Document]
+type Source = PathLike | Iterable[PathLike] | Iterable[Document]
 
 
 def open_source(source: Any, read: Callable[[Any], Any] | None = None) -> list[PathLike] | Iterator[Any]:
@@ -44,7 +44,7 @@ def require_not_a_table(source: object) -> None:
 
 def _is_surely_a_path(item: object) -> bool:
     if isinstance(item, str):
-        return _exists(item) and (bool(Path(item).suffix) or len(Path(item).parts) > 1)
+        return Path(item).exists() and (bool(Path(item).suffix) or len(Path(item).parts) > 1)
     return isinstance(item, os.PathLike)
 
 
@@ -52,17 +52,13 @@ def _looks_like_path(item: object) -> bool:
     """A name that is merely mistyped should be an error, and not a document of one word."""
     if not isinstance(item, str):
         return isinstance(item, os.PathLike)
-    return item == STANDARD_STREAM or format_by_name(item) is not None or _exists(item)
-
-
-def _exists(name: str) -> bool:
-    return os.path.exists(name)  # noqa: PTH110 - Path.exists() raises on text too long to be a name.
+    return item == STANDARD_STREAM or format_by_name(item) is not None or (bool(item) and Path(item).exists())
 
 
 def files_under(path: PathLike) -> list[PathLike]:
     if path == STANDARD_STREAM:
         return [path]
-    if not _exists(os.fspath(path)):
+    if not Path(path).exists():
         raise InputError(f"cannot read {os.fspath(path)[:200]}: no such file or folder")
     if not Path(path).is_dir():
         return [path]
@@ -88,7 +84,7 @@ def _is_content(entry: Path) -> bool:
         entry.name.startswith(".")
         or entry.name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
         or entry.suffix in (".polyseme", ".checkpoint")
-        or (entry.is_dir() and _exists(f"{entry}/polyseme.css"))
+        or (entry.is_dir() and (entry / "polyseme.css").exists())
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import msgspec
 
 # A string is text, and a list of strings is its tokens.
-Document = str | Sequence[str]
+type Document = str | Sequence[str]
 
 _PLAIN_FORMS = str.maketrans({"’": "'", "\u00ad": None, "\u2060": None})
 

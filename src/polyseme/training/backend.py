@@ -13,7 +13,7 @@ from polyseme.kernels.tables import Indices, Tokens
 from polyseme.model.selector import Chooser
 
 # Called with a run of the corpus, a seed, and the part of the stage that is still to come, from 1 to 0.
-Step = Callable[[Tokens, int, float], None]
+type Step = Callable[[Tokens, int, float], None]
 
 
 class Backend(Protocol):

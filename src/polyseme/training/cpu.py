@@ -36,7 +36,7 @@ _ROWS_COPIED = 256
 # Of one row, over all threads.
 _MOST_USES_UNMERGED, _LONGEST_PERIOD = 128, 16
 
-_Work = Callable[[Tokens, Embeddings, Scratch, float], None]
+type _Work = Callable[[Tokens, Embeddings, Scratch, float], None]
 
 
 class CpuBackend:
@@ -127,7 +127,7 @@ class CpuBackend:
 
         return step
 
-    def _with_copies(self, table: Floats, objective: Objective) -> tuple[Floats, "queue.SimpleQueue[Copies]"]:
+    def _with_copies(self, table: Floats, objective: Objective) -> tuple[Floats, queue.SimpleQueue[Copies]]:
         """The table, with room after it for each worker's copies; and those."""
         idle, (rows, width) = queue.SimpleQueue[Copies](), table.shape
         if (

@@ -23,7 +23,7 @@ from polyseme.kernels.tables import Indices, Tokens
 from polyseme.model.selector import Chooser
 from polyseme.training.backend import Step
 
-_Work = Callable[[Text, torch.Generator, float], None]
+type _Work = Callable[[Text, torch.Generator, float], None]
 
 
 class CudaBackend:

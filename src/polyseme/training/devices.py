@@ -4,9 +4,14 @@ import importlib.util
 import os
 import shutil
 
-from polyseme.errors import MissingExtraError, OptionError
+lazy import torch
+
+from polyseme.errors import OptionError
+from polyseme.extras import require_extra
 from polyseme.training.backend import Backend
 from polyseme.training.cpu import CpuBackend
+lazy from polyseme.kernels.cuda.windows import WIDEST_WINDOW
+lazy from polyseme.training.cuda import CudaBackend
 
 
 def open_backend(device: str, workers: int, window: int = 1, local_rank: int = 0) -> Backend:
@@ -14,25 +19,17 @@ def open_backend(device: str, workers: int, window: int = 1, local_rank: int = 0
         return CpuBackend(workers)
     if device != "cuda":
         raise OptionError(f"--device is cpu or cuda, not {device!r}; CUDA_VISIBLE_DEVICES picks among GPUs")
-    require_torch(", or use --device cpu")
-    import torch
+    require_extra("torch", "torch", ", or use --device cpu")
 
     is_interpreted = os.environ.get("TRITON_INTERPRET") == "1"
     if not is_interpreted:
         _require_gpu(torch.cuda.device_count() if torch.cuda.is_available() else 0, local_rank)
     if importlib.util.find_spec("triton") is None:
         raise OptionError("--device cuda needs Triton, which comes with PyTorch's CUDA builds for Linux")
-    from polyseme.kernels.cuda.windows import WIDEST_WINDOW
-    from polyseme.training.cuda import CudaBackend
 
     if window > WIDEST_WINDOW:
         raise OptionError(f"--window is at most {WIDEST_WINDOW} on a GPU; lower it, or use --device cpu")
     return CudaBackend("cpu" if is_interpreted else f"cuda:{local_rank}")
-
-
-def require_torch(alternative: str = "") -> None:
-    if importlib.util.find_spec("torch") is None:
-        raise MissingExtraError("torch", alternative)
 
 
 def _require_gpu(found: int, local_rank: int) -> None:

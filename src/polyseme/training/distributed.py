@@ -14,7 +14,7 @@ from polyseme.kernels.tables import FLOATS_PER_LINE, empty_like
 from polyseme.model.archive import Arrays
 from polyseme.training.exchange import SharedTable
 from polyseme.training.memory import require_memory
-from polyseme.training.ranks import Exchange, Ranks, Value, place_on_machine
+from polyseme.training.ranks import Exchange, Ranks, place_on_machine
 
 # A fast machine may wait this long for a slow one to read the corpus or to split its words.
 _PATIENCE = timedelta(hours=6)
@@ -51,7 +51,7 @@ class _Group(Ranks):
         self.rank, self.size = distributed.get_rank(), distributed.get_world_size()
         self._for_hosts, self._for_tables = for_hosts, for_tables
 
-    def from_leader(self, value: Value) -> Value:
+    def from_leader[Value](self, value: Value) -> Value:
         box = [value]
         with _connected():
             distributed.broadcast_object_list(box, 0, self._for_hosts, torch.device("cpu"))

@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from polyseme.errors import OptionError
 from polyseme.model.archive import Arrays
 
-Value = TypeVar("Value")
 # Called after each round with whether every row must be brought up to date.
-Exchange = Callable[[bool], None]
+type Exchange = Callable[[bool], None]
 
 
 class Ranks:
@@ -17,7 +16,7 @@ class Ranks:
 
     rank, size = 0, 1
 
-    def from_leader(self, value: Value) -> Value:
+    def from_leader[Value](self, value: Value) -> Value:
         return value
 
     def require_same(self, settings: dict[str, Any]) -> None:

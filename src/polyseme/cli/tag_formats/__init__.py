@@ -10,7 +10,7 @@ from polyseme.model.tags import TagArrays
 from polyseme.text.records import Record
 
 # Yields the UTF-8 for a batch of records and their tags.
-Writer = Callable[[Sequence[Record], TagArrays], Iterator[bytes]]
+type Writer = Callable[[Sequence[Record], TagArrays], Iterator[bytes]]
 
 
 def writer(name: str, table: SenseTable, tags_field: str) -> Writer:

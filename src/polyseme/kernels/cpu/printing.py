@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from polyseme.jit import helper, inlined
 from polyseme.kernels.tables import Indices
 
-Bytes = NDArray[np.uint8]
-Points = NDArray[np.uint32]
+type Bytes = NDArray[np.uint8]
+type Points = NDArray[np.uint32]
 
 _QUOTE, _BACKSLASH = ord('"'), ord("\\")
 

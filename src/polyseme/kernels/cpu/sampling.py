@@ -10,7 +10,7 @@ from polyseme.kernels.tables import Floats, Indices, Tokens
 from polyseme.text.marks import BOUNDS, STARTS_SENTENCE, WORD
 
 # One element: the state of a generator that a single thread owns.
-Random = NDArray[np.uint64]
+type Random = NDArray[np.uint64]
 
 
 class Sampler(NamedTuple):
