@@ -19,7 +19,7 @@ from polyseme.text.vocabulary import Vocabulary
 _MOST_CONTROLS = 200
 _WORD = re.compile(r"\w+(?:['’]\w+)*")
 # For each word that is merged, its pseudo-word and the chance that a use is replaced.
-Plan = dict[str, tuple[str, float]]
+type Plan = dict[str, tuple[str, float]]
 
 
 def one_sense_nouns(vocabulary: Vocabulary, wordnet: Path, least_count: int) -> list[int]:

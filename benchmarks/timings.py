@@ -89,7 +89,6 @@ def calls(folder: Path) -> dict[str, Callable[[], object]]:
         "most_similar_many, 1,000 keys": lambda: model.most_similar_many(model.sense_ids[:1000]),
         "telling_neighbours": lambda: model.telling_neighbours(f"{_WORD}#1"),
         "most_ambiguous": model.most_ambiguous,
-        "to_gensim": model.to_gensim,
         "disambiguate": lambda: model.disambiguate(_SENTENCE, "bank"),
         "tag, one sentence": lambda: model.tag(_SENTENCE),
         "tag_many, 50,000 words": lambda: sum(map(len, model.tag_many(texts))),

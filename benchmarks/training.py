@@ -1,6 +1,5 @@
 """Speed, memory and word-level quality of each trainer, beside gensim's in the same run."""
 
-import json
 import sys
 import tempfile
 import time
@@ -9,10 +8,9 @@ from statistics import fmean
 
 import harness
 import numpy as np
-from gensim.models import KeyedVectors
+import peer
 
 import polyseme
-from polyseme.evaluation.pairs import read_pairs
 from polyseme.text.corpus import encode
 from polyseme.text.marks import STARTS_DOCUMENT, WORD
 from polyseme.text.readers import Reader
@@ -36,41 +34,38 @@ def encoding_rate(corpus: list[Path], min_count: int, workers: int) -> float:
     ).tokens_read / (time.perf_counter() - began)
 
 
-def quality(vectors: KeyedVectors, sets: Path, folder: Path) -> dict[str, float]:
-    """Both libraries' vectors go through the same scorers. gensim's for analogies agrees, but is slow."""
-    scores, pairs = {}, folder / "pairs.tsv"
-    for name, source in (("WS-353", "wordsim353"), ("SimLex", "simlex999")):
-        pairs.write_text(
-            "".join(f"{one}\t{other}\t{rating}\n" for one, other, rating in read_pairs(sets / source))
-        )
-        scores[name] = 100 * vectors.evaluate_word_pairs(pairs)[1].statistic
-    vectors.save_word2vec_format(folder / "vectors.bin", binary=True)
-    analogies = polyseme.evaluate(folder / "vectors.bin", "analogies", sets / "google_analogies")
-    return scores | {"analogies": analogies.scores["accuracy"].covered.value}
+def quality(vectors: Path, sets: Path) -> dict[str, float]:
+    """Both libraries' vectors go through the same scorers, which the tests check against gensim's."""
+    tasks = {
+        "WS-353": ("pairs", "wordsim353", "globalSim"),
+        "SimLex": ("pairs", "simlex999", "globalSim"),
+        "analogies": ("analogies", "google_analogies", "accuracy"),
+    }
+    return {
+        name: polyseme.evaluate(vectors, task, sets / source).scores[measure].covered.value
+        for name, (task, source, measure) in tasks.items()
+    }
 
 
 def measure(
-    system: str, corpus: list[Path], folder: Path, options: dict[str, int], inventory: Path | None
-) -> tuple[dict[str, float], KeyedVectors]:
+    system: str, corpus: list[Path], vectors: Path, options: dict[str, int], inventory: Path | None
+) -> dict[str, float]:
+    """Trains one system, and writes its word vectors to `vectors`."""
     if system.startswith("gensim"):
-        settings = json.dumps(harness.SETTINGS | options | {"sg": int(system.endswith("skipgram"))})
-        peer = Path(__file__).with_name("gensim_peer.py")
-        run = harness.run(sys.executable, peer, folder / "tokens.txt", folder / "peer.kv", settings)
-        seconds, vectors = run.report["seconds"], KeyedVectors.load(str(folder / "peer.kv"))
+        settings = harness.SETTINGS | options | {"sg": int(system.endswith("skipgram"))}
+        text = vectors.with_name("tokens.txt")
+        run = harness.run(*peer.command("train", text=text, vectors=vectors, options=settings))
+        seconds = run.report["seconds"]
     else:
         # A sense method's rate is that of its own stage, so a long start would only prolong the benchmark.
         start: dict[str, object] = {} if system in ("skipgram", "cbow") else {"warm_epochs": 1}
         if system == "cnn-vmssg":
             start |= {"inventory": inventory, "gloss_epochs": 1}
-        run = harness.train(corpus, folder / "m.polyseme", method=system, **options | start)
-        seconds, model = run.seconds, polyseme.load(folder / "m.polyseme")
-        vectors = KeyedVectors(model.word_vectors.shape[1])
-        vectors.add_vectors(list(model), model.word_vectors)
-    return {
-        "M tokens/s": run.report["tokens_per_second"] / 1e6,
-        "seconds": seconds,
-        "GB": run.gigabytes,
-    }, vectors
+        model = vectors.with_name("m.polyseme")
+        run = harness.train(corpus, model, method=system, **options | start)
+        seconds = run.seconds
+        polyseme.load(model).export(vectors, keys="words")
+    return {"M tokens/s": run.report["tokens_per_second"] / 1e6, "seconds": seconds, "GB": run.gigabytes}
 
 
 def main() -> None:
@@ -96,16 +91,17 @@ def main() -> None:
                 "workers": arguments.workers,
             }
             for system, runs in results.items():
-                cost, vectors = measure(system, arguments.corpus, folder, options, arguments.inventory)
-                runs.append(cost | quality(vectors, arguments.sets, folder))
+                vectors = folder / "vectors.bin"
+                cost = measure(system, arguments.corpus, vectors, options, arguments.inventory)
+                runs.append(cost | quality(vectors, arguments.sets))
                 print(system, runs[-1], file=sys.stderr)
     means = {
         system: {key: fmean(run[key] for run in runs) for key in runs[0]} for system, runs in results.items()
     }
     for system, row in means.items():
-        peer = means.get(f"gensim-{system.removeprefix('gensim-')}", means["gensim-skipgram"])
-        row["x tokens/s"] = row["M tokens/s"] / peer["M tokens/s"]
-        row["x seconds"] = peer["seconds"] / row["seconds"]
+        theirs = means.get(f"gensim-{system.removeprefix('gensim-')}", means["gensim-skipgram"])
+        row["x tokens/s"] = row["M tokens/s"] / theirs["M tokens/s"]
+        row["x seconds"] = theirs["seconds"] / row["seconds"]
     harness.print_table(means)
 
 

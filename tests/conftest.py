@@ -1,6 +1,7 @@
 import os
 
 import numpy as np
+import peer
 import planted
 import pytest
 import tiny_wordnet
@@ -20,6 +21,14 @@ if not torch.cuda.is_available():
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def gensim():
+    """Calls a function of benchmarks/gensim_jobs.py, under the Python that has gensim."""
+    if peer.SETTING not in os.environ:
+        pytest.skip(f"{peer.SETTING} is not set")
+    return peer.call
 
 
 @pytest.fixture(scope="session")

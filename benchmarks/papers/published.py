@@ -1,6 +1,6 @@
 """The figures that Chen, Xu, He and Wang (2015) and Lee and Chen's poster (2017) print. None is ours."""
 
-Table = dict[str, tuple[float | None, ...]]
+type Table = dict[str, tuple[float | None, ...]]
 
 # avgSim, globalSim
 WORDSIM: Table = {

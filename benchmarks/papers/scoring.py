@@ -10,7 +10,7 @@ from papers import published
 from papers.systems import OURS, WORD_VECTORS, System
 from polyseme.evaluation.discovery import find_sets
 
-Sets = dict[str, tuple[str, Path]]
+type Sets = dict[str, tuple[str, Path]]
 
 ON_WORDREP = (*published.WORDREP, "Skip-gram", "MUSE-Boltzmann", *OURS)
 _COLLOCATES = 5

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
-Reading = Literal["", "senses", "glosses", "relations"]
+type Reading = Literal["", "senses", "glosses", "relations"]
 
 
 class System(NamedTuple):

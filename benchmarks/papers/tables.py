@@ -30,7 +30,7 @@ def figures(
         theirs = [*quoted.get(label, ()), *[None] * len(columns)]
         ours = [result for result in results if result.system.label == label]
         if not ours and label in quoted:
-            rows.append([label, "quoted", *map(_bracketed, theirs, columns)])
+            rows.append([label, "quoted", *map(_bracketed, theirs, columns, strict=False)])
         for result in ours:
             is_marked = any(result.system.reads in _GIVEN_AWAY.get(column.source, ()) for column in columns)
             cells = [

@@ -48,7 +48,9 @@ def test_what_is_undefined_is_none():
 def test_effect_measures_agree_with_scikit_learn():
     labels, guesses = np.random.default_rng(0).integers(3, size=(2, 80))
     scores = effect.measures(np.eye(3)[guesses], labels, np.ones(80, bool))
-    expected = np.transpose(metrics.precision_recall_fscore_support(labels, guesses)[:3]).ravel()
+    expected = np.transpose(
+        metrics.precision_recall_fscore_support(labels, guesses, average=None)[:3]
+    ).ravel()
     assert [score.all.value / 100 for score in scores.values()] == pytest.approx(
         [metrics.accuracy_score(labels, guesses), *expected]
     )

@@ -1,20 +1,18 @@
 import numpy as np
 import planted
 import pytest
-from gensim.models import KeyedVectors
 
 import polyseme
 from polyseme.evaluation import pairs, scws
 
 
 @pytest.fixture
-def in_gensim(model):
-    vectors = KeyedVectors(model.word_vectors.shape[1])
-    vectors.add_vectors(list(model), model.word_vectors)
-    return vectors
+def vectors(model, tmp_path):
+    model.export(tmp_path / "words.bin", keys="words")
+    return tmp_path / "words.bin"
 
 
-def test_pairs_agree_with_gensim(model, in_gensim, tmp_path):
+def test_pairs_agree_with_gensim(model, gensim, vectors, tmp_path):
     random, path = np.random.default_rng(0), tmp_path / "pairs.tsv"
     rows = [
         f"{one}\t{other.upper()}\t{random.random():.2f}"
@@ -23,7 +21,7 @@ def test_pairs_agree_with_gensim(model, in_gensim, tmp_path):
     path.write_text("\n".join([*rows, "qwzx\tbank\t5"]))
     report = polyseme.evaluate(model, "pairs", path)
     assert report.scores["globalSim"].covered.value == pytest.approx(
-        100 * in_gensim.evaluate_word_pairs(path)[1].statistic, abs=0.01
+        100 * gensim("score_pairs", vectors=vectors, pairs=path), abs=0.01
     )
     assert (report.items, report.covered) == (41, 40)
 
@@ -49,16 +47,16 @@ def test_pair_files_in_their_usual_forms(tmp_path, content):
     assert pairs.read_pairs(tmp_path / "pairs") == [("a", "b", 1.5)]
 
 
-def test_analogies_agree_with_gensim(model, in_gensim, tmp_path):
+def test_analogies_agree_with_gensim(model, gensim, vectors, tmp_path):
     random, rows = np.random.default_rng(0), [": made-up", "qwzx a b c"]
     for number in range(60):
         a, b, c = random.choice(list(model), 3, replace=False).tolist()
-        rows.append(f"{a.upper()} {b} {c} {in_gensim.most_similar([b, c], [a])[number % 3][0]}")
+        rows.append(f"{a.upper()} {b} {c} {model.most_similar([b, c], [a])[number % 3][0]}")
     (tmp_path / "questions-words.txt").write_text("\n".join(rows))
     report = polyseme.evaluate(model, "analogies", tmp_path)
     accuracy = report.scores["accuracy"]
     assert accuracy.covered.value == pytest.approx(
-        100 * in_gensim.evaluate_word_analogies(tmp_path / "questions-words.txt")[0]
+        100 * gensim("score_analogies", vectors=vectors, questions=tmp_path / "questions-words.txt")
     )
     assert (report.items, report.covered, accuracy.all.value) == (61, 60, pytest.approx(2000 / 61))
     assert report.parts["made-up"].scores["accuracy"] == accuracy

@@ -1,4 +1,5 @@
 import http.server
+import importlib.util
 import multiprocessing
 import os
 import pickle
@@ -14,16 +15,37 @@ import pytest
 import polyseme
 
 
-def test_gensim_gives_the_same_answers(induced):
-    vectors = induced.to_gensim()
-    assert vectors.get_vecattr("bank#2", "count") == induced.senses("bank")[1].count
-    theirs = [pair for pair in vectors.most_similar("bank#2", topn=6) if pair[0] != "bank#1"][:5]
+class KeyedVectors:
+    """Records what `to_gensim` sets, and unpickles under gensim's Python as the real class."""
+
+    __module__ = "gensim.models"
+
+    def __init__(self, vector_size):
+        self.vector_size, self.expandos = vector_size, {}
+
+    def __reduce__(self):
+        return KeyedVectors, (self.vector_size,), self.__dict__
+
+
+def test_gensim_gives_the_same_answers(induced, gensim, monkeypatch, tmp_path):
+    for name in "gensim", "gensim.models":
+        module = importlib.util.module_from_spec(importlib.util.spec_from_loader(name, None))
+        module.KeyedVectors = KeyedVectors
+        monkeypatch.setitem(sys.modules, name, module)
+    vectors, words = induced.to_gensim(), induced.to_gensim("words")
+    (tmp_path / "vectors").write_bytes(pickle.dumps(vectors))
+    answer = gensim("query_pickle", path=tmp_path / "vectors", key="bank#2", topn=6)
+    assert answer["count"] == induced.senses("bank")[1].count
+    theirs = [pair for pair in answer["nearest"] if pair[0] != "bank#1"][:5]
     assert dict(theirs) == pytest.approx(dict(induced.most_similar("bank#2", topn=5)), abs=1e-5)
-    vectors.unit_normalize_all()
-    assert (
-        np.array_equal(induced.to_gensim("words")["bank"], induced["bank"])
-        and np.linalg.norm(induced["bank#2"]) != 1
-    )
+    assert not np.shares_memory(vectors.vectors, induced.sense_vectors)
+    assert np.array_equal(words.vectors[words.key_to_index["bank"]], induced["bank"])
+
+
+def test_without_gensim_the_error_says_how_to_get_the_vectors_there(induced, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    with pytest.raises(polyseme.MissingExtraError, match=r"^.*\[gensim\].*model\.export.*3\.13$"):
+        induced.to_gensim()
 
 
 def test_a_batch_of_queries_equals_single_ones(induced):

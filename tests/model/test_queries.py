@@ -1,13 +1,12 @@
 import difflib
 import multiprocessing
-import os
 import pickle
+import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from operator import attrgetter
 
+import forking
 import numpy as np
-import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -98,28 +97,25 @@ def test_a_long_document_is_tagged_alike_alone_and_in_a_batch(model, lines):
     assert list(model.tag_many([lines[0], text]))[1] == model.tag(text)
 
 
-@pytest.mark.parametrize(
-    "how", ["threads", *sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods()))]
-)
-def test_one_loaded_model_serves_threads_and_processes(model, model_file, lines, how):
-    loaded = polyseme.load(model_file)
-    assert len(pickle.dumps(loaded)) < 500
-    with (
-        ThreadPoolExecutor(4)
-        if how == "threads"
-        else ProcessPoolExecutor(2, multiprocessing.get_context(how)) as pool
-    ):
-        assert list(pool.map(loaded.tag, lines[:40])) == list(model.tag_many(lines[:40]))
+def test_one_loaded_model_serves_threads(model_file):
+    with ThreadPoolExecutor(4) as pool:
+        forking.require_same_tags(pool, polyseme.load(model_file))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the process's mappings")
-@pytest.mark.parametrize("how", ["fork", "spawn"])
-def test_processes_read_the_vectors_from_the_files_own_pages(model_file, how):
-    with ProcessPoolExecutor(1, multiprocessing.get_context(how)) as pool:
-        address = pool.submit(attrgetter("sense_vectors.ctypes.data"), polyseme.load(model_file)).result()
-        parts = psutil.Process(pool.submit(os.getpid).result()).memory_maps(grouped=False)
-    home = [part for part in parts if int(part.addr.split("-")[0], 16) <= address][-1]
-    assert (home.path, home.anonymous) == (str(model_file), 0)
+def test_spawned_processes_read_the_vectors_from_the_files_own_pages(model_file):
+    assert len(pickle.dumps(polyseme.load(model_file))) < 500
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        forking.require_same_tags(pool, polyseme.load(model_file))
+        forking.require_shared_vectors(pool, model_file)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the process's mappings")
+def test_so_do_forked_ones_even_in_mid_lookup_and_with_no_warning(model_file):
+    result = subprocess.run(
+        [sys.executable, "-Wd", forking.__file__, model_file], capture_output=True, text=True
+    )
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_a_sense_with_no_direction_has_no_neighbours(model_of):

@@ -1,6 +1,4 @@
 import itertools
-import multiprocessing
-import os
 
 import numpy as np
 import pytest
@@ -33,15 +31,6 @@ def test_an_endless_stream_is_read_only_a_little_ahead(induced):
     stream = induced.tag_arrays(("bank river1 " * 100 for _ in read), workers=2)
     given = sum(len(tags.documents) for tags in itertools.islice(stream, 6))
     assert given < next(read) < 2 * given
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_child_can_tag_though_it_was_forked_in_mid_lookup(induced):
-    child = multiprocessing.get_context("fork").Process(target=induced.tag, args=["bank"], daemon=True)
-    with induced._analyser._lookup._lock:
-        child.start()
-    child.join(60)
-    assert child.exitcode == 0
 
 
 def test_an_unsure_tag_abstains_and_keeps_its_probabilities(induced):

@@ -2,9 +2,6 @@ import gzip
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
-from hypothesis import given
-from hypothesis import strategies as st
 
 from polyseme import InputError, OutputError
 from polyseme.model.vector_files import read_vectors
@@ -51,7 +48,7 @@ def test_an_export_replaces_only_vectors(model, tmp_path):
     for keys in "senses", "words":
         model.export(tmp_path / "folder", "projector", keys)
         model.export(tmp_path / "v.bin.gz", keys=keys)
-    assert KeyedVectors.load_word2vec_format(tmp_path / "v.bin.gz", binary=True).index_to_key == list(model)
+    assert next(read_vectors(tmp_path / "v.bin.gz")).keys == list(model)
 
 
 def test_a_suffix_in_capitals_compresses_too(model, tmp_path):
@@ -59,12 +56,16 @@ def test_a_suffix_in_capitals_compresses_too(model, tmp_path):
     assert gzip.decompress((tmp_path / "V.GZ").read_bytes()).startswith(b"%d 32\n" % len(model.sense_ids))
 
 
-@given(st.integers(0, 10_000), st.integers(1, 40), st.booleans())
-def test_gensims_files_load(tmp_path_factory, seed, size, binary):
-    path, vectors = tmp_path_factory.mktemp("gensim") / "v", KeyedVectors(size)
-    vectors.add_vectors(["a", "b", "c"], np.random.default_rng(seed).normal(size=(3, size)))
-    vectors.save_word2vec_format(str(path), binary=binary)
-    np.testing.assert_allclose(next(read_vectors(path)).vectors, vectors.vectors)
+def test_gensims_files_load(gensim, tmp_path):
+    random = np.random.default_rng(0)
+    tables = [
+        (tmp_path / f"{size}-{binary}", binary, ["a", "b", "c"], random.normal(size=(3, size)).tolist())
+        for size in range(1, 31)
+        for binary in (True, False)
+    ]
+    gensim("write", tables=tables)
+    for path, _, _, rows in tables:
+        np.testing.assert_allclose(next(read_vectors(path)).vectors, np.float32(rows))
 
 
 @pytest.mark.parametrize(
@@ -100,14 +101,13 @@ def test_a_model_is_not_a_vector_file(model_file):
     ("format", "name"), [("word2vec", "v"), ("word2vec-binary", "v"), ("word2vec", "v.gz")]
 )
 @pytest.mark.parametrize("keys", [None, "words"])
-def test_exports_of_odd_keys_load_in_gensim(model_of, tmp_path, format, name, keys):
+def test_exports_of_odd_keys_load_in_gensim(gensim, model_of, tmp_path, format, name, keys):
     words = ["new york", "new_york", "new\nyork", "c#", "a\u00a0b", "duck|noun", "bank#1"]
     model = model_of({"bank": [[1, 0], [0, 1]]} | {word: [[n, 1 / 3]] for n, word in enumerate(words)})
     model.export(tmp_path / name, format, keys)
-    loaded = KeyedVectors.load_word2vec_format(tmp_path / name, binary=format.endswith("binary"))
+    loaded = gensim("read", vectors=tmp_path / name, binary=format.endswith("binary"))
     expected = model.word_vectors if keys else model.sense_table.vectors
-    np.testing.assert_allclose(loaded.vectors, expected)
-    assert len(loaded.key_to_index) == len(expected)
+    np.testing.assert_allclose(list(loaded.values()), expected)
     assert loaded["new_york" if keys else "new_york#1"][0] == 1
 
 
