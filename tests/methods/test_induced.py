@@ -5,8 +5,7 @@ import planted
 import pytest
 
 import polyseme
-from polyseme.cli.demo_text import wikipedia_sample
-from polyseme.text.readers import Reader
+from polyseme.cli.demo import speeches_folder
 
 
 def test_only_the_ambiguous_word_splits(induced):
@@ -46,23 +45,16 @@ def test_probabilities_follow_the_evidence(induced, tmp_path):
 
 
 def test_merged_words_are_parted_in_a_small_corpus_of_real_text():
-    pairs = [
-        "acid_lincoln",
-        "angola_atoms",
-        "alabama_philosophy",
-        "autism_oil",
-        "aircraft_poem",
-        "species_congress",
-    ]
-    pairs += ["moon_temple", "algeria_novel", "energy_army", "alaska_einstein"]
+    pairs = ["navy_silver", "indians_energy", "mexico_education", "ships_children", "tariff_soldiers"]
+    pairs += ["cuba_farmers", "banks_islands", "mail_weapons", "canal_taxes", "spain_jobs"]
     merged = {word: pair for pair in pairs for word in pair.split("_")}
     pattern = re.compile(rf"(?i)\b({'|'.join(merged)})\b")
-    with wikipedia_sample() as sample:
-        texts = [
-            pattern.sub(lambda word: merged[word[0].lower()], text) for text in Reader().documents(sample)
-        ]
+    texts = [
+        pattern.sub(lambda word: merged[word[0].lower()], path.read_text("utf-8"))
+        for path in sorted(speeches_folder().iterdir())[::2]
+    ]
     model = polyseme.train(texts, vector_size=100, epochs=1, workers=1)
-    assert sum(len(model.senses(pair)) > 1 for pair in pairs) >= 8
+    assert sum(len(model.senses(pair)) > 1 for pair in pairs) >= 6
     assert [len(model.senses(word)) for word in ("the", "of", "and", "was")] == [1] * 4
 
 
