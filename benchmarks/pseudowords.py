@@ -11,8 +11,8 @@ import numpy as np
 import polyseme
 from polyseme.lexicon.sources import read_inventory
 from polyseme.text.corpus import encode
-from polyseme.text.readers import Reader
-from polyseme.text.sources import open_source
+from polyseme.text.readers.reader import Reader
+from polyseme.text.readers.sources import open_source
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
 

@@ -13,8 +13,8 @@ import peer
 import polyseme
 from polyseme.text.corpus import encode
 from polyseme.text.marks import STARTS_DOCUMENT, WORD
-from polyseme.text.readers import Reader
-from polyseme.text.sources import open_source
+from polyseme.text.readers.reader import Reader
+from polyseme.text.readers.sources import open_source
 from polyseme.text.tokenizer import Tokenizer
 
 

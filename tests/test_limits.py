@@ -3,7 +3,7 @@ import pytest
 import polyseme
 from polyseme import InputError, OptionError, files
 from polyseme.text import words
-from polyseme.text.readers import Reader
+from polyseme.text.readers.reader import Reader
 
 
 def test_an_endless_record_is_refused(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO, TextIO, cast
 lazy import lzma
 lazy from compression import zstd
 
@@ -20,6 +20,7 @@ from polyseme.limits import LONGEST_RECORD
 type PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_PIECE_BYTES = 1 << 18
 
 
 def display_name(path: PathLike) -> str:
@@ -64,16 +65,30 @@ def _reading_errors() -> tuple[type[Exception], ...]:
 @contextmanager
 def open_text(path: PathLike, encoding: str = "utf-8", option: str = "--encoding") -> Iterator[TextIO]:
     """Opens a file or `-` as text, with any line ending and without a byte-order mark."""
-    with open_bytes(path) as stream:
-        try:
-            codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-            text = io.TextIOWrapper(stream, codec)
-        except LookupError:
-            raise OptionError(f"unknown encoding {encoding!r}; try utf-8, utf-16 or cp1252") from None
-        try:
-            yield text
-        except UnicodeError as error:
-            raise not_text(path, encoding, option=option) from error
+    with open_bytes(path) as stream, _decoding(path, encoding, option) as codec:
+        yield io.TextIOWrapper(stream, codec)
+
+
+def text_pieces(path: PathLike, encoding: str) -> Iterator[str]:
+    """The text that `open_text` gives, in pieces. Unlike a stream's `read`, it never waits to fill one."""
+    with open_bytes(path) as stream, _decoding(path, encoding, "--encoding") as codec:
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(codec)(), translate=True)
+        while data := cast(io.BufferedIOBase, stream).read1(_PIECE_BYTES):
+            yield decoder.decode(data)
+        yield decoder.decode(b"", final=True)
+
+
+@contextmanager
+def _decoding(path: PathLike, encoding: str, option: str) -> Iterator[str]:
+    """Yields the codec's name, and turns a failure to decode into an InputError."""
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise OptionError(f"unknown encoding {encoding!r}; try utf-8, utf-16 or cp1252") from None
+    try:
+        yield "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    except UnicodeError as error:
+        raise not_text(path, encoding, option=option) from error
 
 
 def lines_of(stream: TextIO, path: PathLike) -> Iterator[str]:

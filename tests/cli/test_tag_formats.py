@@ -15,7 +15,7 @@ from polyseme.cli.tag_formats import pieces
 from polyseme.cli.tag_formats.conllu import Conllu
 from polyseme.cli.tag_formats.json_lines import JsonLines
 from polyseme.model.tags import TagArrays
-from polyseme.text.records import Record
+from polyseme.text.readers.records import Record
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from polyseme.lexicon.sources import read_inventory
 from polyseme.methods import composers
 from polyseme.methods.linking import link_inventory
 from polyseme.text.corpus import encode
-from polyseme.text.readers import Reader
+from polyseme.text.readers.reader import Reader
 from polyseme.text.tokenizer import Tokenizer
 
 RIVER, MONEY, UNSEEN = "bank%1:17:01::", "bank%1:14:00::", "bank%1:06:00::"

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyseme import InputError
-from polyseme.text import corpus, readers, vocabulary
+from polyseme.text import corpus, vocabulary
 from polyseme.text.marks import NEW_DOCUMENT, WORD
-from polyseme.text.sources import open_source
+from polyseme.text.readers import reader as readers
+from polyseme.text.readers.sources import open_source
 from polyseme.text.tokenizer import Tokenizer
 
 

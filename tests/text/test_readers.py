@@ -5,8 +5,8 @@ import xopen
 
 from polyseme import InputError, OptionError
 from polyseme.text.corpus import encode
-from polyseme.text.readers import Reader
-from polyseme.text.sources import open_source
+from polyseme.text.readers.reader import Reader
+from polyseme.text.readers.sources import open_source
 from polyseme.text.tokenizer import Tokenizer
 
 TEXTS = ["Un été, à la banque; oui", 'the "river" bank']

@@ -7,7 +7,7 @@ import pytest
 import polyseme
 from polyseme.progress import silent
 from polyseme.text.corpus import encode
-from polyseme.text.readers import Reader
+from polyseme.text.readers.reader import Reader
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.training import workers
 from polyseme.training.checkpoints import Checkpoints

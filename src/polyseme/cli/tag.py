@@ -16,8 +16,8 @@ from polyseme.inert import inert
 lazy from polyseme.cli import tag_formats
 lazy from polyseme.cli.tag_formats.json_lines import lacking
 lazy from polyseme.model.tags import beside_tags
-lazy from polyseme.text.readers import Reader
-lazy from polyseme.text.sources import files_under
+lazy from polyseme.text.readers.reader import Reader
+lazy from polyseme.text.readers.sources import files_under
 
 
 @click.command()

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from polyseme.errors import InputError
-from polyseme.text.sources import walk
+from polyseme.text.readers.sources import walk
 
 # A task, a pattern for a file's name, and how many folders above that file its set is.
 _SIGNS = [

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from polyseme.errors import InputError
 from polyseme.files import PathLike, open_text
-from polyseme.text.delimited import split_cells
+from polyseme.text.readers.delimited import split_cells
 
 
 class Use(NamedTuple):

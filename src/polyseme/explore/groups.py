@@ -12,7 +12,7 @@ from polyseme.explore.passages import Passages
 from polyseme.explore.periods import Period, as_dates, checked_step, periods_of
 from polyseme.kernels.tables import Indices
 from polyseme.limits import MOST_GROUPS
-from polyseme.text.records import field_value, no_such_field
+from polyseme.text.readers.records import field_value, no_such_field
 
 
 class Groups(NamedTuple):

@@ -18,9 +18,9 @@ from polyseme.model.tags import TagArrays, beside_tags
 from polyseme.outputs import writing
 from polyseme.progress import Progress, silent
 from polyseme.ragged import owners
-from polyseme.text.readers import Reader
-from polyseme.text.records import field_value, text_in
-from polyseme.text.sources import Source, checked_document, open_source
+from polyseme.text.readers.reader import Reader
+from polyseme.text.readers.records import field_value, text_in
+from polyseme.text.readers.sources import Source, checked_document, open_source
 from polyseme.text.tokenizer import Document
 
 # Besides what training takes: records with fields, as dictionaries.

@@ -14,7 +14,7 @@ from polyseme.errors import InputError
 from polyseme.files import PathLike, format_suffix, open_bytes, open_text
 from polyseme.lexicon.inventory import Inventory
 from polyseme.lexicon.wordnet import ADJECTIVE_MARKER
-from polyseme.text.sources import files_under
+from polyseme.text.readers.sources import files_under
 
 
 class Mark(NamedTuple):

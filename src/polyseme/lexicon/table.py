@@ -7,7 +7,7 @@ from pathlib import Path
 from polyseme.errors import InputError
 from polyseme.files import file_name, lines_of, open_text
 from polyseme.lexicon.inventory import Inventory, ListedSense, Synset, part_of_speech
-from polyseme.text.delimited import named_rows
+from polyseme.text.readers.delimited import named_rows
 
 # In the order that a file without a header has them, each with the names that a header may use.
 _COLUMNS = {

@@ -25,9 +25,9 @@ from polyseme.model.storage import ModelParts, require_model_path
 from polyseme.model.vector_files import read_vectors
 from polyseme.progress import Progress, silent
 from polyseme.text.corpus import encode
-from polyseme.text.formats import InputFormat
-from polyseme.text.readers import Reader
-from polyseme.text.sources import Source, open_source
+from polyseme.text.readers.formats import InputFormat
+from polyseme.text.readers.reader import Reader
+from polyseme.text.readers.sources import Source, open_source
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.training.checkpoints import Checkpoints
 from polyseme.training.devices import open_backend

@@ -24,7 +24,7 @@ from polyseme.model.senses import Sense
 from polyseme.model.storage import ModelParts, read_model, write_model
 from polyseme.model.tags import Tag, TagArrays
 from polyseme.parallel import map_in_order
-from polyseme.text.sources import batches, checked_document, require_not_a_table
+from polyseme.text.readers.sources import batches, checked_document, require_not_a_table
 from polyseme.text.tokenizer import Document
 lazy from polyseme.model.analysis import Analyser, Analysis
 lazy from polyseme.model.tagging import Tagger

@@ -20,7 +20,7 @@ from polyseme.progress import Progress, silent
 from polyseme.text.characters import code_points
 from polyseme.text.forms import FormTable, Found, keep_known
 from polyseme.text.marks import WORD
-from polyseme.text.readers import Block
+from polyseme.text.readers.reader import Block
 from polyseme.text.scanner import Scanner, Spans, spans_of_tokens
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary, WordCounter

@@ -7,7 +7,7 @@ from polyseme.cli.tag_formats.inline import Inline
 from polyseme.cli.tag_formats.json_lines import JsonLines
 from polyseme.model.senses import SenseTable
 from polyseme.model.tags import TagArrays
-from polyseme.text.records import Record
+from polyseme.text.readers.records import Record
 
 # Yields the UTF-8 for a batch of records and their tags.
 type Writer = Callable[[Sequence[Record], TagArrays], Iterator[bytes]]

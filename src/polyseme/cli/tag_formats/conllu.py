@@ -24,7 +24,7 @@ from polyseme.kernels.cpu.printing import (
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.senses import SenseTable
 from polyseme.model.tags import TagArrays
-from polyseme.text.records import Record
+from polyseme.text.readers.records import Record
 
 _UNIVERSAL_TAGS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "r": "ADV"}
 _SYNTAX = "\t_" * 5

@@ -11,7 +11,7 @@ from polyseme.kernels.cpu.printing import Bytes, Strings, put_string, put_text
 from polyseme.kernels.tables import Indices
 from polyseme.model.senses import SenseTable
 from polyseme.model.tags import TagArrays
-from polyseme.text.records import Record
+from polyseme.text.readers.records import Record
 
 
 class Inline:

@@ -24,7 +24,7 @@ from polyseme.kernels.cpu.printing import (
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.senses import SenseTable
 from polyseme.model.tags import TOO_UNSURE, UNKNOWN_WORD, TagArrays
-from polyseme.text.records import Record
+from polyseme.text.readers.records import Record
 
 _START, _END, _TEXT, _CLOSING = map(literal, ('{"start":', ',"end":', ',"text":', "]}\n"))
 _UNSURE, _UNKNOWN = (literal(f'null,"reason":"{reason}"') for reason in (TOO_UNSURE, UNKNOWN_WORD))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from polyseme.errors import InputError
 from polyseme.files import PathLike, display_name
 from polyseme.limits import LONGEST_RECORD
-from polyseme.text.records import Record, field_position, no_such_field
+from polyseme.text.readers.records import Record, field_position, no_such_field
 
 _DELIMITERS = ",;\t|"
 # Spreadsheets put titles, notes or a "sep=" line above the header.

@@ -8,8 +8,8 @@ from typing import Any
 
 from polyseme.errors import InputError
 from polyseme.files import STANDARD_STREAM, PathLike
-from polyseme.text.formats import format_by_name
-from polyseme.text.records import is_empty_cell
+from polyseme.text.readers.formats import format_by_name
+from polyseme.text.readers.records import is_empty_cell
 from polyseme.text.tokenizer import Document
 
 type Source = PathLike | Iterable[PathLike] | Iterable[Document]

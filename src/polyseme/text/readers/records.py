@@ -10,15 +10,18 @@ from polyseme.files import PathLike, display_name
 
 
 class Record(NamedTuple):
-    """A document with all the fields that it came with, and from JSON Lines the line itself.
+    """A text with all the fields that it came with, and from JSON Lines the line itself.
 
-    `place` is the number of the line on which it starts, or an article's title.
+    `place` is the number of the `unit` at which it starts, such as a line or a page, or an article's title.
+    A record is a document, unless it `continues` that of the record before, as a book's paragraphs do.
     """
 
     text: str
     place: int | str
     fields: Mapping[str, object] = frozendict()
     line: str | None = None
+    unit: str = "line"
+    continues: bool = False
 
 
 def field_position(names: Iterable[str], field: str) -> int | None:

@@ -11,7 +11,7 @@ from mwparserfromhell.nodes import ExternalLink, HTMLEntity, Tag, Text, Wikilink
 
 from polyseme.errors import InputError
 from polyseme.files import PathLike, display_name
-from polyseme.text.records import Record
+from polyseme.text.readers.records import Record
 
 _NOT_PROSE = {"ref", "references", "table", "gallery", "imagemap", "math", "chem", "score", "timeline"}
 _NOT_PROSE |= {"code", "pre", "source", "syntaxhighlight", "graph", "mapframe", "maplink", "templatedata"}

@@ -1,0 +1,1 @@
+"""From files to text: a module for each format, and the Reader that picks one."""
