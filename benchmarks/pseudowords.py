@@ -10,9 +10,8 @@ import numpy as np
 
 import polyseme
 from polyseme.lexicon.sources import read_inventory
-from polyseme.text.corpus import encode
-from polyseme.text.readers.reader import Reader
-from polyseme.text.readers.sources import open_source
+from polyseme.text.corpus.encoding import encode
+from polyseme.text.corpus.reading import Corpus
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
 
@@ -56,8 +55,8 @@ def planted_lines(corpus: list[Path], plan: Plan) -> Iterator[str]:
         name, chance = plan.get(match[0].lower(), ("", 0))
         return name if chance and random.random() < chance else match[0]
 
-    for path in corpus:
-        for line in Reader().documents(path):
+    for block in Corpus(corpus).blocks():
+        for line in (passage.text for passage in block):
             yield line if plan.keys().isdisjoint(_WORD.findall(line.lower())) else _WORD.sub(replace, line)
 
 
@@ -65,9 +64,7 @@ def main() -> None:
     parser = harness.argument_parser(__doc__)
     parser.add_argument("--least-count", type=int, default=300, help="of the nouns that take part")
     arguments = parser.parse_args()
-    vocabulary = encode(
-        Reader().blocks(open_source(arguments.corpus)), Tokenizer(), arguments.min_count
-    ).vocabulary
+    vocabulary = encode(Corpus(arguments.corpus), Tokenizer(), arguments.min_count).vocabulary
     nouns = one_sense_nouns(vocabulary, arguments.inventory, arguments.least_count)
     random = np.random.default_rng(1)
     groups = {

@@ -11,27 +11,26 @@ import numpy as np
 import peer
 
 import polyseme
-from polyseme.text.corpus import encode
-from polyseme.text.marks import STARTS_DOCUMENT, WORD
-from polyseme.text.readers.reader import Reader
-from polyseme.text.readers.sources import open_source
+from polyseme.text.corpus.encoding import encode
+from polyseme.text.corpus.reading import Corpus
+from polyseme.text.marks import STARTS_PASSAGE, WORD
 from polyseme.text.tokenizer import Tokenizer
 
 
 def tokenize_for_gensim(corpus: list[Path], path: Path) -> None:
     """gensim gets the same tokens, a paragraph to a line, and is not charged for making them."""
-    encoded = encode(Reader().blocks(open_source(corpus)), Tokenizer(), min_count=1)
+    encoded = encode(Corpus(corpus), Tokenizer(), min_count=1)
     words = np.array(encoded.vocabulary.words, object)
     with path.open("w", encoding="utf-8") as file:
-        for paragraph in np.split(encoded.tokens, np.flatnonzero(encoded.tokens & STARTS_DOCUMENT)[1:]):
+        for paragraph in np.split(encoded.tokens, np.flatnonzero(encoded.tokens & STARTS_PASSAGE)[1:]):
             print(" ".join(words[paragraph & WORD]), file=file)
 
 
 def encoding_rate(corpus: list[Path], min_count: int, workers: int) -> float:
     began = time.perf_counter()
-    return encode(
-        Reader().blocks(open_source(corpus)), Tokenizer(), min_count, workers=workers
-    ).tokens_read / (time.perf_counter() - began)
+    return encode(Corpus(corpus), Tokenizer(), min_count, workers=workers).tokens_read / (
+        time.perf_counter() - began
+    )
 
 
 def quality(vectors: Path, sets: Path) -> dict[str, float]:

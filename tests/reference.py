@@ -4,9 +4,9 @@ import numpy as np
 
 from polyseme.text.marks import (
     AFTER_BREAK,
-    NEW_DOCUMENT,
+    NEW_PASSAGE,
     NEW_SENTENCE,
-    STARTS_DOCUMENT,
+    STARTS_PASSAGE,
     STARTS_SENTENCE,
     WORD,
 )
@@ -60,7 +60,7 @@ def skipgram(inputs, outputs, targets, tokens, objective, noise, rate, per_tile)
 def context(tokens, at, features, reach, decay, padded=True):
     distances = abs(np.arange(len(tokens)) - at)
     if decay:
-        documents = groups(tokens, STARTS_DOCUMENT)
+        documents = groups(tokens, STARTS_PASSAGE)
         total = (decay**distances * (distances > 0) * (documents == documents[at])) @ features[tokens & WORD]
         return total / (np.linalg.norm(total) or 1)
     sentences = groups(tokens, STARTS_SENTENCE)
@@ -83,6 +83,6 @@ def neighbours(tokens, at, table):
 
 
 def random_tokens(random, count, words, bound_chance=0.15):
-    marks = [0, NEW_SENTENCE, NEW_DOCUMENT]
+    marks = [0, NEW_SENTENCE, NEW_PASSAGE]
     bounds = random.choice(marks, count, p=[1 - bound_chance, bound_chance / 2, bound_chance / 2])
     return (random.integers(words, size=count) | bounds).astype(np.uint32)

@@ -10,7 +10,7 @@ def test_an_endless_record_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "LONGEST_RECORD", 20)
     (tmp_path / "c.jsonl").write_text('{"text": "short"}\n{"text": "' + "long " * 9)
     with pytest.raises(InputError, match=r"c\.jsonl, line 2, is over the limit of 20 characters"):
-        list(Reader().records(tmp_path / "c.jsonl"))
+        list(Reader().read(tmp_path / "c.jsonl"))
 
 
 def test_an_endless_text_is_refused(model, monkeypatch):

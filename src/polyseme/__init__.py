@@ -26,6 +26,7 @@ lazy from polyseme.methods.train import train
 lazy from polyseme.model.sense_model import SenseModel, load
 lazy from polyseme.model.senses import Sense
 lazy from polyseme.model.tags import Tag, TagArrays
+lazy from polyseme.text.corpus.index import index
 
 __all__ = [
     "Alignment",
@@ -52,6 +53,7 @@ __all__ = [
     "curate",
     "evaluate",
     "evaluate_all",
+    "index",
     "load",
     "measure_change",
     "train",

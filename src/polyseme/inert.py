@@ -4,7 +4,8 @@ import re
 
 # Control characters, overrides of the writing direction, non-characters, and halves of surrogate pairs.
 _ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_LINE_BREAKS = re.compile(r"[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+LINE_BREAKS = "\t\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"
+_LINE_BREAKS = re.compile(f"[{LINE_BREAKS}]")
 
 
 def inert(text: str, keep: str = "") -> str:

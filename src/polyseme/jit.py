@@ -22,6 +22,7 @@ _SHARED_SOURCES = (
     "model/tags.py",
     "text/marks.py",
     "text/characters.py",
+    "text/closed_classes.py",
     "kernels/tables.py",
     "kernels/cpu/*.py",
 )

@@ -10,3 +10,5 @@ MOST_LISTED_SENSES = 1_000
 MOST_GROUPS = 5_000
 # Past this many distinct words, the rarest so far are forgotten to keep memory bounded.
 MOST_WORDS_COUNTED = 5_000_000
+# Past this many sentences, about 300M words, the search for repeats starts afresh.
+MOST_SENTENCES_REMEMBERED = 1 << 24

@@ -7,12 +7,21 @@ from pathlib import Path
 
 lazy import psutil
 
+from polyseme.errors import OptionError
+
 _CONTROL_GROUPS, _OWN_GROUP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 def usable_cores() -> int:
     cores = os.process_cpu_count() or 1
     return min([cores, *(math.ceil(quota / period) for quota, period in _limits("cpu.max"))])
+
+
+def checked_workers(workers: int | None) -> int:
+    """All the cores, unless a number is given."""
+    if workers is not None and workers < 1:
+        raise OptionError("--workers is 1 or more")
+    return workers or usable_cores()
 
 
 def free_memory() -> int:

@@ -1,9 +1,19 @@
-"""Threads for work whose kernels release the interpreter's lock."""
+"""Threads for work whose kernels release the interpreter's lock, and for pipes that keep us waiting."""
 
 import itertools
+import queue
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+PAUSE = sentinel("PAUSE")
+_STRETCH_END = sentinel("_STRETCH_END")
+# A pipe is slow if it takes more than this many seconds for a stretch of this many characters.
+_PATIENCE, _STRETCH = 0.25, 1 << 15
+_STRETCHES_AHEAD = 32
 
 
 def map_in_order[Item, Result](
@@ -30,3 +40,42 @@ def _map_on_threads[Item, Result](
                 raise
             if len(pending) > workers:
                 yield pending.popleft().result()
+
+
+def with_pauses[Item](items: Iterator[Item], size: Callable[[Item], int]) -> Iterator[Item | PAUSE]:
+    """Reads `items` on a thread, and puts in a PAUSE when a few have waited too long for more."""
+    arrived: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    room = threading.Semaphore(_STRETCHES_AHEAD)
+
+    def read() -> None:
+        try:
+            length = 0
+            for item in items:
+                arrived.put(item)
+                if (length := length + size(item)) >= _STRETCH:
+                    arrived.put(_STRETCH_END)
+                    length = 0
+                    room.acquire()
+            arrived.put(StopIteration())
+        except Exception as error:
+            arrived.put(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    deadline: float | None = time.monotonic() + _PATIENCE
+    while True:
+        try:
+            item = arrived.get(timeout=deadline and max(deadline - time.monotonic(), 0))
+        except queue.Empty:
+            deadline = None
+            yield PAUSE
+            continue
+        if isinstance(item, StopIteration):
+            return
+        if isinstance(item, Exception):
+            raise item
+        if item is _STRETCH_END:
+            room.release()
+        else:
+            yield item
+        if item is _STRETCH_END or deadline is None:
+            deadline = time.monotonic() + _PATIENCE

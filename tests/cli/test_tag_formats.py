@@ -14,8 +14,9 @@ from polyseme.cli import main
 from polyseme.cli.tag_formats import pieces
 from polyseme.cli.tag_formats.conllu import Conllu
 from polyseme.cli.tag_formats.json_lines import JsonLines
+from polyseme.cli.tag_formats.rows import into_rows
 from polyseme.model.tags import TagArrays
-from polyseme.text.readers.records import Record
+from polyseme.text.corpus.passages import Origin, Passage
 
 
 @pytest.fixture
@@ -63,12 +64,13 @@ def test_json_lines_hold_the_models_tags_however_long_the_line(tag, linked, monk
 def test_any_tag_is_valid_json(text, sense, start, probability):
     table = mock.MagicMock(**{"__len__.return_value": 2, "id_of": ["other", sense].__getitem__})
     columns = [0, 1], [start], [start + len(text)], [1], np.float32([probability])
-    tags, record = TagArrays([], *map(np.array, columns), None), Record(" " * start + text, 1)
-    written = b"".join(JsonLines(table, "tags").write([record], tags)).decode("ascii")
+    tags = TagArrays([], *map(np.array, columns), np.ones(1, bool))
+    record = Passage(" " * start + text, 1, True, Origin(), line='{"id":1}')
+    written = b"".join(JsonLines(table, "tags", False).write(into_rows([record], tags))).decode("ascii")
     assert written[:-1].isprintable()
     chance = pytest.approx(probability, abs=6e-7)
     expected = {"start": start, "end": start + len(text), "text": text, "sense": sense, "probability": chance}
-    assert json.loads(written) == {"tags": [expected]}
+    assert json.loads(written) == {"id": 1, "tags": [expected]}
 
 
 @pytest.mark.parametrize("format", ["jsonl", "inline", "conllu"])
@@ -82,10 +84,14 @@ def test_neither_the_size_of_pieces_nor_of_their_buffers_matters(tag, monkeypatc
 
 @given(st.lists(st.text('Ab .!"-é中😀'), max_size=3))
 def test_conllu_has_every_visible_character_once_and_at_its_offsets(linked, texts):
-    records = [Record(text, 1) for text in ["Bank", *texts]]
+    records = [Passage(text, 1, True, Origin()) for text in ["Bank", *texts]]
     (tags,) = linked.tag_arrays(record.text for record in records)
     seen = dict.fromkeys(range(len(records)), "")
-    for sentence in b"".join(Conllu(linked.sense_table).write(records, tags)).decode().split("\n\n")[:-1]:
+    for sentence in (
+        b"".join(Conllu(linked.sense_table, False).write(into_rows(records, tags)))
+        .decode()
+        .split("\n\n")[:-1]
+    ):
         number = int(re.search(r"# sent_id = (\d+)", sentence)[1]) - 1
         for form, start, end in re.findall(r"^\d+\t(.*?)\t.*TokenRange=(\d+):(\d+)$", sentence, re.MULTILINE):
             assert records[number].text[int(start) : int(end)] == form

@@ -4,14 +4,15 @@ import pytest
 
 from polyseme import InputError, OptionError
 from polyseme.explore.groups import sort_into_groups
-from polyseme.explore.passages import Passages
+from polyseme.explore.periods import checked_step
+from polyseme.explore.reading import Reading
 
 
 def groups_of(values, period=None, order=None):
     groups = sort_into_groups(
-        Passages({"text": "", "Date": value} for value in values), "date", period, order
+        Reading({"text": "", "Date": value} for value in values), "date", checked_step(period, order), order
     )
-    return [groups.names[groups.of_document[at]] if at >= 0 else None for at in groups.document_of_passage]
+    return [groups.names[groups.of_unit[at]] if at >= 0 else None for at in groups.units]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +90,7 @@ def test_the_period_suits_the_dates():
 
 def test_spans_are_ordered_in_time_whatever_their_spelling():
     values = ["Autumn 1850", "1850 Q1", "Spring 1850", "1840's", "1840s", "1840–49"]
-    groups = sort_into_groups(Passages({"text": "", "when": value} for value in values), "when", None, None)
+    groups = sort_into_groups(Reading({"text": "", "when": value} for value in values), "when", None, None)
     assert groups.names == ["1840's", "1850 Q1", "Spring 1850", "Autumn 1850"]
 
 
@@ -136,21 +137,24 @@ def test_what_is_unclear_is_refused(values, period, cause):
 
 
 def test_nested_fields_and_file_names(tmp_path):
-    nested = Passages([{"text": "", "meta": {"year": year}} for year in (1900, 1901)])
+    nested = Reading([{"text": "", "meta": {"year": year}} for year in (1900, 1901)])
     assert sort_into_groups(nested, "meta.year", None, None).names == ["1900", "1901"]
     with pytest.raises(InputError, match="no field 'year', only text, meta"):
         sort_into_groups(nested, "year", None, None)
     for name in ("1900.txt", "1910.TXT"):
         (tmp_path / name).write_text("a\n")
-    assert sort_into_groups(Passages(tmp_path), "file", None, None).names == ["1900", "1910"]
-    assert sort_into_groups(Passages(tmp_path, id_field="file"), "file", None, None).of_document.size == 2
+    assert sort_into_groups(Reading(tmp_path), "file", None, None).names == ["1900", "1910"]
+    assert sort_into_groups(Reading(tmp_path, id_field="file"), "file", None, None).of_unit.size == 2
     with pytest.raises(InputError, match="--id-field"):
-        sort_into_groups(Passages(tmp_path, id_field="book"), "file", None, None)
+        sort_into_groups(Reading(tmp_path, id_field="book"), "file", None, None)
 
 
 def test_a_folder_for_each_period(tmp_path):
     for year in ("1850", "1900"):
         (tmp_path / year).mkdir()
         (tmp_path / year / "a.txt").write_text("a\n")
-    assert sort_into_groups(Passages(tmp_path), "folder", None, None).names == ["1850", "1900"]
-    assert [passage.where for passage in Passages(tmp_path)] == ["1850/a.txt, line 1", "1900/a.txt, line 1"]
+    assert sort_into_groups(Reading(tmp_path), "folder", None, None).names == ["1850", "1900"]
+    assert [passage.where() for block in Reading(tmp_path).index.blocks() for passage in block] == [
+        "1850/a.txt, line 1",
+        "1900/a.txt, line 1",
+    ]

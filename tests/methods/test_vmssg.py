@@ -10,8 +10,8 @@ import polyseme
 from polyseme.lexicon.sources import read_inventory
 from polyseme.methods import composers
 from polyseme.methods.linking import link_inventory
-from polyseme.text.corpus import encode
-from polyseme.text.readers.reader import Reader
+from polyseme.text.corpus.encoding import encode
+from polyseme.text.corpus.reading import Corpus
 from polyseme.text.tokenizer import Tokenizer
 
 RIVER, MONEY, UNSEEN = "bank%1:17:01::", "bank%1:14:00::", "bank%1:06:00::"
@@ -109,7 +109,7 @@ def materials_for(text, dictionary, vectors, tmp_path):
     (tmp_path / "d.csv").write_text(dictionary)
     inventory, corpus = (
         read_inventory(tmp_path / "d.csv"),
-        encode(Reader().blocks(iter([text])), Tokenizer(), 1),
+        encode(Corpus([text]), Tokenizer(), 1),
     )
     table = np.array([vectors[word] for word in corpus.vocabulary.words], np.float32)
     return composers.Materials(inventory, link_inventory(inventory, corpus), table)

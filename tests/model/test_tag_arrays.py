@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import polyseme
-from polyseme.model import lookup, sense_model
+from polyseme.text import lookup, sense_model
 
 
 @pytest.mark.parametrize("workers", [1, 3])

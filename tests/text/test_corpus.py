@@ -7,15 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyseme import InputError
-from polyseme.text import corpus, vocabulary
-from polyseme.text.marks import NEW_DOCUMENT, WORD
-from polyseme.text.readers import reader as readers
-from polyseme.text.readers.sources import open_source
+from polyseme.text import vocabulary
+from polyseme.text.corpus import encoding, passages
+from polyseme.text.corpus.reading import Corpus
+from polyseme.text.marks import NEW_PASSAGE, WORD
 from polyseme.text.tokenizer import Tokenizer
 
 
 def encode(source, min_count=1):
-    return corpus.encode(readers.Reader().blocks(open_source(source)), Tokenizer(), min_count)
+    return encoding.encode(Corpus(source), Tokenizer(), min_count)
 
 
 def words(encoded):
@@ -38,7 +38,7 @@ def test_strings_are_text_and_lists_are_tokens():
     assert words(encode([["New York", "c#"], [], "a b", ("", "x")])) == ["new york", "c#", "a", "b", "x"]
 
 
-@pytest.mark.parametrize("source", [[b"bytes"], [[1, 2]], [None], [{"text": "a b"}], 5])
+@pytest.mark.parametrize("source", [[b"bytes"], [[1, 2]], [7], 5])
 def test_other_things_are_refused(source):
     with pytest.raises(InputError, match="not"):
         encode(source)
@@ -46,7 +46,7 @@ def test_other_things_are_refused(source):
 
 def test_a_rare_word_hands_on_its_bounds():
     encoded = encode(["a b a", "rare b"], min_count=2)
-    assert encoded.tokens.tolist() == [NEW_DOCUMENT, 1, 0, 1 | NEW_DOCUMENT]
+    assert encoded.tokens.tolist() == [NEW_PASSAGE, 1, 0, 1 | NEW_PASSAGE]
     assert (encoded.tokens_read, encoded.vocabulary.counts.tolist()) == (5, [2, 2])
 
 
@@ -59,14 +59,14 @@ def test_the_size_of_blocks_and_segments_changes_nothing(documents):
     texts = ["x y", *map(" ".join, documents)]
     whole = encode(texts)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(readers, "BLOCK_SIZE", 7)
-        patch.setattr(corpus, "FORMS_PER_SEGMENT", 4)
+        patch.setattr(passages, "BLOCK_SIZE", 7)
+        patch.setattr(encoding, "FORMS_PER_SEGMENT", 4)
         assert encode(texts).fingerprint == whole.fingerprint
     assert dict(zip(whole.vocabulary.words, whole.vocabulary.counts, strict=True)) == Counter(words(whole))
 
 
 def test_counting_is_bounded_and_frequent_words_keep_exact_counts(monkeypatch):
-    monkeypatch.setattr(corpus, "FORMS_PER_SEGMENT", 100)
+    monkeypatch.setattr(encoding, "FORMS_PER_SEGMENT", 100)
     monkeypatch.setattr(vocabulary, "MOST_WORDS_COUNTED", 200)
     found = encode(f"common rare{number} usual" for number in range(5000)).vocabulary
     assert len(found) <= 200
@@ -75,7 +75,7 @@ def test_counting_is_bounded_and_frequent_words_keep_exact_counts(monkeypatch):
 
 def test_a_huge_line_is_read_to_its_end_in_bounded_memory(tmp_path):
     path = tmp_path / "line.txt"
-    path.write_text("some words " * 10_000_000 + "last")
+    path.write_text("some. Words " * 10_000_000 + "last")
     encode(["warm up"])
     tracemalloc.start()
     encoded = encode(path)
@@ -122,13 +122,14 @@ def test_neither_workers_nor_the_cuts_between_blocks_change_the_encoding(forms, 
         "x-",
         ", ",
         ". ",
-        "\n",
+        "\n\n",
         "- ",
         "? ",
         *(f"w{number} " for number in range(30)),
     ]
-    text = "".join(random.choice(pieces, 4000))
-    whole = corpus.encode([text], Tokenizer(), 1)
-    monkeypatch.setattr(corpus, "FORMS_PER_SEGMENT", forms)
-    cut = corpus.encode([piece + " " for piece in text.split(" ")], Tokenizer(), 1, workers=4)
+    texts = ["".join(random.choice(pieces, 40)) for _ in range(100)]
+    whole = encode(texts)
+    monkeypatch.setattr(encoding, "FORMS_PER_SEGMENT", forms)
+    monkeypatch.setattr(passages, "BLOCK_SIZE", 100)
+    cut = encoding.encode(Corpus(texts), Tokenizer(), 1, workers=4)
     assert cut.fingerprint == whole.fingerprint and np.array_equal(cut.tokens, whole.tokens)

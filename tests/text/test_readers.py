@@ -4,9 +4,9 @@ import pytest
 import xopen
 
 from polyseme import InputError, OptionError
-from polyseme.text.corpus import encode
+from polyseme.text.corpus.encoding import encode
+from polyseme.text.corpus.reading import Corpus
 from polyseme.text.readers.reader import Reader
-from polyseme.text.readers.sources import open_source
 from polyseme.text.tokenizer import Tokenizer
 
 TEXTS = ["Un été, à la banque; oui", 'the "river" bank']
@@ -14,7 +14,7 @@ PLAIN = "\n".join(TEXTS) + "\n"
 
 
 def fingerprint(source, **options):
-    return encode(Reader(**options).blocks(open_source(source)), Tokenizer(), 1).fingerprint
+    return encode(Corpus(source, **options), Tokenizer(), 1).fingerprint
 
 
 def write(path, content):

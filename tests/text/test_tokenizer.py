@@ -4,18 +4,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polyseme.text.characters import code_points
-from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, NEW_DOCUMENT, NEW_SENTENCE
-from polyseme.text.scanner import Scanner
+from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, NEW_PASSAGE, NEW_SENTENCE
 from polyseme.text.tokenizer import Tokenizer
+from polyseme.text.words import split_words
 
 
 def marked(text, pretokenized=False):
-    """The tokens, with ¶ before a document and | before any other sentence."""
-    signs = {NEW_DOCUMENT: "¶", NEW_SENTENCE: "|"}
-    spans = Scanner(pretokenized).scan(code_points(text))
+    """The tokens, with ¶ before a passage and | before any other sentence. A form feed parts passages."""
+    signs = {NEW_PASSAGE: "¶", NEW_SENTENCE: "|"}
+    words = split_words(text.split("\f"), pretokenized)
     return " ".join(
-        signs.get(bounds, "") + text[start:end] for start, end, bounds in zip(*spans, strict=True)
+        signs.get(bounds, "") + (word if is_word else f"<{word}>")
+        for word, bounds, is_word in zip(words.texts(), *words.spans[2:], strict=True)
     )
 
 
@@ -29,7 +29,21 @@ def marked(text, pretokenized=False):
         ("3.14 and 1,000, well-known new_york _stressed_", "¶3.14 and 1,000 well known new_york stressed"),
         ("😀 𝐛ank❤️", "¶𝐛ank"),
         ('It ended. "Then" J. Smith left! why? etc. and', "¶It ended |Then J Smith left |why |etc and"),
-        ("one\n\n two\u2028three", "¶one ¶two |three"),
+        ("one\f\f two\u2028three\nfour", "¶one ¶two |three |four"),
+        ("L'avocat dell’arte, qu'il n'y aujourd'hui", "¶L' avocat dell’ arte qu' il n' y aujourd'hui"),
+        ("the bank's loan, BANK’S, it's o'clock, d'you", "¶the bank 's loan BANK ’S it's o'clock d'you"),
+        ("we 're sure I 'm not 's' or 're-made'", "¶we 're sure I 'm not s or re made"),
+        ("I ca n't , he WO N’T , we do n't ca", "¶I <ca> n't he <WO> N’T we do n't ca"),
+        ("Mr. Banks, e.g. Paris vs. Rome, No. 5. No. Then", "¶Mr Banks e g Paris vs Rome No 5 |No |Then"),
+        ("AT&amp;T caf&eacute; don&#39;t &amp;amp; &nope; R&D;", "¶AT T café don't nope R D"),
+        (
+            "see https://t.co/x?a=1. Or (www.b.org/c), bit.ly/9",
+            "¶see <https://t.co/x?a=1> |Or <www.b.org/c> <bit.ly/9>",
+        ),
+        (
+            "to a@b.org, mary.ann+x@mail.b-c.org. @me 5@3.50 and/or",
+            "¶to <a@b.org> <mary.ann+x@mail.b-c.org> me 5 3.50 and or",
+        ),
         ("... !", ""),
         ("", ""),
     ],
@@ -39,7 +53,7 @@ def test_words_and_bounds(text, expected):
 
 
 def test_pretokenized_text_splits_only_at_spaces_and_tabs():
-    assert marked("c# a\u00a0b\tduck|NOUN .\nx", pretokenized=True) == "¶c# a\u00a0b duck|NOUN . ¶x"
+    assert marked("c# a\u00a0b\tduck|NOUN .\fx", pretokenized=True) == "¶c# a\u00a0b duck|NOUN . ¶x"
 
 
 @pytest.mark.parametrize(
@@ -49,6 +63,10 @@ def test_pretokenized_text_splits_only_at_spaces_and_tabs():
         ("E\u0301te\u0301", "été"),
         ("İstanbul", "istanbul"),
         ("Maße", "maße"),
+        ("ﬁnance", "finance"),
+        ("Congreſs", "congress"),
+        ("ＢＡＮＫ", "bank"),
+        ("ทำ", "ทำ"),
         ("co\u00adop", "coop"),
     ],
 )
@@ -65,12 +83,15 @@ def test_decomposed_text_gives_the_same_words(text):
     assert unicodedata.normalize("NFC", marked(unicodedata.normalize("NFD", text))) == marked(text)
 
 
-@given(st.text(), st.booleans())
+@given(
+    st.text() | st.lists(st.sampled_from([*"al'.@/:-\n s", "&amp;", "www", "//"])).map("".join), st.booleans()
+)
 def test_spans_are_ordered_and_inside_the_text(text, pretokenized):
-    starts, ends, _ = Scanner(pretokenized).scan(code_points(text))
-    assert all(starts < ends) and all(ends[:-1] < starts[1:]) and all(ends <= len(text))
+    words = split_words([text], pretokenized)
+    starts, ends = words.starts, words.ends
+    assert all(starts < ends) and all(ends[:-1] <= starts[1:]) and all(ends <= len(text))
 
 
 def test_gaps_tell_spaces_from_hyphens_and_punctuation():
-    bounds = Scanner(False).scan(code_points("a b-c, d - e -f (g  h")).bounds[1:].tolist()
+    bounds = split_words(["a b-c, d - e -f (g  h"], False).spans.bounds[1:].tolist()
     assert bounds == [0, AFTER_HYPHEN, AFTER_BREAK, AFTER_BREAK, AFTER_BREAK, AFTER_BREAK, 0]

@@ -6,8 +6,8 @@ import pytest
 
 import polyseme
 from polyseme.progress import silent
-from polyseme.text.corpus import encode
-from polyseme.text.readers.reader import Reader
+from polyseme.text.corpus.encoding import encode
+from polyseme.text.corpus.reading import Corpus
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.training import workers
 from polyseme.training.checkpoints import Checkpoints
@@ -74,9 +74,7 @@ def test_a_checkpoint_is_neither_overwritten_nor_misapplied(interrupt, lines):
 
 @pytest.mark.parametrize("line_length", [3, 1000, 60_000])
 def test_every_token_is_trained_each_epoch_with_all_workers_busy(line_length):
-    corpus = encode(
-        Reader().blocks(iter(["a b c " * (line_length // 3)] * (60_000 // line_length))), Tokenizer(), 1
-    )
+    corpus = encode(Corpus(["a b c " * (line_length // 3)] * (60_000 // line_length)), Tokenizer(), 1)
     together, met, sizes = threading.Barrier(4, timeout=30), set(), []
 
     def step(tokens, seed, remaining):

@@ -16,6 +16,7 @@ from polyseme.cli.demo import demo
 from polyseme.cli.evaluate import evaluate
 from polyseme.cli.explore import explore
 from polyseme.cli.export import export
+from polyseme.cli.index import index
 from polyseme.cli.info import info
 from polyseme.cli.senses import senses
 from polyseme.cli.similar import similar
@@ -53,7 +54,21 @@ class _Group(click.Group):
 @click.group(
     "polyseme",
     cls=_Group,
-    commands=[demo, train, senses, similar, tag, info, export, evaluate, explore, change, curate, align],
+    commands=[
+        demo,
+        index,
+        train,
+        senses,
+        similar,
+        tag,
+        info,
+        export,
+        evaluate,
+        explore,
+        change,
+        curate,
+        align,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)

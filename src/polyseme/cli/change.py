@@ -70,7 +70,7 @@ def _print_ranking(report: ChangeReport) -> None:
     click.echo(inert(f"{len(groups):,} {kind}, from {groups[0]} to {groups[-1]}."))
     click.echo(f"{flagged:,} of {len(changes.words):,} words change more than by chance.")
     if changes.left_out:
-        click.echo(f"Left out for want of a value: {changes.left_out:,} of the records.")
+        click.echo(f"Left out for want of a value: {changes.left_out:,} of the documents.")
     click.echo()
     rows = [
         [

@@ -1,7 +1,5 @@
 """polyseme tag"""
 
-import functools
-import itertools
 import os
 import sys
 from pathlib import Path
@@ -15,9 +13,9 @@ from polyseme.files import PathLike
 from polyseme.inert import inert
 lazy from polyseme.cli import tag_formats
 lazy from polyseme.cli.tag_formats.json_lines import lacking
-lazy from polyseme.model.tags import beside_tags
-lazy from polyseme.text.readers.reader import Reader
-lazy from polyseme.text.readers.sources import files_under
+lazy from polyseme.cli.tag_formats.rows import into_rows
+lazy from polyseme.text.corpus.reading import Corpus
+lazy from polyseme.text.readers.sources import files_under, is_index
 
 
 @click.command()
@@ -48,26 +46,29 @@ def tag(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Tag every word of files, folders or standard input, a line or record at a time."""
+    """Tag every word of files, folders or standard input, and write a record for each line or record."""
 
     if as_json and output_format != "jsonl":
         raise click.UsageError(f"--json and --format {output_format} ask for different things.")
     if output_format != "jsonl":
         refuse_given(["tags_field"], "--format jsonl")
     tagging = {name: options.pop(name) for name in ("min_probability", "workers")}
-    model, reader = polyseme.load(model_path), Reader(**options)
-    write = tag_formats.writer(output_format, model.sense_table, tags_field)
+    model = polyseme.load(model_path)
     if any(map(_is_output, files)):
         raise click.UsageError("A file cannot be both the input and the output.")
     # The shell makes the output's file first, and in an input folder it would be read without end.
     paths = [path for file in files or ["-"] for path in files_under(file) if not _is_output(path)]
-    records = itertools.chain.from_iterable(map(reader.records, paths))
-    checked = lacking(tags_field, records) if output_format == "jsonl" else records
-    # Someone at the keyboard should not have to wait for a batch to fill.
-    for run in ([record] for record in checked) if paths == ["-"] and sys.stdin.isatty() else [checked]:
-        for batch, tags in beside_tags(run, functools.partial(model.tag_arrays, **tagging)):
-            for piece in write(batch, tags):
-                _show(piece)
+    if not paths:
+        raise click.UsageError("The folder has no file but the output.")
+    names_files = len(files) > 1 or any(Path(file).is_dir() or is_index(file) for file in files)
+    write = tag_formats.writer(output_format, model.sense_table, tags_field, names_files)
+    blocks = Corpus([path if path == "-" else Path(path) for path in paths], **options).blocks(is_live=True)
+    for block, tags in model.tag_blocks(
+        lacking(tags_field, blocks) if output_format == "jsonl" else blocks, **tagging
+    ):
+        for piece in write(into_rows(block, tags)):
+            _show(piece)
+        sys.stdout.flush()
 
 
 def _is_output(path: PathLike) -> bool:

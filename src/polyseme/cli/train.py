@@ -78,7 +78,8 @@ lazy from polyseme.training.ranks import launched_rank
 def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -> None:
     """Learn a model from files, folders, or - for standard input.
 
-    Reads plain text, JSON Lines, CSV and MediaWiki dumps, compressed or not.
+    Reads plain text, HTML, TEI, DOCX, PDF, JSON Lines, CSV, Parquet, CoNLL-U, vertical files, MediaWiki dumps
+    and indexes.
     Under torchrun, its processes share the work.
     """
 
@@ -104,6 +105,8 @@ def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -
         print_json(report)
     else:
         line = "{output}: {words:,} words, {senses:,} senses from {tokens:,} tokens in {seconds:.1f} s."
+        if report["repeated_tokens"]:
+            line += " Repeated passages counted once, which left out {repeated_tokens:,} more."
         if "inventory_senses" in report:
             line += " The text has {inventory_senses_seen:,} of the inventory's {inventory_senses:,} senses."
         if model.parts.selector and report["words"] == report["senses"]:

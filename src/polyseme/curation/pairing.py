@@ -25,7 +25,7 @@ class Pairs(NamedTuple):
 
 
 def pair_senses(one: SenseModel, other: SenseModel) -> Pairs:
-    matcher, spellings = other.sense_table.matcher, list(map(other.tokenizer.normalise, one.headwords.names))
+    matcher, spellings = other.sense_table.matcher, one.headwords.names
     entries = matcher.find_many(spellings, other.tokenizer)[one.headwords.of_sense]
     sizes = np.where(entries >= 0, np.diff(matcher.offsets)[entries], 0)
     return Pairs(

@@ -9,13 +9,15 @@ from polyseme.errors import OptionError
 from polyseme.explore.dates import Order
 from polyseme.explore.groups import Groups, sort_into_groups
 from polyseme.explore.pair_counts import PairCounts
-from polyseme.explore.passages import Passages, Records
+from polyseme.explore.periods import checked_step
+from polyseme.explore.reading import Reading
 from polyseme.explore.resampling import Cells, Dependence, dependence, share_intervals
 from polyseme.explore.uses import Keeper, Use
 from polyseme.kernels.tables import Indices
-from polyseme.machine import usable_cores
+from polyseme.machine import checked_workers
 from polyseme.model.sense_model import SenseModel
 from polyseme.parallel import map_in_order
+from polyseme.text.readers.sources import Source
 lazy from polyseme.explore.change_report import ChangeReport
 
 _FEWEST_USES = 20
@@ -49,16 +51,16 @@ class Share(NamedTuple):
 
 
 class Changes:
-    """`words` is the ranking. `left_out` counts the records that lack the field."""
+    """`words` is the ranking. `left_out` counts the documents that lack the field."""
 
     def __init__(
-        self, model: SenseModel, passages: Passages, groups: Groups, min_count: int = _FEWEST_USES
+        self, model: SenseModel, reading: Reading, groups: Groups, min_count: int = _FEWEST_USES
     ) -> None:
-        self._model, self._groups, self._passages = model, groups, passages
+        self._model, self._groups, self._reading = model, groups, reading
         self.groups, self.positions = groups.names, groups.positions
-        self.left_out = int(np.count_nonzero(groups.document_of_passage < 0))
-        self._counts = PairCounts(len(model.sense_table), len(groups.of_document))
-        self._earliest = Keeper(passages, len(model.sense_table), _EARLIEST)
+        self.left_out = int(np.count_nonzero(groups.units < 0))
+        self._counts = PairCounts(len(model.sense_table), len(groups.of_unit))
+        self._earliest = Keeper(reading, len(model.sense_table), _EARLIEST)
         self._count()
         totals, headwords = self._counts.totals(), model.headwords.of_sense
         self._senses: dict[int, list[int]] = {}
@@ -87,10 +89,9 @@ class Changes:
         """The first sure uses of each sense, with their dates as written."""
         groups, table = self._groups, self._model.sense_table
         return [
-            (groups.values[groups.value_of_document[document]], kept.as_use(table.id_of(row)))
+            (groups.values[groups.value_of_unit[groups.units[kept.document]]], kept.as_use(table.id_of(row)))
             for row in self._senses.get(self._headword(word), ())
             for kept in self._earliest.of(row)
-            for document in [groups.document_of_passage[kept.passage]]
         ]
 
     def report(self, words: Iterable[str] | None = None, topn: int = 20) -> ChangeReport:
@@ -105,20 +106,21 @@ class Changes:
     def _count(self) -> None:
         moments = self._groups.moments
         is_wanted = np.append(self._model.headwords.has_siblings(), False)
-        for batch in self._passages.tagged(self._model, "counting senses"):
-            documents = self._groups.document_of_passage[batch.first + batch.owners]
-            places = np.flatnonzero(is_wanted[batch.tags.senses] & (documents >= 0))
-            self._counts.add(batch.tags.senses[places], documents[places])
-            if moments is not None:
+        for batch in self._reading.tagged(self._model, "counting senses", self._reading.index.blocks()):
+            units = self._groups.units[batch.documents]
+            places = np.flatnonzero(is_wanted[batch.tags.senses] & (units >= 0))
+            counted = places[~batch.is_repeat[places]]
+            self._counts.add(batch.tags.senses[counted], units[counted])
+            if moments is not None:  # The copy that came second in the corpus may be the earlier in time.
                 delays = _UNSURE_DELAY * (batch.tags.probabilities[places] < _SURE)
-                self._earliest.offer(batch, places, -(moments[documents[places]] + delays))
+                self._earliest.offer(batch, places, -(moments[units[places]] + delays))
 
     def _cells(self, headword: int) -> tuple[Cells, Indices]:
         """Numbered afresh, and the groups that have the word."""
         documents, counts = zip(*map(self._counts.row, self._senses[headword]), strict=True)
         senses, every = np.repeat(np.arange(len(counts)), list(map(len, counts))), np.concatenate(documents)
-        size = len(self._groups.of_document)
-        keys, numbers = np.unique(self._groups.of_document[every] * size + every, return_inverse=True)
+        size = len(self._groups.of_unit)
+        keys, numbers = np.unique(self._groups.of_unit[every] * size + every, return_inverse=True)
         present, groups = np.unique(keys // size, return_inverse=True)
         return Cells(numbers, senses, np.concatenate(counts), groups), present
 
@@ -128,9 +130,9 @@ class Changes:
             return dependence(cells, headword), int(cells.counts.sum()), len(cells.groups)
 
         judged = []
-        for result in map_in_order(judge, headwords, self._passages.workers or usable_cores()):
+        for result in map_in_order(judge, headwords, checked_workers(self._reading.workers)):
             judged.append(result)
-            self._passages.progress("shuffling", len(judged), len(headwords))
+            self._reading.progress("shuffling", len(judged), len(headwords))
         bar, names = _discovery_bar([found.p for found, _, _ in judged]), self._model.headwords.names
         words = [
             WordChange(
@@ -149,7 +151,7 @@ def _discovery_bar(chances: list[float]) -> float:
 
 def measure_change(
     model: SenseModel,
-    corpus: Records,
+    corpus: Source,
     by: str,
     period: str | int | None = None,
     date_order: Order | None = None,
@@ -159,5 +161,6 @@ def measure_change(
     """Compares the groups that the field `by` puts the records in. The options say how to read the corpus."""
     if not model.headwords.has_siblings().any():
         raise OptionError("every word of this model has one sense; train on more text, or by another method")
-    passages = Passages(corpus, **options)
-    return Changes(model, passages, sort_into_groups(passages, by, period, date_order), min_count)
+    step = checked_step(period, date_order)
+    reading = Reading(corpus, **options)
+    return Changes(model, reading, sort_into_groups(reading, by, step, date_order), min_count)

@@ -9,11 +9,12 @@ import numpy as np
 
 from polyseme.errors import InputError, OptionError
 from polyseme.explore.change import Changes, Share
-from polyseme.explore.concordances import Concordance, Examples
+from polyseme.explore.concordances import Concordance, Examples, require_lines
 from polyseme.explore.dates import Order
 from polyseme.explore.groups import sort_into_groups
-from polyseme.explore.passages import Passages, Records
+from polyseme.explore.periods import checked_step
 from polyseme.explore.plot import lay_out
+from polyseme.explore.reading import Reading
 from polyseme.explore.rendering import render
 from polyseme.explore.site_folder import SiteFolder, page_name
 from polyseme.explore.use_map import map_uses
@@ -21,6 +22,7 @@ from polyseme.files import PathLike
 from polyseme.model.sense_model import SenseModel
 from polyseme.model.senses import Sense
 from polyseme.progress import Progress
+from polyseme.text.readers.sources import Source
 
 _NEIGHBOURS = 10
 _MOST_CHANGED = 200
@@ -46,7 +48,7 @@ class _Row(NamedTuple):
 
 def build_site(
     model: SenseModel,
-    corpus: Records,
+    corpus: Source,
     folder: PathLike,
     topn: int = 2000,
     words: Iterable[str] = (),
@@ -63,19 +65,20 @@ def build_site(
     """
     if by is None and (period or date_order):
         raise OptionError("--period and --date-order need --by")
-    site, passages = SiteFolder(folder), Passages(corpus, **options)
+    require_lines(lines)
+    site, step = SiteFolder(folder), checked_step(period, date_order)
     evidence = dict(model.most_ambiguous(topn)) if topn else {}
     wanted = [*evidence, *map(model.headword, [words] if isinstance(words, str) else words)]
-    changes = None
+    changes, reading = None, Reading(corpus, **options)
     if by is not None:
-        changes = Changes(model, passages, sort_into_groups(passages, by, period, date_order))
+        changes = Changes(model, reading, sort_into_groups(reading, by, step, date_order))
         wanted += (word.word for word in changes.words[:_MOST_CHANGED] if word.flagged)
     if not wanted:
         raise OptionError("no word of this model has several senses; name the words to show with --word")
     senses = {word: model.headwords.senses(word) for word in wanted}
-    found = Concordance(model, passages, np.concatenate(list(senses.values())), lines)
+    found = Concordance(model, reading, np.concatenate(list(senses.values())), lines)
     pages = _Pages(model, found, senses, changes, {"title": title, "by": by})
-    rows = pages.write_words(site, passages.progress)
+    rows = pages.write_words(site, reading.progress)
     pages.write_lists(site, rows, evidence)
     site.remove_earlier_pages()
     return site.path / "index.html"

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.explore.passages import Batch, Passage, Passages
+from polyseme.explore.reading import Batch, Reading
 from polyseme.kernels.tables import Indices
-from polyseme.model.tags import text_of
+from polyseme.text.corpus.passages import Passage
 
 REACH = 20
 _CHARACTERS = 130
@@ -32,7 +32,7 @@ class Kept(NamedTuple):
 
     priority: float
     arrival: int
-    passage: int
+    document: int
     probability: float
     left: str
     text: str
@@ -63,8 +63,8 @@ def around(batch: Batch, places: Indices, reach: int, runs: Indices) -> Indices:
 class Keeper:
     """For each sense, the uses with the highest priorities."""
 
-    def __init__(self, passages: Passages, senses: int, size: int) -> None:
-        self._passages = passages
+    def __init__(self, reading: Reading, senses: int, size: int) -> None:
+        self._reading = reading
         self._size = size
         self._bars = np.full(senses, -np.inf)
         self._heaps: dict[int, list[Kept]] = defaultdict(list)
@@ -74,16 +74,16 @@ class Keeper:
         tags = batch.tags
         passes = priorities > self._bars[tags.senses[places]]
         places, priorities = places[passes], priorities[passes]
-        columns = tags.senses, batch.owners, tags.starts, tags.ends, tags.probabilities
-        for priority, near, sense, owner, start, end, probability in zip(
+        columns = tags.senses, batch.owners, batch.documents, tags.starts, tags.ends, tags.probabilities
+        for priority, near, sense, owner, document, start, end, probability in zip(
             priorities.tolist(),
             around(batch, places, REACH, batch.owners).astype(np.int32),
             *(column[places].tolist() for column in columns),
             strict=True,
         ):
             heap, passage = self._heaps[sense], batch.passages[owner]
-            line = *_cut(passage, start, end), self._passages.source(passage), near.tobytes()
-            kept = Kept(priority, next(self._arrivals), batch.first + owner, probability, *line)
+            line = *_cut(passage, start, end), self._reading.source(passage, start), near.tobytes()
+            kept = Kept(priority, next(self._arrivals), document, probability, *line)
             (heapq.heappush if len(heap) < self._size else heapq.heappushpop)(heap, kept)
             if len(heap) == self._size:
                 self._bars[sense] = heap[0].priority
@@ -94,8 +94,7 @@ class Keeper:
 
 
 def _cut(passage: Passage, start: int, end: int) -> tuple[str, str, str]:
+    before, after = passage.part[1:] if passage.part else ("", "")
     text, room = passage.text, _CHARACTERS + 1
-    left, right = text[max(start - room, 0) : start], text[end : end + room]
-    if isinstance(left, str) and isinstance(right, str):
-        return left, text_of(text[start:end]), right
-    return " ".join([*left, ""])[-room:], text_of(text[start:end]), " ".join(["", *right])[:room]
+    left, right = before[-room:] + text[max(start - room, 0) : start], text[end : end + room] + after[:room]
+    return left[-room:], text[start:end], right[:room]

@@ -8,7 +8,7 @@ from polyseme.kernels.tables import Floats, unit
 from polyseme.lexicon.inventory import Inventory
 from polyseme.methods.features import context_features
 from polyseme.methods.glosses import Glosses, encode_glosses
-from polyseme.text.corpus import Corpus
+from polyseme.text.corpus.encoding import EncodedCorpus
 
 _LEMMA_WEIGHT = 0.7
 _NEIGHBOUR_WEIGHT, _SPREADING_ROUNDS = 2.0, 4
@@ -16,14 +16,14 @@ _NEIGHBOUR_WEIGHT, _SPREADING_ROUNDS = 2.0, 4
 HALF_WEIGHT_FREQUENCY, _RIDGE = 5e-4, 5.0
 
 
-def gloss_features(vectors: Floats, corpus: Corpus) -> Floats:
+def gloss_features(vectors: Floats, corpus: EncodedCorpus) -> Floats:
     return context_features(vectors, corpus.vocabulary.frequencies, HALF_WEIGHT_FREQUENCY, _RIDGE)
 
 
 class SynsetGraph:
     """Its tables have a row for each of the inventory's senses."""
 
-    def __init__(self, inventory: Inventory, glosses: Glosses, corpus: Corpus) -> None:
+    def __init__(self, inventory: Inventory, glosses: Glosses, corpus: EncodedCorpus) -> None:
         size, self._words = len(inventory.synsets), len(corpus.vocabulary)
         self._synsets = np.array([sense.synset for sense in inventory.senses])
         self._members = _ones(self._synsets, np.arange(len(self._synsets)), size, len(self._synsets))

@@ -6,14 +6,14 @@ lazy from scipy.optimize import minimize_scalar
 from polyseme.kernels.tables import unit
 from polyseme.methods.context_space import ContextSpace
 from polyseme.methods.occurrences import Occurrences
-from polyseme.text.corpus import Corpus
+from polyseme.text.corpus.encoding import EncodedCorpus
 
 _WORDS, _USES = 400, 200
 # Wide enough for real text. Text that is easier or smaller than that gives no sound estimate.
 _COLDEST, _HOTTEST = 0.02, 0.5
 
 
-def fit_temperature(corpus: Corpus, space: ContextSpace, occurrences: Occurrences) -> float:
+def fit_temperature(corpus: EncodedCorpus, space: ContextSpace, occurrences: Occurrences) -> float:
     """The one under which centroids from half of each word's uses best predict which word the rest are."""
 
     sampled = len(occurrences.starts) - 1

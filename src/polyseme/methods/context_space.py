@@ -9,7 +9,7 @@ from polyseme.kernels.tables import NEIGHBOUR_PLACES, Floats, Indices, Tokens, n
 from polyseme.methods.discriminants import discriminants
 from polyseme.methods.features import whitened
 from polyseme.model.selector import Selector, SelectorSettings
-from polyseme.text.corpus import Corpus
+from polyseme.text.corpus.encoding import EncodedCorpus
 
 _WORDS_WITH_ROWS = 30_000
 _WORD_DIRECTIONS, _NEIGHBOUR_WIDTH = 63, 64
@@ -37,7 +37,7 @@ class ContextSpace(NamedTuple):
         return Selector(self.settings, self.features, keys, biases, self.neighbours)
 
 
-def neighbour_table(corpus: Corpus, vectors: Floats, reference: Indices) -> Floats:
+def neighbour_table(corpus: EncodedCorpus, vectors: Floats, reference: Indices) -> Floats:
     """Maps the words at four places onto the directions that best tell which word is between them."""
     weights, common = corpus.vocabulary.frequencies**0.75, min(len(vectors), _WORDS_WITH_ROWS)
     directions = whitened(vectors, weights, 0.5, _WORD_DIRECTIONS)

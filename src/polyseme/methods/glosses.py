@@ -9,7 +9,7 @@ from polyseme.errors import InputError
 from polyseme.kernels.tables import Indices
 from polyseme.lexicon.inventory import Inventory
 from polyseme.ragged import owners
-from polyseme.text.corpus import Corpus
+from polyseme.text.corpus.encoding import EncodedCorpus
 from polyseme.text.words import split_phrases
 
 
@@ -28,7 +28,7 @@ class Glosses(NamedTuple):
         return sparse.csr_array((np.ones(len(rows), np.float32), (rows, words[words >= 0])), shape)
 
 
-def encode_glosses(texts: list[str], corpus: Corpus) -> Glosses:
+def encode_glosses(texts: list[str], corpus: EncodedCorpus) -> Glosses:
     vocabulary, tokenizer = corpus.vocabulary, corpus.tokenizer
     split = split_phrases(texts, pretokenized=False)
     index: dict[str, int] = {}
@@ -41,7 +41,7 @@ def encode_glosses(texts: list[str], corpus: Corpus) -> Glosses:
     return Glosses(tokens, split.cuts, words)
 
 
-def definitions(inventory: Inventory, corpus: Corpus) -> Glosses:
+def definitions(inventory: Inventory, corpus: EncodedCorpus) -> Glosses:
     """Without the examples, which benchmarks such as WiC draw their sentences from."""
     glosses = encode_glosses([synset.definition for synset in inventory.synsets], corpus)
     if not np.any(glosses.words >= 0):

@@ -16,7 +16,7 @@ from polyseme.methods.glosses import Glosses, definitions
 from polyseme.model.labels import Labels
 from polyseme.model.matcher import Matcher
 from polyseme.ragged import owners
-from polyseme.text.corpus import Corpus
+from polyseme.text.corpus.encoding import EncodedCorpus
 from polyseme.text.marks import WORD
 
 # Where case is kept, "Bank" may start a sentence and "paris" may be carelessly typed.
@@ -47,7 +47,7 @@ class Link(NamedTuple):
         return np.flatnonzero(np.diff(self.own_offsets))
 
 
-def link_inventory(inventory: Inventory, corpus: Corpus, least_share: float = 0) -> Link:
+def link_inventory(inventory: Inventory, corpus: EncodedCorpus, least_share: float = 0) -> Link:
     """`least_share` of a lemma's prior weight is added to each of its senses'."""
     vocabulary, tokenizer = corpus.vocabulary, corpus.tokenizer
     lemmas, senses_by_lemma = _lemmas(inventory, least_share)
@@ -130,7 +130,7 @@ def _inflect(
 
 
 def _without_literal_phrases(
-    matcher: Matcher, inventory: Inventory, corpus: Corpus, is_grammar: NDArray[np.bool_]
+    matcher: Matcher, inventory: Inventory, corpus: EncodedCorpus, is_grammar: NDArray[np.bool_]
 ) -> Matcher:
     """Stops joining phrases such as "the city" and "live in", whose words mostly just happen to meet.
 

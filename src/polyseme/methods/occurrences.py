@@ -7,7 +7,7 @@ import numpy as np
 from polyseme.kernels.cpu.gathering import sample_places
 from polyseme.kernels.tables import Indices
 from polyseme.methods.slots import frequent_words
-from polyseme.text.corpus import Corpus
+from polyseme.text.corpus.encoding import EncodedCorpus
 
 _REFERENCE_WORDS, _REFERENCE_USES = 4000, 40
 # The commonest words are grammar, and the rarest have poor vectors.
@@ -24,7 +24,7 @@ class Occurrences(NamedTuple):
         return self.places[self.starts[word] : self.starts[word + 1]]
 
 
-def sample_occurrences(corpus: Corpus, words: int, most: int) -> Occurrences:
+def sample_occurrences(corpus: EncodedCorpus, words: int, most: int) -> Occurrences:
     counts = corpus.vocabulary.counts
     starts = np.cumulative_sum(np.minimum(counts[:words], most), include_initial=True)
     places = np.zeros(starts[-1], np.int64)
@@ -32,7 +32,7 @@ def sample_occurrences(corpus: Corpus, words: int, most: int) -> Occurrences:
     return Occurrences(starts, places)
 
 
-def reference_places(corpus: Corpus) -> Indices:
+def reference_places(corpus: EncodedCorpus) -> Indices:
     """A row of places for each of many ordinary words. A small corpus repeats places to fill its rows."""
     words = min(max(frequent_words(corpus.vocabulary, _REFERENCE_USES), 10 * _FIRST_RANK), _LAST_RANK)
     words = min(words, len(corpus.vocabulary))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from polyseme.kernels.tables import FLOATS_PER_LINE
 from polyseme.methods.features import MOST_DIRECTIONS
-from polyseme.text.corpus import Corpus
+from polyseme.text.corpus.encoding import EncodedCorpus
 
 
 class _Growth(NamedTuple):
@@ -38,7 +38,7 @@ class Resolution(NamedTuple):
     commonest_selectivity: float
 
 
-def resolution(corpus: Corpus) -> Resolution:
+def resolution(corpus: EncodedCorpus) -> Resolution:
     tokens = len(corpus.tokens)
     return Resolution(
         topic_directions=FLOATS_PER_LINE * round(_TOPIC_DIRECTIONS.at(tokens) / FLOATS_PER_LINE),

@@ -14,7 +14,7 @@ from polyseme.methods.context_space import ContextSpace
 from polyseme.methods.discriminants import discriminants
 from polyseme.methods.features import frequency_weights
 from polyseme.methods.resolution import resolution
-from polyseme.text.corpus import Corpus
+from polyseme.text.corpus.encoding import EncodedCorpus
 
 _USES_PER_CLUSTER, _FEWEST_CLUSTERS, _MOST_CLUSTERS = 50, 4, 16
 _RESTARTS, _ROUNDS = 2, 8
@@ -74,7 +74,9 @@ class _Clusters(NamedTuple):
 
 
 class Splitter:
-    def __init__(self, corpus: Corpus, space: ContextSpace, reference: Indices, most_senses: int) -> None:
+    def __init__(
+        self, corpus: EncodedCorpus, space: ContextSpace, reference: Indices, most_senses: int
+    ) -> None:
         self._corpus = corpus
         self._space = space
         self._resolution = resolution(corpus)

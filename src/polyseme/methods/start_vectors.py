@@ -8,7 +8,7 @@ import numpy as np
 from polyseme.errors import InputError
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.vector_files import Vectors
-from polyseme.text.corpus import Corpus
+from polyseme.text.corpus.encoding import EncodedCorpus
 
 
 class StartVectors(NamedTuple):
@@ -16,7 +16,7 @@ class StartVectors(NamedTuple):
     vectors: Floats
 
 
-def match_vectors(blocks: Iterable[Vectors], corpus: Corpus) -> StartVectors:
+def match_vectors(blocks: Iterable[Vectors], corpus: EncodedCorpus) -> StartVectors:
     """A word takes the key with its own spelling, or else the first key that normalises to it."""
     found: dict[int, Floats] = {}
     for key, vector in (row for block in blocks for row in zip(*block, strict=True)):

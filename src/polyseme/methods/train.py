@@ -24,10 +24,10 @@ from polyseme.model.sense_model import SenseModel
 from polyseme.model.storage import ModelParts, require_model_path
 from polyseme.model.vector_files import read_vectors
 from polyseme.progress import Progress, silent
-from polyseme.text.corpus import encode
+from polyseme.text.corpus.encoding import encode
+from polyseme.text.corpus.reading import Corpus
 from polyseme.text.readers.formats import InputFormat
-from polyseme.text.readers.reader import Reader
-from polyseme.text.readers.sources import Source, open_source
+from polyseme.text.readers.sources import Source
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.training.checkpoints import Checkpoints
 from polyseme.training.devices import open_backend
@@ -60,7 +60,7 @@ def train(
     progress: Progress = silent,
     **options: Any,
 ) -> SenseModel:
-    """Learns a model from a path, a list of paths, or an iterable of strings or of token lists.
+    """Learns a model from a path, a list of paths, an index, or an iterable of strings or of token lists.
 
     The method is "induced", or "linked" if there is an `inventory`: "wordnet", its folder, or a dictionary.
     With `output`, the model is saved there, and a checkpoint beside it lets a stopped run `resume`.
@@ -74,7 +74,7 @@ def train(
         require_divisible(method, preset)
     local_rank, local_ranks = place_on_machine() if distributed else (0, 1)
     options.setdefault("workers", max(usable_cores() // local_ranks, 1))
-    reader = Reader(encoding, text_field, input_format)
+    opened = Corpus(corpus, encoding=encoding, text_field=text_field, input_format=input_format)
     if init_vectors is not None:
         blocks = read_vectors(init_vectors)
         first_block = next(blocks)
@@ -92,12 +92,10 @@ def train(
         if output is not None:
             require_model_path(output)
         checkpoints = Checkpoints(output, resume)
-        source = open_source(corpus)
-        paths = source if isinstance(source, list) else []
         given, described = _read_knowledge(inventory, inventory_encoding, annotated)
 
         tokenizer = Tokenizer(bool(keep_case), bool(pretokenized))
-        encoded = encode(reader.blocks(source), tokenizer, config.min_count, folder, progress, config.workers)
+        encoded = encode(opened, tokenizer, config.min_count, folder, progress, config.workers)
         start = (
             None if init_vectors is None else match_vectors(itertools.chain([first_block], blocks), encoded)
         )
@@ -117,12 +115,13 @@ def train(
     provenance = Provenance(
         method=method,
         config=settings | {"epochs": trainer.reports[-1].epochs, "device": device, "ranks": ranks.size},
-        sources=[file_name(path) for path in paths[:_SOURCES_RECORDED]],
+        sources=[file_name(path) for path in opened.paths[:_SOURCES_RECORDED]],
         tokens=encoded.tokens_read,
         corpus_fingerprint=encoded.fingerprint,
         stages=trainer.reports,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         polyseme_version=__version__,
+        repeated_tokens=encoded.tokens_repeated,
     )
     model = SenseModel(ModelParts(*learned, tokenizer, provenance))
     if output is not None:

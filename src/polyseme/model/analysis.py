@@ -1,17 +1,21 @@
 """Tags a batch of documents, as arrays. Every other kind of tagging is built on this."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from polyseme.kernels.tables import Floats, Indices, Tokens
-from polyseme.model.lookup import Lookup
+from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector
 from polyseme.model.senses import SenseTable
 from polyseme.model.tags import TagArrays
+from polyseme.text.corpus.passages import Block, split_block
 from polyseme.text.forms import keep_known
+from polyseme.text.lookup import Lookup
 from polyseme.text.marks import STARTS_SENTENCE, WORD
+from polyseme.text.segmentation import Unspaced, find_unspaced
 from polyseme.text.tokenizer import Document, Tokenizer
 from polyseme.text.words import Words, split_words
 
@@ -22,6 +26,7 @@ class Analysis(NamedTuple):
     tags: TagArrays
     entries: Indices
     shares: Floats
+    unspaced: Unspaced
 
 
 class Analyser:
@@ -30,11 +35,39 @@ class Analyser:
         self.senses = senses
         self._matcher = senses.matcher
         self._chooser = selector and selector.among(senses.matcher)
-        self._lookup = Lookup(senses.matcher, tokenizer)
+        self._lookup = entry_lookup(senses.matcher, tokenizer)
+
+    def read(self, batch: Sequence[Document]) -> Words:
+        return self._mended(split_words(batch, self.tokenizer.pretokenized))
 
     def analyse(self, batch: Sequence[Document], min_probability: float) -> Analysis:
-        words, matcher = split_words(batch, self.tokenizer.pretokenized), self._matcher
-        entries = self._lookup.entries(words)
+        return self._analyse(self.read(batch), batch, min_probability)
+
+    def analyse_block(self, block: Block, min_probability: float) -> Analysis:
+        """A part of a long text is read with its margins, and gets the tags that it has in the whole."""
+        words = self._mended(split_block(block, self.tokenizer.pretokenized, with_margins=True))
+        analysis = self._analyse(words, [passage.text for passage in block], min_probability)
+        if part := block[0].part:
+            return analysis._replace(tags=_within(analysis.tags, len(part.before), len(block[0].text)))
+        return analysis
+
+    def _mended(self, words: Words) -> Words:
+        """Joins the words that the scanner left in two and the model knows as one."""
+        if len(words.after_line_end):
+            words = words.mended(lambda word: self._matcher.find(word, self.tokenizer) >= 0)
+        if listed := self._matcher.phrase_words_with_clitics:
+            words = words.joined(
+                [
+                    second
+                    for second in words.after_clitic_cuts()
+                    if self.tokenizer.normalise(words.spelling(second - 1, second)) in listed
+                ]
+            )
+        return words
+
+    def _analyse(self, words: Words, batch: Sequence[Document], min_probability: float) -> Analysis:
+        entries, matcher = self._lookup.entries(words), self._matcher
+        unspaced = find_unspaced(words, entries < 0)
         tokens, known = known_tokens(entries, words)
         tokens, firsts = matcher.match(tokens)
         # A tag starts at each unknown word, and at the first word of each entry.
@@ -60,7 +93,7 @@ class Analyser:
         opens_sentence = words.spans.bounds[starts] & STARTS_SENTENCE > 0
         cuts = starts.searchsorted(words.cuts)
         tags = TagArrays(batch, cuts, words.starts[starts], ends, senses, probabilities, opens_sentence)
-        return Analysis(tags, entries, shares)
+        return Analysis(tags, entries, shares, unspaced)
 
     def probabilities(self, words: Words, target: range, entry: int) -> list[float]:
         """Those of `entry`'s candidates, with the target's words read as that whatever phrase they lie in."""
@@ -72,6 +105,18 @@ class Analyser:
         before, after = self._matcher.match(tokens[:at])[0], self._matcher.match(tokens[past:])[0]
         tokens = np.concatenate([before, tokens[at : at + 1], after])
         return list(self._chooser.select(tokens, np.array([len(before)])).probabilities.tolist())
+
+
+def _within(tags: TagArrays, start: int, length: int) -> TagArrays:
+    """The tags of one text that lie in a stretch of it, with offsets into that stretch."""
+    inside = slice(tags.ends.searchsorted(start, "right"), tags.starts.searchsorted(start + length))
+    starts, ends = ((bounds[inside] - start).clip(0, length) for bounds in (tags.starts, tags.ends))
+    columns = tags.senses[inside], tags.probabilities[inside], tags.opens_sentence[inside]
+    return TagArrays(tags.documents, np.array([0, len(starts)]), starts, ends, *columns)
+
+
+def entry_lookup(matcher: Matcher, tokenizer: Tokenizer) -> Lookup:
+    return Lookup(functools.partial(matcher.find_many, tokenizer=tokenizer))
 
 
 def known_tokens(entries: Indices, words: Words) -> tuple[Tokens, Indices]:

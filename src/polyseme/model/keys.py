@@ -42,17 +42,18 @@ class KeyResolver:
                 return self.of_row(row)
         if _LIKE_SENSE_ID.search(spelling) and spelling not in table.vocabulary.index:
             return None  # It must not be read as a phrase.
-        meaning = self._of_spelling(spelling)
+        meaning = self._of_spelling(key)
         return meaning if len(meaning.rows) else None
 
     def of_row(self, row: int) -> Meaning:
-        word, rows, _ = self._of_spelling(self._tokenizer.normalise(self._table.word_of(row)))
+        word, rows, _ = self._of_spelling(self._table.word_of(row))
         # A lemma that is all punctuation has senses, and no entry.
         return Meaning(word, rows if len(rows) else np.array([row]), row)
 
     def _of_spelling(self, spelling: str) -> Meaning:
         matcher = self._table.matcher
-        entry = matcher.find(spelling, self._tokenizer)
+        entry = matcher.vocabulary.index.get(spelling)
+        entry = matcher.find(spelling, self._tokenizer) if entry is None else entry
         if entry < 0:
             return Meaning(None, np.empty(0, np.int64), None)
         return Meaning(entry if entry < len(matcher.vocabulary) else None, matcher.candidates(entry), None)

@@ -1,6 +1,7 @@
 """From words and phrases to their candidate senses, in training and in tagging alike."""
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -9,8 +10,9 @@ from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Indices, Tokens, read_only
 from polyseme.ragged import sizes_of
+from polyseme.text.closed_classes import CLITICS, without_clitics
 from polyseme.text.marks import BOUNDS, WORD
-from polyseme.text.tokenizer import Tokenizer
+from polyseme.text.tokenizer import Tokenizer, plain_letters
 from polyseme.text.vocabulary import Vocabulary
 lazy from polyseme.kernels.cpu.phrases import join_phrases
 lazy from polyseme.text.words import split_phrases
@@ -56,12 +58,35 @@ class Matcher:
         return int(self.find_many([spelling], tokenizer)[0])
 
     def find_many(self, spellings: Sequence[str], tokenizer: Tokenizer) -> Indices:
-        """The entry of each normalised word, or phrase written as one token; -1 if there is none."""
+        """The entry of each word as written, or of a phrase written as one token; -1 if there is none."""
+        spellings = list(map(tokenizer.normalise, spellings))
         entries = np.fromiter(map(self._find_word, spellings), np.int64, len(spellings))
-        joined = [at for at in np.flatnonzero(entries < 0).tolist() if not spellings[at].isalnum()]
+        unknown = np.flatnonzero(entries < 0).tolist()
+        joined = [at for at in unknown if not spellings[at].isalnum() and spellings[at] not in CLITICS]
         if joined and self._has_dictionary:
             entries[joined] = self.find_phrases([spellings[at] for at in joined], tokenizer)
+        for at in joined if not tokenizer.pretokenized else ():
+            if entries[at] < 0 and "'" in spellings[at]:
+                entries[at] = self._find_word(without_clitics(spellings[at]))
         return entries
+
+    def spellings(self, entry: int) -> list[str]:
+        """The word of an entry, or the words of its phrase."""
+        if (link := entry - len(self.vocabulary) - len(self.other_words)) >= 0:
+            start = int(self.phrase_offsets.searchsorted(link, "right")) - 1
+            return self.spellings(start) + self.spellings(int(self.phrase_links[link] & WORD))
+        other = entry - len(self.vocabulary)
+        return [self.vocabulary.words[entry] if other < 0 else self.other_words[other]]
+
+    @functools.cached_property
+    def phrase_words_with_clitics(self) -> frozenset[str]:
+        """Such as "parkinson's". A model whose phrases have a word for the clitic itself has none."""
+        if not len(self.phrase_links) or self._find_word("'s") >= 0:
+            return frozenset()
+        words = self.vocabulary.words + self.other_words
+        in_phrases = np.diff(self.phrase_offsets) > 0
+        in_phrases[self.phrase_links & WORD] = True
+        return frozenset(word for word in itertools.compress(words, in_phrases.tolist()) if "'" in word)
 
     def find_phrases(self, phrases: Sequence[str], tokenizer: Tokenizer) -> Indices:
         """The entry that each is as a whole, or -1."""
@@ -118,4 +143,8 @@ class Matcher:
     @functools.cached_property
     def _other_index(self) -> dict[str, int]:
         first = len(self.vocabulary)
-        return dict(zip(self.other_words, range(first, first + len(self.other_words)), strict=True))
+        # A stored vocabulary may have a word only with a ligature or a long s.
+        plain = {
+            plain_letters(word): at for at, word in enumerate(self.vocabulary.words) if not word.isascii()
+        }
+        return dict(zip(self.other_words, range(first, first + len(self.other_words)), strict=True)) | plain

@@ -16,7 +16,10 @@ class StageReport(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Provenance(msgspec.Struct, frozen=True):
-    """`sources` has file names without their folders, since models get passed on."""
+    """`sources` has file names without their folders, since models get passed on.
+
+    `tokens` leaves out the `repeated_tokens`, which were in passages that the corpus had had before.
+    """
 
     method: str
     config: dict[str, Any]
@@ -26,3 +29,4 @@ class Provenance(msgspec.Struct, frozen=True):
     stages: list[StageReport]
     created: str
     polyseme_version: str
+    repeated_tokens: int = 0

@@ -1,6 +1,7 @@
 """SenseModel: what every method returns, and every query goes through."""
 
 import functools
+import itertools
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,7 +13,7 @@ lazy from gensim.models import KeyedVectors
 from polyseme.errors import ModelFileError, OptionError
 from polyseme.files import PathLike
 from polyseme.kernels.tables import Floats
-from polyseme.machine import usable_cores
+from polyseme.machine import checked_workers
 from polyseme.model.ambiguity import ambiguity
 from polyseme.model.export import ExportFormat, ExportKeys, export_vectors, keyed_vectors
 from polyseme.model.headwords import Headwords, find_headwords
@@ -29,6 +30,8 @@ from polyseme.text.tokenizer import Document
 lazy from polyseme.model.analysis import Analyser, Analysis
 lazy from polyseme.model.tagging import Tagger
 lazy from polyseme.model.targeting import Disambiguator
+lazy from polyseme.text.corpus.passages import Block
+lazy from polyseme.text.segmentation import SegmentationCheck
 
 # In characters. Tags take far more memory than arrays do.
 _TAG_BATCH, _ARRAY_BATCH = 1 << 15, 1 << 17
@@ -173,6 +176,25 @@ class SenseModel:
         """The same tags as arrays, for a batch of texts at a time. It is far faster than tag_many."""
         return (analysis.tags for analysis in self._analyse(texts, min_probability, workers, _ARRAY_BATCH))
 
+    def tag_blocks(
+        self, blocks: Iterable[Block], min_probability: float = 0, workers: int | None = None
+    ) -> Iterator[tuple[Block, TagArrays]]:
+        """Each block of a corpus with its tags. An empty block brings out those before it at once."""
+        min_probability, workers, segmentation = (
+            _checked_probability(min_probability),
+            checked_workers(workers),
+            SegmentationCheck(),
+        )
+
+        def analyse(block: Block) -> tuple[Block, Analysis]:
+            return block, analyser.analyse_block(block, min_probability)
+
+        analyser = self._analyser
+        for has_passages, burst in itertools.groupby(blocks, bool):
+            for block, analysis in map_in_order(analyse, burst, workers) if has_passages else ():
+                segmentation.add(analysis.unspaced, f"{block[analysis.unspaced.passage].where()},")
+                yield block, analysis.tags
+
     @functools.cached_property
     def sense_ids(self) -> tuple[str, ...]:
         """The id of each row of `sense_vectors`."""
@@ -202,14 +224,11 @@ class SenseModel:
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise OptionError("this takes an iterable of texts, such as an open file; use tag for one")
         require_not_a_table(texts)
-        if not 0 <= min_probability <= 1:
-            raise OptionError("--min-probability is from 0 to 1")
-        if workers is not None and workers < 1:
-            raise OptionError("--workers is 1 or more")
-        analyse = functools.partial(self._analyser.analyse, min_probability=min_probability)
-        return map_in_order(
-            analyse, batches(map(checked_document, texts), batch_size), workers or usable_cores()
+        documents = batches(map(checked_document, texts), batch_size)
+        analyse = functools.partial(
+            self._analyser.analyse, min_probability=_checked_probability(min_probability)
         )
+        return _segmented(map_in_order(analyse, documents, checked_workers(workers)))
 
     @functools.cached_property
     def _analyser(self) -> Analyser:
@@ -225,6 +244,19 @@ class SenseModel:
     def _disambiguator(self) -> Disambiguator:
 
         return Disambiguator(self._analyser)
+
+
+def _checked_probability(min_probability: float) -> float:
+    if not 0 <= min_probability <= 1:
+        raise OptionError("--min-probability is from 0 to 1")
+    return min_probability
+
+
+def _segmented(analyses: Iterable[Analysis]) -> Iterator[Analysis]:
+    segmentation = SegmentationCheck()
+    for analysis in analyses:
+        segmentation.add(analysis.unspaced)
+        yield analysis
 
 
 def load(path: PathLike) -> SenseModel:

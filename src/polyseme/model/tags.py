@@ -1,9 +1,8 @@
 """What tagging gives back."""
 
 import itertools
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import ClassVar, NamedTuple, Protocol
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
 
 import msgspec
 import numpy as np
@@ -74,26 +73,6 @@ class TagArrays(NamedTuple):
         columns = itertools.chain.from_iterable(owners), self.starts.tolist(), self.ends.tolist()
         parts = [document[start:end] for document, start, end in zip(*columns, strict=True)]
         return parts if isinstance(self.documents[0], str) else list(map(text_of, parts))  # type: ignore[return-value]
-
-
-class _HasText(Protocol):
-    @property
-    def text(self) -> Document: ...
-
-
-def beside_tags[Item: _HasText](
-    items: Iterable[Item], tag_arrays: Callable[[Iterable[Document]], Iterator[TagArrays]]
-) -> Iterator[tuple[list[Item], TagArrays]]:
-    """Each batch of tags, with the items whose texts it is of."""
-    waiting: deque[Item] = deque()
-
-    def texts() -> Iterator[Document]:
-        for item in items:
-            waiting.append(item)
-            yield item.text
-
-    for tags in tag_arrays(texts()):
-        yield [waiting.popleft() for _ in tags.documents], tags
 
 
 def text_of(part: Document) -> str:

@@ -9,8 +9,9 @@ from polyseme.errors import OptionError
 from polyseme.lexicon.inventory import part_of_speech
 from polyseme.model.analysis import Analyser
 from polyseme.model.tags import NOT_IN_TEXT, OTHER_PART_OF_SPEECH, UNKNOWN_WORD, Tag, text_of
+from polyseme.text.segmentation import SegmentationCheck
 from polyseme.text.tokenizer import Document
-from polyseme.text.words import Words, split_phrases, split_words
+from polyseme.text.words import Words, split_phrases
 
 type Span = tuple[int, int]
 
@@ -31,14 +32,16 @@ class Disambiguator:
         if not all(isinstance(name, str | None) for name in (word, pos, lemma)):
             raise OptionError("word, pos and lemma are strings")
         span = None if span is None else _checked_span(span)
-        words = split_words([document], self._tokenizer.pretokenized)
+        words = self._analyser.read([document])
         target = self._locate(document, words, word, span)
         if target is None:
             start, end = span or (0, 0)
             return Tag(start, end, word or text_of(document[start:end]), reason=NOT_IN_TEXT)
         start, end = int(words.starts[target.start]), int(words.ends[target.stop - 1])
         text = text_of(document[start:end])
-        entry = self._entry(text if lemma is None else lemma)
+        spelling = text if words.are_tokens else words.spelling(target.start, target.stop - 1)
+        is_word = len(target) > 1 or words.spans.is_word[target.start]
+        entry = self._entry(lemma) if lemma is not None else self._entry(spelling) if is_word else -1
         rows, ids = self._candidates(entry)
         allowed = self._allowed(rows, pos, lemma)
         if not allowed:
@@ -109,7 +112,8 @@ class Disambiguator:
         def is_form(entry: int) -> bool:
             return any(self._is_sense_of(row, lemma) for row in self._candidates(entry)[0])
 
-        tags, entries, _ = self._analyser.analyse([document], 0)
+        tags, entries, _, unspaced = self._analyser.analyse([document], 0)
+        SegmentationCheck().add(unspaced)
         return [
             range(words.starts.searchsorted(start), words.ends.searchsorted(end) + 1)
             for start, end, entry in zip(tags.starts, tags.ends, entries.tolist(), strict=True)
@@ -121,7 +125,7 @@ class Disambiguator:
         return rows, list(map(self._senses.id_of, rows))
 
     def _find_entry(self, text: str) -> int:
-        return self._senses.matcher.find(self._tokenizer.normalise(text), self._tokenizer)
+        return self._senses.matcher.find(text, self._tokenizer)
 
 
 def _checked_span(span: Span) -> Span:

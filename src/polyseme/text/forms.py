@@ -14,7 +14,7 @@ from polyseme.text.scanner import Spans
 
 
 class FormTable:
-    """A hash table of bounded size. Form 0 is the empty string, and stands for overlong tokens too.
+    """A hash table of bounded size. Form 0 is the empty string, and stands for whatever is no word.
 
     One thread at a time may `number`, while any others `find`. A form that is half written is just not found.
     """
@@ -71,7 +71,8 @@ def _find(
     forms: NDArray[np.uint32],
 ) -> None:
     for at in range(len(forms)):
-        forms[at] = _probe(points[spans.starts[at] : spans.ends[at]], slots, letters, offsets)[1]
+        token = points[spans.starts[at] : spans.ends[at]]
+        forms[at] = _probe(token, slots, letters, offsets)[1] if spans.is_word[at] else 0
 
 
 @kernel
@@ -87,7 +88,7 @@ def _number(
 ) -> tuple[int, int]:
     for at in range(len(tokens)):
         form = tokens[at]
-        if not form and 0 < spans.ends[at] - spans.starts[at] <= LONGEST_TOKEN:
+        if not form and spans.is_word[at] and 0 < spans.ends[at] - spans.starts[at] <= LONGEST_TOKEN:
             token = points[spans.starts[at] : spans.ends[at]]
             slot, form = _probe(token, slots, letters, offsets)
             if not form:

@@ -1,12 +1,12 @@
 """An encoded token is one uint32: a word's index, with four high bits for the bounds that precede it."""
 
-STARTS_DOCUMENT = 1 << 31
+STARTS_PASSAGE = 1 << 31
 STARTS_SENTENCE = 1 << 30
 # Phrases are matched by what lies between their words. A break is punctuation, or a word that was left out.
 AFTER_BREAK = 1 << 29
 AFTER_HYPHEN = 1 << 28
 
 NEW_SENTENCE = STARTS_SENTENCE | AFTER_BREAK
-NEW_DOCUMENT = STARTS_DOCUMENT | NEW_SENTENCE
-BOUNDS = NEW_DOCUMENT | AFTER_HYPHEN
+NEW_PASSAGE = STARTS_PASSAGE | NEW_SENTENCE
+BOUNDS = NEW_PASSAGE | AFTER_HYPHEN
 WORD = AFTER_HYPHEN - 1

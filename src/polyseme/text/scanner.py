@@ -1,4 +1,4 @@
-"""Finds the words of a text, and the sentence and document bounds between them."""
+"""Finds the words of a text, and the sentence and passage bounds between them."""
 
 import itertools
 from collections.abc import Sequence
@@ -7,96 +7,123 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.jit import inlined, kernel
+from polyseme.jit import helper, inlined, kernel
 from polyseme.text import characters as kinds
-from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, NEW_DOCUMENT, NEW_SENTENCE
+from polyseme.text import closed_classes as known
+from polyseme.text.characters import Classes, Points, Splitting
+from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, NEW_PASSAGE, NEW_SENTENCE
 
 # What has been seen since the last word, from the weakest bound to the strongest.
-_NOTHING, _HYPHEN, _SPACE, _SIGN, _AFTER_PERIOD, _AFTER_PERIOD_AND_SPACE, _NEW_SENTENCE, _NEW_DOCUMENT = (
-    range(8)
+_NOTHING, _HYPHEN, _SPACE, _SIGN, _AFTER_PERIOD, _AFTER_PERIOD_AND_SPACE, _NEW_SENTENCE, _NEW_PASSAGE = range(
+    8
 )
+
+_S, _WWW = ord("s"), int.from_bytes(b"www")
+_APOSTROPHES, _VOWELS_AND_H = tuple(map(ord, "'’")), tuple(b"aeiouh")
+_AROUND_ADDRESSES, _IN_DOMAINS = tuple(b'"<>'), tuple(b".-")
+_IN_DOTTED_NAMES, _AFTER_DOTTED_NAMES = tuple(b".-+"), tuple(b"@/")
 
 
 class Spans(NamedTuple):
-    """Where each token lies in its text, in code points, and the bits of the bounds before it."""
+    """Where each token lies in its text, in code points, and the bits of the bounds before it.
+
+    A token that is no word, such as a web address, is never learned or given a sense.
+    """
 
     starts: NDArray[np.int64]
     ends: NDArray[np.int64]
     bounds: NDArray[np.uint32]
+    is_word: NDArray[np.bool_]
 
-    def after(self, count: int) -> Spans:
-        return Spans(self.starts[count:], self.ends[count:], self.bounds[count:])
-
-
-class Scanner:
-    """Scans a stream of text that was cut at white space. A newline ends a document."""
-
-    def __init__(self, pretokenized: bool) -> None:
-        self._classes = kinds.character_classes(pretokenized)
-        self._gap = _NEW_DOCUMENT
-
-    def scan(self, points: NDArray[np.uint32]) -> Spans:
-        most = len(points) // 2 + 1
-        spans = Spans(np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.uint32))
-        found, self._gap = _scan(points, self._classes, self._gap, *spans)
-        return Spans(spans.starts[:found], spans.ends[:found], spans.bounds[:found])
-
-    def follow(self, other: Scanner, points: NDArray[np.uint32], spans: Spans) -> None:
-        """Takes over the stream's next piece from a new scanner that read it, and mends its first bounds."""
-        if not len(spans.starts):
-            self.scan(points)
-            return
-        spans.bounds[0] = self.scan(points[: spans.ends[0]]).bounds[0]
-        self._gap = other._gap
+    def select(self, tokens: slice | NDArray[np.bool_]) -> Spans:
+        return Spans(self.starts[tokens], self.ends[tokens], self.bounds[tokens], self.is_word[tokens])
 
 
-def spans_of_tokens(documents: Sequence[Sequence[str]]) -> Spans:
-    """The spans of ready-made tokens, laid end to end. Each document is one sentence."""
+def scan(points: Points, splitting: Splitting) -> Spans:
+    most = len(points) // 2 + 1
+    spans = Spans(
+        np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.uint32), np.ones(most, bool)
+    )
+    spans = spans.select(slice(_scan(points, kinds.character_classes(splitting), spans)))
+    _mark_token_pairs(points, spans, False)
+    return spans
+
+
+def spans_of_tokens(documents: Sequence[Sequence[str]], points: Points, pretokenized: bool) -> Spans:
+    """The spans of ready-made tokens, which lie end to end in `points`. Each document is one sentence."""
     lengths = np.fromiter(map(len, itertools.chain.from_iterable(documents)), np.int64)
     ends = np.cumsum(lengths)
     bounds = np.zeros(len(lengths) + 1, np.uint32)
-    bounds[[0, *itertools.accumulate(map(len, documents))]] = NEW_DOCUMENT
-    return Spans(ends - lengths, ends, bounds[:-1])
+    bounds[[0, *itertools.accumulate(map(len, documents))]] = NEW_PASSAGE
+    spans = Spans(ends - lengths, ends, bounds[:-1], np.ones(len(ends), bool))
+    _mark_token_pairs(points, spans, not pretokenized)
+    return spans
 
 
 @kernel
-def _scan(
-    points: NDArray[np.uint32],
-    classes: NDArray[np.uint8],
-    gap: int,
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    bounds: NDArray[np.uint32],
-) -> tuple[int, int]:
+def _scan(points: Points, classes: Classes, spans: Spans) -> int:
     found = at = 0
+    gap = _NEW_PASSAGE
     while at < len(points):
         kind = classes[points[at]]
-        if kind > kinds.DIGIT:
+        if kind <= kinds.DIGIT:
+            end = _word_end(points, classes, at)
+        else:
+            end = _enclitic_end(points, classes, at) if kind == kinds.APOSTROPHE and gap <= _SPACE else 0
+        if not end:
             gap = _widen_gap(gap, kind)
             at += 1
             continue
-        start, at = at, _word_end(points, classes, at)
-        starts[found], ends[found], bounds[found] = start, at, _bounds(gap, kind)
+        spans.starts[found], spans.ends[found], spans.bounds[found] = at, end, _bounds(gap, kind)
+        start, at, gap = at, end, _NOTHING
+        if at < len(points) and kinds.PERIOD <= classes[points[at]] <= kinds.ADDRESS_SIGN:
+            end = _address_end(points, classes, start, at)
+            if end:
+                found = _first_of_address(points, spans, found)
+                at, spans.ends[found], spans.is_word[found] = end, end, False
+            elif classes[points[at]] == kinds.PERIOD:
+                if _is_initial(points, classes, start, at):
+                    at += 1
+                elif _is_abbreviation(points, start, at):
+                    at, gap = at + 1, _SIGN
         found += 1
-        gap = _NOTHING
-        if (
-            at < len(points)
-            and classes[points[at]] == kinds.PERIOD
-            and _is_initial(points, classes, start, at)
+    return found
+
+
+@kernel
+def _mark_token_pairs(points: Points, spans: Spans, has_periods: bool) -> None:
+    """The "ca" of "ca n't" is no word. If `has_periods`, a break follows the token "St.", as in text."""
+    for token in range(1, len(spans.starts)):
+        start, end = spans.starts[token - 1], spans.ends[token - 1]
+        after = spans.starts[token]
+        if spans.ends[token] - after == 3 and _is_apostrophe(points[after + 1]):
+            if _packed(points, after, after + 1) == ord("n") and _is_in(
+                _packed(points, start, end), known.BEFORE_NOT
+            ):
+                spans.is_word[token - 1] = False
+        elif (
+            has_periods
+            and end > start
+            and points[end - 1] == ord(".")
+            and _is_abbreviation(points, start, end - 1)
         ):
-            at += 1
-    return found, gap
+            spans.bounds[token] |= AFTER_BREAK
 
 
 @inlined
-def _word_end(points: NDArray[np.uint32], classes: NDArray[np.uint8], at: int) -> int:
+def _word_end(points: Points, classes: Classes, start: int) -> int:
+    at = start
     while True:
         while at < len(points) and classes[points[at]] <= kinds.MARK:
             at += 1
         if at + 1 >= len(points):
             return at
-        if not _joins(classes[points[at - 1]], classes[points[at]], classes[points[at + 1]]):
+        kind = classes[points[at]]
+        if not _joins(classes[points[at - 1]], kind, classes[points[at + 1]]):
             return at
+        cut = _clitic_cut(points, classes, start, at) if kind == kinds.APOSTROPHE else 0
+        if cut:
+            return cut
         at += 1
 
 
@@ -110,8 +137,89 @@ def _joins(before: int, kind: int, after: int) -> bool:
     return kinds.COMMA <= kind <= kinds.PERIOD and before == kinds.DIGIT and after == kinds.DIGIT
 
 
+@helper
+def _clitic_cut(points: Points, classes: Classes, start: int, apostrophe: int) -> int:
+    """Where "bank's" or "l'avocat" parts in two, or 0 if the word stays whole."""
+    host, after = _packed(points, start, apostrophe), apostrophe + 1
+    letter = _packed(points, after, after + 1)
+    is_last_letter = after + 1 == len(points) or classes[points[after + 1]] > kinds.MARK
+    if letter == _S and is_last_letter and _is_apostrophe(points[apostrophe]):
+        return 0 if _is_in(host, known.CONTRACTING) else apostrophe
+    # French has n'y and s'y, and English d'you. Letters beyond ASCII are taken for accented vowels.
+    is_vowel = not letter or letter in _VOWELS_AND_H or (letter == ord("y") and is_last_letter)
+    return after if is_vowel and _is_in(host, known.ELIDED) else 0
+
+
+@helper
+def _enclitic_end(points: Points, classes: Classes, apostrophe: int) -> int:
+    """The end of 's or 'll, or 0. Before a hyphen or a second apostrophe, this one opens a quotation."""
+    end = apostrophe + 1
+    while end < len(points) and end < apostrophe + 4 and classes[points[end]] <= kinds.MARK:
+        end += 1
+    is_quoted = (
+        points[apostrophe - 1] == ord(" ")
+        and end < len(points)
+        and classes[points[end]] in (kinds.APOSTROPHE, kinds.HYPHEN)
+    )
+    return end if not is_quoted and _is_in(_packed(points, apostrophe + 1, end), known.ENCLITICS) else 0
+
+
+@helper
+def _address_end(points: Points, classes: Classes, start: int, sign: int) -> int:
+    """The end of the web or mail address that goes on from the word at `start`, or 0."""
+    if sign + 2 >= len(points):
+        return 0
+    goes_on = classes[points[sign + 1]] <= kinds.DIGIT
+    if points[sign] == ord("@"):
+        return _domain_end(points, classes, sign + 1) if goes_on else 0
+    if points[sign] == ord(":"):
+        is_address = points[sign + 1] == ord("/") and points[sign + 2] == ord("/")
+    elif points[sign] == ord("."):
+        is_address = goes_on and _packed(points, start, sign) == _WWW
+    else:  # A path after a top-level domain, as in bit.ly/x.
+        is_address = goes_on and 2 <= sign - start <= 3 and start > 1 and points[start - 1] == ord(".")
+        is_address = (
+            is_address
+            and classes[points[start]] == kinds.LOWERCASE
+            and classes[points[start - 2]] <= kinds.DIGIT
+        )
+    end = at = sign if is_address else 0
+    while is_address and at < len(points) and not kinds.SPACE <= classes[points[at]] <= kinds.PASSAGE_END:
+        if points[at] in _AROUND_ADDRESSES:
+            break
+        at += 1
+        if classes[points[at - 1]] <= kinds.MARK or points[at - 1] == ord("/"):
+            end = at  # Punctuation at the end is the sentence's.
+    return end
+
+
 @inlined
-def _is_initial(points: NDArray[np.uint32], classes: NDArray[np.uint8], start: int, end: int) -> bool:
+def _domain_end(points: Points, classes: Classes, at: int) -> int:
+    end, has_period = 0, False
+    while at < len(points) and (classes[points[at]] <= kinds.MARK or points[at] in _IN_DOMAINS):
+        has_period |= points[at] == ord(".")
+        at += 1
+        if has_period and classes[points[at - 1]] <= kinds.LOWERCASE:
+            end = at
+    return end
+
+
+@inlined
+def _first_of_address(points: Points, spans: Spans, token: int) -> int:
+    """An address takes back the tokens that were found in its start, as in mary.ann+work@."""
+    if points[spans.ends[token]] in _AFTER_DOTTED_NAMES:
+        while (
+            token
+            and spans.starts[token] == spans.ends[token - 1] + 1
+            and points[spans.ends[token - 1]] in _IN_DOTTED_NAMES
+        ):
+            spans.is_word[token] = True  # The slot is used again.
+            token -= 1
+    return token
+
+
+@inlined
+def _is_initial(points: Points, classes: Classes, start: int, end: int) -> bool:
     """One letter, with any combining accents, as in "É. Zola": its period ends no sentence."""
     at = start + 1
     while at < end and classes[points[at]] == kinds.MARK:
@@ -119,26 +227,62 @@ def _is_initial(points: NDArray[np.uint32], classes: NDArray[np.uint8], start: i
     return bool(at == end and classes[points[start]] != kinds.DIGIT)
 
 
+@helper
+def _is_abbreviation(points: Points, start: int, period: int) -> bool:
+    word = _packed(points, start, period)
+    if _is_in(word, known.ABBREVIATIONS) or (points[start] < ord("a") and _is_in(word, known.TITLES)):
+        return True
+    return (
+        period + 2 < len(points)
+        and ord("0") <= points[period + 2] <= ord("9")
+        and _is_in(word, known.BEFORE_NUMBERS)
+    )
+
+
+@helper
+def _packed(points: Points, start: int, end: int) -> int:
+    """A short word of ASCII letters, in lower case, as `closed_classes` packs it. Any other gives 0."""
+    word = 0
+    for at in range(start, end if end - start < 8 else start):
+        letter = np.int64(points[at]) | 0x20
+        if not ord("a") <= letter <= ord("z"):
+            return 0
+        word = word << 8 | int(letter)
+    return word
+
+
+@inlined
+def _is_in(word: int, words: NDArray[np.int64]) -> bool:
+    at = 0
+    while at < len(words) and words[at] != word:
+        at += 1
+    return at < len(words)
+
+
+@inlined
+def _is_apostrophe(point: np.uint32) -> bool:
+    return point in _APOSTROPHES
+
+
 @inlined
 def _widen_gap(gap: int, kind: int) -> int:
+    if gap == _AFTER_PERIOD and kind in (kinds.SPACE, kinds.HYPHEN):
+        return _AFTER_PERIOD_AND_SPACE
     if kind == kinds.SPACE:
-        # A hyphen with a space beside it is a dash.
-        return (
-            _AFTER_PERIOD_AND_SPACE if gap == _AFTER_PERIOD else max(gap, _SIGN if gap == _HYPHEN else _SPACE)
-        )
+        return max(gap, _SIGN if gap == _HYPHEN else _SPACE)  # A hyphen with a space beside it is a dash.
     if kind == kinds.HYPHEN and gap == _NOTHING:
         return _HYPHEN
     if kind == kinds.PERIOD:
         return max(gap, _AFTER_PERIOD)
     if kind == kinds.FULL_STOP or kind == kinds.LINE_BREAK:
         return max(gap, _NEW_SENTENCE)
-    return _NEW_DOCUMENT if kind == kinds.DOCUMENT_END else max(gap, _SIGN)
+    return _NEW_PASSAGE if kind == kinds.PASSAGE_END else max(gap, _SIGN)
 
 
 @inlined
 def _bounds(gap: int, first_kind: int) -> int:
-    if gap == _NEW_DOCUMENT:
-        return NEW_DOCUMENT
+    if gap == _NEW_PASSAGE:
+        return NEW_PASSAGE
     if gap == _NEW_SENTENCE or (gap == _AFTER_PERIOD_AND_SPACE and first_kind != kinds.LOWERCASE):
         return NEW_SENTENCE
     return AFTER_BREAK if gap >= _SIGN else AFTER_HYPHEN if gap == _HYPHEN else 0

@@ -1,7 +1,9 @@
-"""Splits a batch of documents into words that keep their places."""
+"""Splits a batch of passages into words that keep their places."""
 
+import html
 import itertools
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,49 +11,145 @@ from numpy.typing import NDArray
 
 from polyseme.files import too_long
 from polyseme.limits import LONGEST_RECORD
-from polyseme.ragged import ranks
-from polyseme.text.characters import code_points
-from polyseme.text.scanner import Scanner, Spans, spans_of_tokens
-from polyseme.text.tokenizer import Document, as_line
+from polyseme.ragged import owners, ranks
+from polyseme.text.characters import (
+    LINE_END_HYPHEN,
+    PASSAGE_SEPARATOR,
+    Points,
+    Splitting,
+    code_points,
+    from_code_points,
+)
+from polyseme.text.scanner import Spans, scan, spans_of_tokens
+from polyseme.text.tokenizer import Document
+from polyseme.text.wrapping import find_lines, find_wraps, unwrap
+
+type _Numbers = NDArray[np.int64]
+
+# Scraped text is often escaped twice.
+_ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
+_NONE = np.empty(0, np.int64)
 
 
 class Words(NamedTuple):
-    """The words of a batch, as spans of one `text`. Document d has those from cuts[d] to cuts[d + 1].
+    """The words of a batch, as spans of `points`. Passage p has those from cuts[p] to cuts[p + 1].
 
-    `starts` and `ends` slice each word's own document: its characters, or its tokens.
+    `points` is the text unwrapped and with its entities decoded. `starts` and `ends` slice each word's own
+    passage as it was given: its characters, or its tokens. The words in `after_line_end` follow a hyphen at
+    a line's end, so each may be the rest of the word before.
     """
 
-    text: str
-    points: NDArray[np.uint32]
+    points: Points
     spans: Spans
-    cuts: NDArray[np.int64]
-    starts: NDArray[np.int64]
-    ends: NDArray[np.int64]
+    cuts: _Numbers
+    starts: _Numbers
+    ends: _Numbers
+    after_line_end: _Numbers = _NONE
+    are_tokens: bool = False
 
     def texts(self) -> list[str]:
-        text, places = self.text, zip(self.spans.starts.tolist(), self.spans.ends.tolist(), strict=True)
+        text, places = (
+            from_code_points(self.points),
+            zip(self.spans.starts.tolist(), self.spans.ends.tolist(), strict=True),
+        )
         return [text[start:end] for start, end in places]
+
+    def spelling(self, first: int, last: int) -> str:
+        """The text from the start of one word to the end of another, or of the same."""
+        return from_code_points(self.points[self.spans.starts[first] : self.spans.ends[last]])
+
+    def after_clitic_cuts(self) -> list[int]:
+        """The words that touch the word before, as in "bank's" and "l'avocat"."""
+        touches = self.spans.starts[1:] == self.spans.ends[:-1]
+        return [] if self.are_tokens else list((np.flatnonzero(touches) + 1).tolist())
+
+    def joined(self, seconds: Sequence[int]) -> Words:
+        """With each of those words made one with the word before."""
+        if not len(seconds):
+            return self
+        is_first = np.ones(len(self.starts), bool)
+        is_first[seconds] = False
+        is_last = np.roll(is_first, -1)
+        spans = self.spans.select(is_first)._replace(ends=self.spans.ends[is_last])
+        cuts = np.cumulative_sum(is_first, include_initial=True)[self.cuts]
+        return Words(self.points, spans, cuts, self.starts[is_first], self.ends[is_last])
+
+    def mended(self, is_known: Callable[[str], bool]) -> Words:
+        """Joins a word that is broken over a line end, unless it is unknown and both its halves are known."""
+        return self.joined(
+            [
+                second
+                for second in self.after_line_end.tolist()
+                if is_known(self.spelling(second - 1, second))
+                or not all(is_known(self.spelling(half, half)) for half in (second - 1, second))
+            ]
+        )
 
 
 def split_words(batch: Sequence[Document], pretokenized: bool) -> Words:
-    """The documents are all strings, or all lists of tokens."""
+    """The passages are all strings, or all lists of tokens."""
     if max(map(len, batch), default=0) > LONGEST_RECORD:
         raise too_long("a text")
     if batch and not isinstance(batch[0], str):
-        text, cuts = "".join(itertools.chain(*batch)), np.cumsum([0, *map(len, batch)])
+        points, cuts = code_points("".join(itertools.chain(*batch))), np.cumsum([0, *map(len, batch)])
         starts = ranks(cuts)
-        return Words(text, code_points(text), spans_of_tokens(batch), cuts, starts, starts + 1)
-    text = "".join(as_line(str(document)) for document in batch)
-    points = code_points(text)
-    spans = Scanner(pretokenized).scan(points)
-    if len(batch) == 1:  # Worth a short cut, since one sentence takes only microseconds.
-        return Words(text, points, spans, np.array([0, len(spans.starts)]), spans.starts, spans.ends)
-    line_starts = np.cumsum([0, *(len(document) + 1 for document in batch)])
-    cuts = np.searchsorted(spans.starts, line_starts)
-    shifts = np.repeat(line_starts[:-1], np.diff(cuts))
-    return Words(text, points, spans, cuts, spans.starts - shifts, spans.ends - shifts)
+        return Words(
+            points, spans_of_tokens(batch, points, pretokenized), cuts, starts, starts + 1, are_tokens=True
+        )
+    return split_texts(list(map(str, batch)), "spaces" if pretokenized else "running")
 
 
 def split_phrases(phrases: Sequence[str], pretokenized: bool) -> Words:
     """As in dictionaries, an underscore stands for a space."""
     return split_words([phrase.replace("_", " ") for phrase in phrases], pretokenized)
+
+
+def split_texts(texts: Sequence[str], splitting: Splitting, are_wrapped: Sequence[bool] = ()) -> Words:
+    """A text with several lines is checked for wrapping, unless `are_wrapped` already says that it is."""
+    text = "\n".join([*texts, ""])
+    points, is_kept = code_points(text), None
+    origins = np.zeros(len(texts) + 1, np.int64)
+    (np.fromiter(map(len, texts), np.int64, len(texts)) + 1).cumsum(out=origins[1:])
+    if splitting == "running" and np.count_nonzero(points == ord("\n")) > len(texts):
+        is_kept = _unwrap(points, origins, are_wrapped)
+    if splitting == "running" and "&" in text and (entities := list(_ENTITY.finditer(text))):
+        is_kept = _decode(entities, points, np.ones(len(points), bool) if is_kept is None else is_kept)
+    points[origins[1:] - 1] = PASSAGE_SEPARATOR
+    if is_kept is None or is_kept.all():
+        spans, after_line_end = scan(points, splitting), _NONE
+        starts, ends = spans.starts, spans.ends
+    else:
+        points, given = points[is_kept], np.flatnonzero(is_kept)
+        spans = scan(points, splitting)
+        starts, ends = given[spans.starts], given[spans.ends]
+        after_line_end = (
+            np.flatnonzero(
+                (points[spans.ends[:-1]] == LINE_END_HYPHEN) & (spans.starts[1:] == spans.ends[:-1] + 1)
+            )
+            + 1
+        )
+    cuts = starts.searchsorted(origins)
+    if len(texts) > 1:
+        shifts = np.repeat(origins[:-1], np.diff(cuts))
+        starts, ends = starts - shifts, ends - shifts
+    return Words(points, spans, cuts, starts, ends, after_line_end)
+
+
+def _unwrap(points: Points, origins: _Numbers, are_wrapped: Sequence[bool]) -> NDArray[np.bool_]:
+    lines = find_lines(points)
+    offsets = lines.starts.searchsorted(origins)
+    is_inner = np.ones(len(lines.ends), bool)
+    is_inner[offsets[1:] - 1] = False
+    wraps = np.array(are_wrapped)[owners(offsets)] if are_wrapped else np.zeros_like(is_inner)
+    if not wraps.all():
+        wraps |= find_wraps(points, lines, offsets)
+    return unwrap(points, lines, wraps, is_inner)
+
+
+def _decode(entities: list[re.Match[str]], points: Points, is_kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Puts each entity's character in the place of its ampersand."""
+    for entity in entities:
+        if len(character := html.unescape(f"&{entity[1]};")) == 1:
+            points[entity.start()] = ord(character)
+            is_kept[entity.start() + 1 : entity.end()] = False
+    return is_kept

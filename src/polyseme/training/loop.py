@@ -15,7 +15,7 @@ from polyseme.errors import DivergenceError
 from polyseme.model.archive import Arrays
 from polyseme.model.provenance import StageReport
 from polyseme.progress import Progress
-from polyseme.text.corpus import Corpus
+from polyseme.text.corpus.encoding import EncodedCorpus
 from polyseme.training import passes
 from polyseme.training.backend import Backend, Step
 from polyseme.training.checkpoints import Checkpoints, Position
@@ -30,7 +30,7 @@ _WORKERS_FEEDING_A_GPU = 4
 
 @dataclass
 class Trainer:
-    corpus: Corpus
+    corpus: EncodedCorpus
     workers: int
     seed: int
     checkpoints: Checkpoints

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from polyseme.kernels.tables import Tokens
-from polyseme.text.marks import STARTS_DOCUMENT
+from polyseme.text.marks import STARTS_PASSAGE
 
 _SHORTEST_CHUNK, _LONGEST_CHUNK, _CHUNKS_WANTED = 1_000, 50_000, 200
 # A small corpus needs many passes, and can afford them.
@@ -24,7 +24,7 @@ def cut_into_chunks(tokens: Tokens) -> list[Tokens]:
     size = min(max(len(tokens) // _CHUNKS_WANTED, _SHORTEST_CHUNK), _LONGEST_CHUNK)
     cuts = [0]
     while (cut := cuts[-1] + size) < len(tokens) - size // 2:
-        cuts.append(cut + int(np.argmax(tokens[cut : cut + size // 2] >= STARTS_DOCUMENT)))
+        cuts.append(cut + int(np.argmax(tokens[cut : cut + size // 2] >= STARTS_PASSAGE)))
     return [tokens[start:end] for start, end in itertools.pairwise([*cuts, len(tokens)])]
 
 

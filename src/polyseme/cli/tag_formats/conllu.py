@@ -2,11 +2,12 @@
 
 import json
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from polyseme.cli.tag_formats.pieces import Lines, SenseStrings, lines, printed, strings
+from polyseme.cli.tag_formats.pieces import SenseStrings, on_one_line, printed, strings
+from polyseme.cli.tag_formats.rows import Lines, Rows
 from polyseme.cli.tag_formats.sentences import Sentences, into_sentences
 from polyseme.inert import one_line
 from polyseme.jit import helper, kernel
@@ -23,10 +24,11 @@ from polyseme.kernels.cpu.printing import (
 )
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.senses import SenseTable
-from polyseme.model.tags import TagArrays
-from polyseme.text.readers.records import Record
+from polyseme.text.characters import Points
+from polyseme.text.corpus.passages import Passage
 
 _UNIVERSAL_TAGS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "r": "ADV"}
+_SPACES = tuple(map(ord, " \u00a0\u2009\u202f\u3000"))
 _SYNTAX = "\t_" * 5
 _SENTENCE_ID, _TEXT, _NO_SPACE, _RANGE = map(
     literal, ("# sent_id = ", "\n# text = ", "SpaceAfter=No|", "TokenRange=")
@@ -34,20 +36,34 @@ _SENTENCE_ID, _TEXT, _NO_SPACE, _RANGE = map(
 
 
 class Conllu:
-    def __init__(self, table: SenseTable) -> None:
-        self._table, self._records_done = table, 0
+    def __init__(self, table: SenseTable, names_files: bool) -> None:
+        self._table, self._names_files = table, names_files
+        self._records_done = self._sentences_done = 0  # The second, within a record that spans blocks.
         self._cells = SenseStrings(len(table), self._cells_of)
 
-    def write(self, records: Sequence[Record], tags: TagArrays) -> Iterator[bytes]:
-        text, number = lines([one_line(record.text) for record in records], tags), self._records_done + 1
-        self._records_done += len(records)
-        headings = strings(_heading(record.fields.get("id", at)) for at, record in enumerate(records, number))
-        sentences, senses = into_sentences(text, tags), np.append(tags.senses, -1)
-        columns = self._cells.covering(senses), senses, tags.probabilities
+    def write(self, rows: Rows) -> Iterator[bytes]:
+        text, number = on_one_line(rows.text), self._records_done + 1
+        headings = strings(
+            self._heading(passage, place, at) for at, (passage, place) in enumerate(rows.places(), number)
+        )
+        sentences, senses = into_sentences(text, rows), np.append(rows.senses, -1)
+        sentences.ranks[:] += self._sentences_done
+        self._records_done += len(rows.passages) - rows.is_unfinished
+        self._sentences_done = (self._sentences_done + len(sentences.ranks)) * rows.is_unfinished
+        columns = self._cells.covering(senses), senses, rows.probabilities
         # The format asks for composed characters. Offsets still index the text as it was given.
-        is_composed = all(unicodedata.is_normalized("NFC", record.text) for record in records)
+        is_composed = all(unicodedata.is_normalized("NFC", passage.text) for passage in rows.block)
         for piece in printed(_print, len(sentences.starts), text, sentences, headings, number, *columns):
             yield piece if is_composed else unicodedata.normalize("NFC", piece.decode()).encode()
+
+    def _heading(self, passage: Passage, place: int | str, number: int) -> str:
+        name = passage.fields.get("id", number) if passage.opens_document else number
+        plain = one_line(name) if isinstance(name, str) else name if type(name) is int else json.dumps(name)
+        heading = f"# newdoc id = {plain}\n"
+        if not self._names_files:
+            return heading
+        unit = "title" if isinstance(place, str) else passage.origin.unit
+        return f"{heading}# file = {one_line(passage.origin.file)}\n# {unit} = {one_line(str(place))}\n"
 
     def _cells_of(self, sense: int) -> str:
         """From the lemma up to the probability."""
@@ -56,11 +72,6 @@ class Conllu:
             lemma, pos = one_line(table.word_of(sense)), _UNIVERSAL_TAGS.get(table.pos_of(sense) or "", "_")
         name = sense >= 0 and one_line(table.id_of(sense)).replace("|", "\\p")
         return f"\t{lemma}\t{pos}{_SYNTAX}\t" + (f"Sense={name}|SenseProbability=" if name else "")
-
-
-def _heading(name: object) -> str:
-    plain = one_line(name) if isinstance(name, str) else name if type(name) is int else json.dumps(name)
-    return f"# newdoc id = {plain}\n"
 
 
 @kernel
@@ -84,13 +95,13 @@ def _print(
             at = _put_comments(out, at, text, sentences, sentence, headings, first_number)
         start, end, tag = sentences.starts[row], sentences.ends[row], sentences.tags[row]
         at = put_byte(out, put_number(out, at, row - sentences.cuts[sentence] + 1, 1), ord("\t"))
-        at = put_text(out, at, text.points[start:end])
+        at = _put_single_spaced(out, at, text.points[start:end])
         at = put_string(out, at, cells, senses[tag])
         if senses[tag] >= 0:
             at = put_byte(out, put_fraction(out, at, chances[tag], 4), ord("|"))
         if row + 1 < len(sentences.starts) and sentences.starts[row + 1] == end:
             at = put_bytes(out, at, _NO_SPACE)
-        origin = text.origins[sentences.documents[sentence]]
+        origin = text.origins[sentences.documents[sentence]] - text.offset
         at = put_byte(out, put_number(out, put_bytes(out, at, _RANGE), start - origin, 1), ord(":"))
         at = put_byte(out, put_number(out, at, end - origin, 1), ord("\n"))
         if row + 1 == sentences.cuts[sentence + 1]:
@@ -114,4 +125,14 @@ def _put_comments(
     at = put_number(out, put_bytes(out, at, _SENTENCE_ID), first_number + document, 1)
     at = put_bytes(out, put_number(out, put_byte(out, at, ord("-")), rank + 1, 1), _TEXT)
     start, end = sentences.starts[sentences.cuts[sentence]], sentences.ends[sentences.cuts[sentence + 1] - 1]
-    return put_byte(out, put_text(out, at, text.points[start:end]), ord("\n"))
+    return put_byte(out, _put_single_spaced(out, at, text.points[start:end]), ord("\n"))
+
+
+@helper
+def _put_single_spaced(out: Bytes, at: int, points: Points) -> int:
+    """The format allows no two spaces in a form, and the sentence's text must agree with its forms."""
+    start = 0
+    for end in range(1, len(points)):
+        if points[end] in _SPACES and points[end - 1] in _SPACES:
+            at, start = put_text(out, at, points[start:end]), end + 1
+    return put_text(out, at, points[start:])

@@ -1,21 +1,23 @@
 """Each text on one line, with sense ids in place of words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from polyseme.cli.tag_formats.pieces import Lines, SenseStrings, lines, printed
-from polyseme.inert import one_line
+from polyseme.cli.tag_formats.pieces import SenseStrings, on_one_line, printed
+from polyseme.cli.tag_formats.rows import Lines, Rows
 from polyseme.jit import kernel
 from polyseme.kernels.cpu.printing import Bytes, Strings, put_string, put_text
 from polyseme.kernels.tables import Indices
 from polyseme.model.senses import SenseTable
-from polyseme.model.tags import TagArrays
-from polyseme.text.readers.records import Record
 
 
 class Inline:
-    """A word stays as it is if it has no sense, or if its id would say nothing more."""
+    """A word stays as it is if it has no sense, or if its id would say nothing more.
+
+    The id of a wrapped word or phrase stands on its first line.
+    """
 
     def __init__(self, table: SenseTable) -> None:
         sizes, tied = np.diff(table.offsets), np.ones(len(table) - table.first_tied, bool)
@@ -30,14 +32,23 @@ class Inline:
             name = f"{table.word_of(row)}%{name}"
         return "_".join(name.split())
 
-    def write(self, records: Sequence[Record], tags: TagArrays) -> Iterator[bytes]:
-        text = lines([one_line(record.text) for record in records], tags)
-        senses = np.append(np.where(self._is_telling[tags.senses], tags.senses, -1), -1)
-        return printed(_print, len(senses), text, self._ids.covering(senses), senses)
+    def write(self, rows: Rows) -> Iterator[bytes]:
+        text = on_one_line(rows.text)
+        text = text._replace(points=text.points[:-1]) if rows.is_unfinished else text
+        senses = np.append(np.where(self._is_telling[rows.senses], rows.senses, -1), -1)
+        return printed(_print, len(senses), text, self._ids.covering(senses), senses, rows.continues)
 
 
 @kernel
-def _print(text: Lines, ids: Strings, senses: Indices, first: int, last: int, out: Bytes) -> int:
+def _print(
+    text: Lines,
+    ids: Strings,
+    senses: Indices,
+    continues: NDArray[np.bool_],
+    first: int,
+    last: int,
+    out: Bytes,
+) -> int:
     """A row is a tag with the text before it. The last has just the text after all tags."""
     at = done = 0
     if first:
@@ -46,6 +57,6 @@ def _print(text: Lines, ids: Strings, senses: Indices, first: int, last: int, ou
         sense = senses[tag]
         if sense >= 0:
             at = put_text(out, at, text.points[done : text.starts[tag]])
-            at, done = put_string(out, at, ids, sense), text.ends[tag]
+            at, done = at if continues[tag] else put_string(out, at, ids, sense), text.ends[tag]
     end = len(text.points) if last == len(senses) else text.ends[last - 1]
     return put_text(out, at, text.points[done:end])

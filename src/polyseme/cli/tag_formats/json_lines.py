@@ -1,13 +1,16 @@
 """Each record as a line of JSON in ASCII, with a list of its tags."""
 
+import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from json.encoder import encode_basestring_ascii as quoted
 
 import numpy as np
+from numpy.typing import NDArray
 
-from polyseme.cli.tag_formats.pieces import Lines, SenseStrings, lines, printed, strings
+from polyseme.cli.tag_formats.pieces import SenseStrings, printed, strings
+from polyseme.cli.tag_formats.rows import Lines, Rows
 from polyseme.errors import InputError
 from polyseme.jit import kernel
 from polyseme.kernels.cpu.printing import (
@@ -23,44 +26,65 @@ from polyseme.kernels.cpu.printing import (
 )
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.senses import SenseTable
-from polyseme.model.tags import TOO_UNSURE, UNKNOWN_WORD, TagArrays
-from polyseme.text.readers.records import Record
+from polyseme.model.tags import TOO_UNSURE, UNKNOWN_WORD
+from polyseme.text.corpus.passages import Block, Passage
 
 _START, _END, _TEXT, _CLOSING = map(literal, ('{"start":', ',"end":', ',"text":', "]}\n"))
 _UNSURE, _UNKNOWN = (literal(f'null,"reason":"{reason}"') for reason in (TOO_UNSURE, UNKNOWN_WORD))
+_CONTINUES = literal(',"continues":true')
 _NOT_PLAIN_ASCII = re.compile(r"[^\0-~]+")
 
 
 class JsonLines:
-    def __init__(self, table: SenseTable, field: str) -> None:
+    def __init__(self, table: SenseTable, field: str, names_files: bool) -> None:
+        self._names_files = names_files
         self._list_opening = f"{quoted(field)}:["
+        self._has_tags = False  # So far in a record that spans blocks.
         self._senses = SenseStrings(
             len(table),
             lambda row: f',"sense":{"null" if row < 0 else quoted(table.id_of(row))},"probability":',
         )
 
-    def write(self, records: Sequence[Record], tags: TagArrays) -> Iterator[bytes]:
-        text = lines([record.text for record in records], tags)
-        openings = strings(map(self._opening, records))
-        columns = tags.cuts + np.arange(len(tags.cuts)), tags.senses, tags.probabilities
-        return printed(_print, columns[0][-1], text, openings, self._senses.covering(tags.senses), *columns)
+    def write(self, rows: Rows) -> Iterator[bytes]:
+        if rows.text.offset:
+            openings = ["," * (self._has_tags and len(rows.senses) > 0)]
+        else:
+            openings, self._has_tags = list(itertools.starmap(self._opening, rows.places())), False
+        self._has_tags |= len(rows.senses) > 0
+        first_rows, names = rows.cuts + np.arange(len(rows.cuts)), self._senses.covering(rows.senses)
+        columns = first_rows, rows.senses, rows.probabilities, rows.continues, not rows.is_unfinished
+        return printed(_print, first_rows[-1], rows.text, strings(openings), names, *columns)
 
-    def _opening(self, record: Record) -> str:
+    def _opening(self, passage: Passage, place: int | str) -> str:
         """All that comes before the first tag. The record's own line keeps its numbers as written."""
-        if not record.fields:
-            return "{" + self._list_opening
-        fields = (record.line or json.dumps(record.fields)).strip()[:-1]
-        if not fields.isascii() or "\x7f" in fields:
-            fields = _NOT_PLAIN_ASCII.sub(lambda run: quoted(run[0])[1:-1], fields)
-        return f"{fields},{self._list_opening}"
+        origin, fields = passage.origin, passage.fields
+        if origin.plain_text:
+            source = f'"file":{quoted(origin.file)},"line":{place},' if self._names_files else ""
+            return f"{{{source}{self._list_opening}"
+        added: dict[str, object] = {}
+        # The offsets must index a text that the output shows.
+        has_text = passage.line or passage.part or passage.text in fields.values()
+        if self._names_files or not has_text:
+            added = {"file": origin.file, "title" if isinstance(place, str) else origin.unit: place}
+        if not has_text:
+            added["text"] = passage.text
+        added = {f"source_{name}" if name in fields else name: value for name, value in added.items()}
+        objects = (passage.line or (fields and json.dumps(dict(fields))), added and json.dumps(added))
+        members = ",".join(text.strip()[1:-1] for text in objects if isinstance(text, str))
+        if not members.isascii() or "\x7f" in members:
+            members = _NOT_PLAIN_ASCII.sub(lambda run: quoted(run[0])[1:-1], members)
+        return f"{{{members}{',' * bool(members)}{self._list_opening}"
 
 
-def lacking(field: str, records: Iterable[Record]) -> Iterator[Record]:
+def lacking(field: str, blocks: Iterable[Block]) -> Iterator[Block]:
     """Checked as they are read, so that the records before a bad one are still written."""
-    for record in records:
-        if field in record.fields:
-            raise InputError(f"a record already has a field {field!r}; name another with --tags-field")
-        yield record
+    for block in blocks:
+        for at in (at for at, passage in enumerate(block) if field in passage.fields):
+            yield block[:at]
+            raise InputError(
+                f"{block[at].where()}, already has a field {field!r}; name another with --tags-field"
+            )
+        yield block
 
 
 @kernel
@@ -71,6 +95,8 @@ def _print(
     first_rows: Indices,
     senses: Indices,
     chances: Floats,
+    continues: NDArray[np.bool_],
+    closes: bool,
     first: int,
     last: int,
     out: Bytes,
@@ -85,17 +111,20 @@ def _print(
         else:
             tag = row - record - 1
             start, end, sense = text.starts[tag], text.ends[tag], senses[tag]
+            origin = text.origins[record] - text.offset
             if row > first_rows[record] + 1:
                 at = put_byte(out, at, ord(","))
-            at = put_number(out, put_bytes(out, at, _START), start - text.origins[record], 1)
-            at = put_number(out, put_bytes(out, at, _END), end - text.origins[record], 1)
+            at = put_number(out, put_bytes(out, at, _START), start - origin, 1)
+            at = put_number(out, put_bytes(out, at, _END), end - origin, 1)
             at = put_json_string(out, put_bytes(out, at, _TEXT), text.points[start:end])
             at = put_string(out, at, names, sense)
             if sense >= 0:
                 at = put_fraction(out, at, chances[tag], 6)
             else:
                 at = put_bytes(out, at, _UNKNOWN) if np.isnan(chances[tag]) else put_bytes(out, at, _UNSURE)
+            if continues[tag]:
+                at = put_bytes(out, at, _CONTINUES)
             at = put_byte(out, at, ord("}"))
-        if row + 1 == first_rows[record + 1]:
+        if closes and row + 1 == first_rows[record + 1]:
             at = put_bytes(out, at, _CLOSING)
     return at

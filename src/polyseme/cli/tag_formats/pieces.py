@@ -1,18 +1,19 @@
 """What the formats' kernels print from: a batch's text, and strings that were made beforehand."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from polyseme.kernels.cpu.printing import Points, Strings
+from polyseme.cli.tag_formats.rows import Lines
+from polyseme.inert import LINE_BREAKS
+from polyseme.kernels.cpu.printing import Strings
 from polyseme.kernels.tables import Indices
-from polyseme.model.tags import TagArrays
 from polyseme.text.characters import code_points
 
 # A very long line is written in several pieces.
 ROWS_AT_ONCE = 1 << 16
 _USUAL_BYTES_PER_ROW = 128
+_LINE_BREAKS = code_points(LINE_BREAKS)
 
 
 def strings(texts: Iterable[str]) -> Strings:
@@ -39,19 +40,13 @@ class SenseStrings:
         return self._made
 
 
-class Lines(NamedTuple):
-    """A batch's texts, each with a newline. Text d starts at points[origins[d]], and tag t at starts[t]."""
-
-    points: Points
-    origins: Indices
-    starts: Indices
-    ends: Indices
-
-
-def lines(texts: Sequence[str], tags: TagArrays) -> Lines:
-    origins = np.cumulative_sum(np.fromiter(map(len, texts), np.int64) + 1, include_initial=True)
-    shifts = np.repeat(origins[:-1], np.diff(tags.cuts))
-    return Lines(code_points("\n".join([*texts, ""])), origins, tags.starts + shifts, tags.ends + shifts)
+def on_one_line(text: Lines) -> Lines:
+    """With spaces for the tabs and line breaks inside each record, and so with the same offsets."""
+    points = text.points.copy()
+    signs = np.flatnonzero((points < ord(" ")) | (points >= 0x85))
+    points[signs[np.isin(points[signs], _LINE_BREAKS)]] = ord(" ")
+    points[text.origins[1:] - 1] = ord("\n")
+    return text._replace(points=points)
 
 
 def printed(kernel: Callable[..., int], rows: int, *arguments: object) -> Iterator[bytes]:

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyseme.cli.tag_formats.pieces import Lines
+from polyseme.cli.tag_formats.rows import Lines, Rows
 from polyseme.kernels.tables import Indices
-from polyseme.model.tags import TagArrays
 from polyseme.ragged import offsets_of, ranks
 from polyseme.text import characters as kinds
 
@@ -27,7 +26,7 @@ class Sentences(NamedTuple):
     tags: Indices
 
 
-def into_sentences(text: Lines, tags: TagArrays) -> Sentences:
+def into_sentences(text: Lines, tags: Rows) -> Sentences:
     sign_starts, sign_ends = _signs(text)
     places = text.starts.searchsorted(sign_starts)
     starts, ends = np.insert(text.starts, places, sign_starts), np.insert(text.ends, places, sign_ends)
@@ -53,8 +52,8 @@ def _signs(text: Lines) -> tuple[Indices, Indices]:
     changes[text.starts] = 1
     changes[text.ends] -= 1
     outside = np.flatnonzero(changes.cumsum(dtype=np.int8) == 0)
-    classes = kinds.character_classes(pretokenized=False)[text.points[outside]]
-    is_visible = (classes != kinds.SPACE) & (classes != kinds.DOCUMENT_END)
+    classes = kinds.character_classes("running")[text.points[outside]]
+    is_visible = (classes != kinds.SPACE) & (classes != kinds.LINE_BREAK)
     places = outside[is_visible]
     points, before = text.points[places], text.points[places - 1]
     is_same_sign = (classes[is_visible] == kinds.MARK) | (points == before) | np.isin(points, _SKIN_TONES)

@@ -8,7 +8,7 @@ from polyseme.jit import helper, inlined
 from polyseme.kernels.cpu.rows import add_and_scale_row, add_row, clear_row, copy_row, normalise_row
 from polyseme.kernels.cpu.sampling import window_around
 from polyseme.kernels.tables import Floats, Indices, Tokens
-from polyseme.text.marks import STARTS_DOCUMENT, WORD
+from polyseme.text.marks import STARTS_PASSAGE, WORD
 
 
 class Channel(NamedTuple):
@@ -54,7 +54,7 @@ def fill_contexts(tokens: Tokens, places: Indices, channel: Channel, contexts: F
 
 @inlined
 def _pass_word(running: Floats, channel: Channel, token: np.uint32, next_bounds: np.uint32) -> None:
-    if next_bounds & STARTS_DOCUMENT:
+    if next_bounds & STARTS_PASSAGE:
         clear_row(running)
     else:
         add_and_scale_row(running, channel.features[token & WORD], channel.decay)
@@ -67,7 +67,7 @@ def split_context(tokens: Tokens, at: int, channel: Channel, context: Floats, ha
     for direction in (-1, 1):
         other, weight = at + direction, channel.decay
         while 0 <= other < len(tokens) and abs(other - at) <= channel.reach:
-            if tokens[max(other, other - direction)] & STARTS_DOCUMENT:
+            if tokens[max(other, other - direction)] & STARTS_PASSAGE:
                 break
             add_row(halves[dealt % 2], weight, channel.features[tokens[other] & WORD])
             other, weight, dealt = other + direction, weight * channel.decay, dealt + 1

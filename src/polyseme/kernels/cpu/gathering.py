@@ -5,7 +5,7 @@ from polyseme.kernels.cpu.contexts import Channel
 from polyseme.kernels.cpu.neighbours import neighbour_context
 from polyseme.kernels.cpu.rows import add_row, normalise_row
 from polyseme.kernels.tables import Floats, Indices, Tokens
-from polyseme.text.marks import STARTS_DOCUMENT, WORD
+from polyseme.text.marks import STARTS_PASSAGE, WORD
 
 
 @kernel
@@ -42,7 +42,7 @@ def _add_around(tokens: Tokens, at: int, channel: Channel, total: Floats) -> Non
     for direction in (-1, 1):
         other, weight = at + direction, 1.0
         while 0 <= other < len(tokens) and abs(other - at) <= channel.reach:
-            if tokens[max(other, other - direction)] & STARTS_DOCUMENT:
+            if tokens[max(other, other - direction)] & STARTS_PASSAGE:
                 break
             if (tokens[other] ^ tokens[at]) & WORD:
                 add_row(total, weight, channel.features[tokens[other] & WORD])

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from polyseme.jit import inlined, kernel
 from polyseme.kernels.tables import Indices, Tokens
-from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, BOUNDS, STARTS_DOCUMENT, WORD
+from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, BOUNDS, STARTS_PASSAGE, WORD
 
 
 @kernel
@@ -42,7 +42,7 @@ def join_phrases(
 @inlined
 def _follow(offsets: Indices, links: Indices, entry: np.int64, token: np.uint32) -> np.int64:
     """The text may have a hyphen where a phrase has a space, but not the reverse: "has been" is no noun."""
-    if token & STARTS_DOCUMENT:
+    if token & STARTS_PASSAGE:
         return np.int64(-1)
     word = np.int64(token & WORD)
     if token & AFTER_BREAK:

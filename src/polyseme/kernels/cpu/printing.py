@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from polyseme.jit import helper, inlined
 from polyseme.kernels.tables import Indices
+from polyseme.text.characters import Points
 
 type Bytes = NDArray[np.uint8]
-type Points = NDArray[np.uint32]
 
 _QUOTE, _BACKSLASH = ord('"'), ord("\\")
 

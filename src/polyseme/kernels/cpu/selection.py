@@ -9,7 +9,7 @@ from polyseme.kernels.cpu.contexts import Channel, fill_contexts
 from polyseme.kernels.cpu.neighbours import neighbour_context
 from polyseme.kernels.cpu.rows import dot, prefetch_row
 from polyseme.kernels.tables import Floats, Indices, Tokens
-from polyseme.text.marks import BOUNDS, STARTS_DOCUMENT, WORD
+from polyseme.text.marks import BOUNDS, STARTS_PASSAGE, WORD
 
 _SLOTS_AHEAD = 2
 
@@ -112,7 +112,7 @@ def select_senses(
     done = written = document_start = document_end = 0
     while done < len(places):
         while document_end <= places[done]:
-            document_start, document_end = document_end, _document_end(tokens, document_end)
+            document_start, document_end = document_end, _passage_end(tokens, document_end)
         start = places[done] - (places[done] - document_start) % block
         end = min(start + block, document_end)
         start = max(start - channel.reach, document_start)
@@ -142,8 +142,8 @@ def select_senses(
 
 
 @inlined
-def _document_end(tokens: Tokens, start: int) -> int:
+def _passage_end(tokens: Tokens, start: int) -> int:
     end = start + 1
-    while end < len(tokens) and not tokens[end] & STARTS_DOCUMENT:
+    while end < len(tokens) and not tokens[end] & STARTS_PASSAGE:
         end += 1
     return end

@@ -11,13 +11,8 @@ from polyseme.files import PathLike, display_name, lines_of, not_text, open_text
 from polyseme.text.readers.delimited import table_rows
 from polyseme.text.readers.formats import InputFormat, format_by_name
 from polyseme.text.readers.records import Record, json_lines
-from polyseme.text.readers.sources import batches
-from polyseme.text.tokenizer import Document, as_line
 lazy from polyseme.text.readers.mediawiki import articles
 
-type Block = str | list[list[str]]
-
-BLOCK_SIZE = 1 << 18
 _STARTS_WITH_RECORD = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
 
 
@@ -41,29 +36,6 @@ class Reader:
         if self._format(path) == "text":
             return self._checked(self._plain(text_pieces(path, self.encoding), path), path)
         return self._records(path)
-
-    def records(self, path: PathLike) -> Iterator[Record]:
-        """Each line, record or article of one file."""
-        rest, number = "", 0
-        for item in self.read(path):
-            if isinstance(item, Record):
-                yield item
-                continue
-            *lines, rest = (rest + item).split("\n")
-            yield from (Record(line, at) for at, line in enumerate(lines, number + 1))
-            number += len(lines)
-        if rest:
-            yield Record(rest, number + 1)
-
-    def documents(self, path: PathLike) -> Iterator[str]:
-        return (record.text for record in self.records(path))
-
-    def blocks(self, opened: list[PathLike] | Iterator[Document]) -> Iterator[Block]:
-        """Everything that `open_source` found, in order, in batches."""
-        is_listed = isinstance(opened, list)
-        texts = (text for path in opened for text in self.documents(path)) if is_listed else opened
-        for batch in batches(texts, BLOCK_SIZE):
-            yield "".join(map(as_line, batch)) if isinstance(batch[0], str) else batch
 
     def _records(self, path: PathLike) -> Iterator[Record]:
         with open_text(path, self.encoding) as stream:

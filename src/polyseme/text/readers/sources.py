@@ -2,7 +2,8 @@
 
 import itertools
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,13 @@ from polyseme.text.readers.formats import format_by_name
 from polyseme.text.readers.records import is_empty_cell
 from polyseme.text.tokenizer import Document
 
-type Source = PathLike | Iterable[PathLike] | Iterable[Document]
+type Source = PathLike | Iterable[PathLike] | Iterable[Document] | Iterable[Mapping[str, Any]]
+
+INDEX_MAGIC = b"\x89polyseme corpus\n"
 
 
-def open_source(source: Any, read: Callable[[Any], Any] | None = None) -> list[PathLike] | Iterator[Any]:
-    """The files that `source` names, with folders opened up, or else its items, as `read` or as documents."""
+def open_source(source: Any) -> list[PathLike] | Iterator[Any]:
+    """The files that `source` names, with folders opened up, or else its items."""
     if isinstance(source, str | os.PathLike):
         return files_under(source)
     if not isinstance(source, Iterable):
@@ -30,7 +33,7 @@ def open_source(source: Any, read: Callable[[Any], Any] | None = None) -> list[P
     is_listed = isinstance(source, list | tuple) and all(map(_looks_like_path, source))
     if first and (is_listed or _is_surely_a_path(first[0])):
         return [file for path in items for file in files_under(path)]
-    return map(read or checked_document, items)
+    return items
 
 
 def require_not_a_table(source: object) -> None:
@@ -76,6 +79,8 @@ def walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
             yield entry
         elif entry.is_dir() and entry.resolve() not in visited:
             yield from walk(entry, visited)
+        elif not entry.exists():
+            raise InputError(f"cannot read {entry}: it is a broken link; mend it or remove it")
 
 
 def _is_content(entry: Path) -> bool:
@@ -84,8 +89,18 @@ def _is_content(entry: Path) -> bool:
         entry.name.startswith(".")
         or entry.name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
         or entry.suffix in (".polyseme", ".checkpoint")
+        or (entry.suffix == ".corpus" and is_index(entry))
         or (entry.is_dir() and (entry / "polyseme.css").exists())
     )
+
+
+def is_index(path: PathLike) -> bool:
+    """Judged by its start alone, so that a damaged index counts too."""
+    if path == STANDARD_STREAM or not Path(path).is_file():
+        return False
+    with suppress(OSError), Path(path).open("rb", buffering=0) as file:  # The reader says why it cannot.
+        return file.read(len(INDEX_MAGIC)) == INDEX_MAGIC
+    return False
 
 
 def checked_document(document: Any) -> Document:

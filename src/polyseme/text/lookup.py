@@ -1,16 +1,15 @@
-"""Finds the entries of a text's words, making a Python string only for a spelling that it has not met."""
+"""Gives each word of a text a number by its spelling, and makes a Python string only for a new spelling."""
 
 import os
 import threading
 import weakref
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
-from polyseme.kernels.tables import Indices
-from polyseme.model.matcher import Matcher
 from polyseme.text.forms import FormTable
 from polyseme.text.marks import WORD
-from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.words import Words
 
 SPELLINGS_REMEMBERED = 1 << 19
@@ -18,9 +17,10 @@ _FEWEST_TO_FIND = 1000
 
 
 class Lookup:
-    def __init__(self, matcher: Matcher, tokenizer: Tokenizer) -> None:
-        self._matcher = matcher
-        self._tokenizer = tokenizer
+    """Remembers what `resolve` gives for spellings as they are written. Threads may share it."""
+
+    def __init__(self, resolve: Callable[[list[str]], NDArray[np.int64]]) -> None:
+        self._resolve = resolve
         self._entries = np.empty(SPELLINGS_REMEMBERED, np.int64)
         self.start_afresh()
         _ALIVE.add(self)
@@ -29,8 +29,8 @@ class Lookup:
         self._lock = threading.Lock()
         self._forget()
 
-    def entries(self, words: Words) -> Indices:
-        """Each word's entry, or -1."""
+    def entries(self, words: Words) -> NDArray[np.int64]:
+        """Each token's number, or -1 if it is no word."""
         spans, parts = words.spans, []
         # Most spellings are known, and finding those needs no lock.
         found = self._spellings.find(words.points, spans) if len(spans.starts) > _FEWEST_TO_FIND else None
@@ -42,12 +42,12 @@ class Lookup:
                 parts.append(self._entries[forms & WORD])
                 if len(forms) == len(spans.starts):
                     return np.concatenate(parts)
-                spans = spans.after(len(forms))
+                spans = spans.select(slice(len(forms), None))
                 self._forget()
 
     def _learn(self) -> None:
-        new = list(map(self._tokenizer.normalise, self._spellings.forms(self._learned)))
-        self._entries[self._learned :][: len(new)] = self._matcher.find_many(new, self._tokenizer)
+        new = self._spellings.forms(self._learned)
+        self._entries[self._learned :][: len(new)] = self._resolve(new)
         self._learned += len(new)
 
     def _forget(self) -> None:

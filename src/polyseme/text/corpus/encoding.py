@@ -1,6 +1,5 @@
-"""Reads text once, into token ids on disk. Training reads nothing else."""
+"""A corpus as the ids of its words on disk, which is the form that training passes over."""
 
-import itertools
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -8,51 +7,46 @@ from dataclasses import dataclass
 from typing import IO
 
 import numpy as np
-import regex
 import xxhash
 from numpy.typing import NDArray
 
-from polyseme.errors import InputError
 from polyseme.files import PathLike
 from polyseme.outputs import writing
-from polyseme.parallel import map_in_order
 from polyseme.progress import Progress, silent
-from polyseme.text.characters import code_points
+from polyseme.text.corpus.reading import Corpus
+from polyseme.text.corpus.scanning import scan_blocks
 from polyseme.text.forms import FormTable, Found, keep_known
 from polyseme.text.marks import WORD
-from polyseme.text.readers.reader import Block
-from polyseme.text.scanner import Scanner, Spans, spans_of_tokens
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary, WordCounter
+from polyseme.text.words import Words
 
 FORMS_PER_SEGMENT = 1 << 21
 _TOKENS_PER_READ = 1 << 20
-
-# Runs far longer than the words of scripts that are written without spaces.
-_UNSEGMENTED = regex.compile(
-    r"[\p{Han}\p{Hiragana}][\p{Han}\p{Hiragana}\p{Katakana}ー]{5}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"
-)
+# Until a corpus has this many tokens of its own, its repeats are kept: it is a toy, repeated on purpose.
+_FEWEST_TOKENS_TO_DROP_REPEATS = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Corpus:
-    """Mapped tokens in the form of `marks`, without the words that were too rare."""
+class EncodedCorpus:
+    """Mapped tokens in the form of `marks`, without the repeats and the words that were too rare."""
 
     tokens: NDArray[np.uint32]
     vocabulary: Vocabulary
     tokenizer: Tokenizer
     tokens_read: int
+    tokens_repeated: int
     fingerprint: str
 
 
 def encode(
-    blocks: Iterable[Block],
+    corpus: Corpus,
     tokenizer: Tokenizer,
     min_count: int,
     folder: PathLike | None = None,
     progress: Progress = silent,
     workers: int = 1,
-) -> Corpus:
+) -> EncodedCorpus:
     """Encodes into nameless files in `folder`, which vanish with the process however it ends.
 
     Tokens first get provisional numbers, valid within a segment that ends when its table of forms is full.
@@ -64,15 +58,18 @@ def encode(
         tempfile.TemporaryFile(dir=folder) as word_file,
     ):
         draft = _Draft(tokenizer, token_file, word_file)
-        _scan_into(draft, blocks, tokenizer.pretokenized, progress, workers)
+        # Workers find the known forms. New forms are numbered here, in the text's order.
+        for _, words, is_repeat, found in scan_blocks(
+            corpus.blocks(), tokenizer.pretokenized, draft.find, progress, workers
+        ):
+            draft.add(words, is_repeat, found)
         draft.close_segment()
         vocabulary = draft.counter.vocabulary(min_count)
         counts, digest = _renumber(token_file, draft.segments(vocabulary), len(vocabulary))
         tokens = np.asarray(np.memmap(token_file, np.uint32, "r"))
     digest.update(repr(vocabulary.words).encode())
-    return Corpus(
-        tokens, Vocabulary(vocabulary.words, counts), tokenizer, sum(draft.lengths), digest.hexdigest()
-    )
+    vocabulary, kept = Vocabulary(vocabulary.words, counts), sum(draft.lengths) - draft.repeated
+    return EncodedCorpus(tokens, vocabulary, tokenizer, kept, draft.repeated, digest.hexdigest())
 
 
 class _Draft:
@@ -81,27 +78,32 @@ class _Draft:
     def __init__(self, tokenizer: Tokenizer, token_file: IO[bytes], word_file: IO[bytes]) -> None:
         self.counter = WordCounter()
         self.lengths: list[int] = []
+        self.repeated = self._distinct = 0
         self._tokenizer = tokenizer
         self._token_file = token_file
         self._word_file = word_file
         self._table = FormTable(FORMS_PER_SEGMENT)
 
-    def find(self, points: NDArray[np.uint32], spans: Spans) -> Found:
-        return self._table.find(points, spans)
+    def find(self, words: Words) -> Found:
+        return self._table.find(words.points, words.spans)
 
-    def add(self, points: NDArray[np.uint32], spans: Spans, found: Found) -> None:
+    def add(self, words: Words, is_repeat: NDArray[np.bool_], found: Found) -> None:
+        spans, repeats = words.spans, int(np.count_nonzero(is_repeat))
+        self._distinct += len(is_repeat) - repeats
+        if repeats and self._distinct >= _FEWEST_TOKENS_TO_DROP_REPEATS:
+            spans.is_word[is_repeat], found.forms[is_repeat] = False, 0
+            self.repeated += repeats
         while True:
-            tokens = self._table.number(points, spans, found)
+            tokens = self._table.number(words.points, spans, found)
             self._token_file.write(tokens.data)
             if len(tokens) == len(spans.starts):
                 return
             self.close_segment()
-            spans = spans.after(len(tokens))
+            spans = spans.select(slice(len(tokens), None))
 
     def close_segment(self) -> None:
         table, self._table = self._table, FormTable(FORMS_PER_SEGMENT)
         words = list(map(self._tokenizer.normalise, table.forms()))
-        _require_segmented(words, table.counts)
         self.counter.add(words, table.counts)
         pickle.dump(words, self._word_file)
         self.lengths.append(int(table.counts.sum()))
@@ -110,39 +112,6 @@ class _Draft:
         self._word_file.seek(0)
         for length in self.lengths:
             yield length, vocabulary.find(pickle.load(self._word_file))
-
-
-def _scan_into(
-    draft: _Draft, blocks: Iterable[Block], pretokenized: bool, progress: Progress, workers: int
-) -> None:
-    """Workers scan blocks and find the known forms. New forms are numbered here, in the text's order."""
-
-    def prepare(block: Block) -> tuple[Scanner | None, NDArray[np.uint32], Spans, Found]:
-        if isinstance(block, str):
-            scanner, points = Scanner(pretokenized), code_points(block)
-            spans = scanner.scan(points)
-        else:
-            scanner, points = None, code_points("".join(itertools.chain.from_iterable(block)))
-            spans = spans_of_tokens(block)
-        return scanner, points, spans, draft.find(points, spans)
-
-    stream, tokens = Scanner(pretokenized), 0
-    for scanner, points, spans, found in map_in_order(prepare, blocks, workers):
-        if scanner:
-            stream.follow(scanner, points, spans)
-        draft.add(points, spans, found)
-        tokens += len(spans.starts)
-        progress("reading", tokens, None)
-
-
-def _require_segmented(words: list[str], counts: NDArray[np.int64]) -> None:
-    letters = counts * np.fromiter(map(len, words), np.int64)
-    runs = [index for index, word in enumerate(words) if not word.isascii() and _UNSEGMENTED.search(word)]
-    if letters[runs].sum() > 0.25 * letters.sum():
-        raise InputError(
-            f"the text has no spaces between its words ({words[runs[0]][:20]}): segment it first, "
-            "with a tool such as jieba, MeCab or PyThaiNLP, and separate the words with spaces"
-        )
 
 
 def _renumber(

@@ -1,0 +1,67 @@
+"""A corpus as a model tags it, in batches that know their passages and documents."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.kernels.tables import Indices
+from polyseme.model.sense_model import SenseModel
+from polyseme.model.tags import TagArrays
+from polyseme.progress import Progress, silent
+from polyseme.ragged import owners
+from polyseme.text.corpus.index import Index
+from polyseme.text.corpus.passages import Block, Passage
+from polyseme.text.corpus.reading import Corpus
+from polyseme.text.readers.sources import Source
+
+
+class Batch(NamedTuple):
+    """For each tag: the position of its passage in the block, its document, and whether it is in a repeat.
+
+    Documents are numbered from 0 among the blocks that were tagged.
+    """
+
+    passages: Block
+    tags: TagArrays
+    owners: Indices
+    documents: Indices
+    is_repeat: NDArray[np.bool_]
+
+
+class Reading:
+    """The corpus's index, with the options that concordances, change and the site share."""
+
+    def __init__(
+        self,
+        corpus: Source,
+        id_field: str = "id",
+        workers: int | None = None,
+        progress: Progress = silent,
+        **options: Any,
+    ) -> None:
+        self.id_field, self.workers, self.progress = id_field, workers, progress
+        self.index = Index(Corpus(corpus, **options), workers, progress)
+
+    def source(self, passage: Passage, offset: int) -> str:
+        name, where = passage.value(self.id_field), passage.where(offset)
+        return f"{name[:100]} ({where})" if name else where
+
+    def tagged(self, model: SenseModel, stage: str, blocks: Iterable[Block]) -> Iterator[Batch]:
+        document, tokens = -1, 0
+        for block, tags in model.tag_blocks(blocks, workers=self.workers):
+            passages = owners(tags.cuts)
+            documents = document + np.cumsum([passage.opens_document for passage in block])
+            yield Batch(block, tags, passages, documents[passages], _repeats(block, tags, passages))
+            document, tokens = documents[-1], tokens + len(passages)
+            self.progress(stage, tokens, None)
+
+
+def _repeats(block: Block, tags: TagArrays, passages: Indices) -> NDArray[np.bool_]:
+    bounds = [at << 32 | bound for at, passage in enumerate(block) for bound in passage.repeats]
+    return (
+        np.asarray(np.searchsorted(bounds, passages << 32 | tags.starts, "right") % 2 == 1)
+        if bounds
+        else np.zeros(len(passages), bool)
+    )

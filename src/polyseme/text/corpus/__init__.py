@@ -1,0 +1,1 @@
+"""A corpus as passages that know their documents: read from its sources, kept in an index, or encoded."""

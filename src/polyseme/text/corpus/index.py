@@ -1,0 +1,121 @@
+"""A corpus kept on disk, with its repeats marked and a look-up from a word to the passages that use it."""
+
+import functools
+import itertools
+import operator
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.errors import InputError
+from polyseme.files import PathLike
+from polyseme.machine import checked_workers
+from polyseme.outputs import replacing, writing
+from polyseme.progress import Progress, silent
+from polyseme.ragged import owners
+from polyseme.text.corpus.index_file import Directory, IndexFile, IndexWriter, Summary, encode_block
+from polyseme.text.corpus.passages import Block, gather
+from polyseme.text.corpus.postings import Postings, PostingsWriter, word_hashes
+from polyseme.text.corpus.reading import Corpus
+from polyseme.text.corpus.scanning import scan_blocks
+from polyseme.text.lookup import Lookup
+from polyseme.text.readers.sources import Source, is_index
+from polyseme.text.words import Words, split_texts
+
+type _Numbers = NDArray[np.int64]
+
+
+def index(
+    corpus: Source, output: PathLike, workers: int | None = None, progress: Progress = silent, **reading: Any
+) -> Summary:
+    """Reads a corpus once and saves it as an index, whose path is then accepted wherever a corpus is.
+
+    `reading` takes encoding, text_field and input_format. Whatever was at `output` stays until the end.
+    """
+    opened = Corpus(corpus, **reading)
+    with replacing(output) as draft, draft.open("wb") as file:
+        summary = _write(opened, file, workers, progress)
+        if not summary.tokens:
+            raise InputError("the corpus has no words to index; give text with words in it")
+    return summary
+
+
+class Index:
+    """The corpus's file if that is an index, and otherwise a nameless one that vanishes with the process."""
+
+    def __init__(self, corpus: Corpus, workers: int | None = None, progress: Progress = silent) -> None:
+        if len(corpus.paths) == 1 and is_index(corpus.paths[0]):
+            self._file = IndexFile.open(corpus.paths[0])
+            return
+        name = f"a copy of the corpus in {tempfile.gettempdir()}"
+        with writing(name), ExitStack() as on_failure:
+            file = on_failure.enter_context(tempfile.TemporaryFile())
+            _write(corpus, file, workers, progress)
+            on_failure.pop_all()
+        self._file = IndexFile(file, name)
+
+    def blocks(self) -> Iterator[Block]:
+        return self._file.blocks()
+
+    def blocks_with(self, phrases: Sequence[str]) -> Iterator[Block]:
+        """At least the passages that have all the words of any of the phrases, in the corpus's order."""
+        words = split_texts(phrases, "running")
+        hashes = word_hashes(words.texts())
+        passages_with, numbers = functools.cache(self._postings.passages), [np.empty(0, np.int64)]
+        for first, last in itertools.pairwise(words.cuts.tolist()):
+            wanted = hashes[first:last][words.spans.is_word[first:last]].tolist()
+            if not wanted:  # A token such as "," is a word only to a pretokenized model.
+                return self.blocks()
+            numbers.append(functools.reduce(np.intersect1d, map(passages_with, wanted)))
+        return gather(self._select(np.unique(np.concatenate(numbers))))
+
+    def counts(self, words: Iterable[str]) -> _Numbers:
+        """Whatever their case, and without the repeats."""
+        return self._postings.counts(word_hashes(words))
+
+    def _select(self, passages: _Numbers) -> Iterator[Block]:
+        firsts = self._file.directory.firsts
+        for number, (start, end) in enumerate(itertools.pairwise(passages.searchsorted(firsts).tolist())):
+            if start < end:
+                yield self._file.block(number, (passages[start:end] - firsts[number]).tolist())
+
+    @functools.cached_property
+    def _postings(self) -> Postings:
+        return Postings(self._file)
+
+
+def _write(corpus: Corpus, file: IO[bytes], workers: int | None, progress: Progress) -> Summary:
+    writer, lookup = IndexWriter(file), Lookup(word_hashes)
+    postings, frames, firsts, totals = PostingsWriter(writer), [], [0], np.zeros(4, np.int64)
+    for block, words, is_repeat, hashes in scan_blocks(
+        corpus.blocks(), False, lookup.entries, progress, checked_workers(workers)
+    ):
+        passages, is_posted = owners(words.cuts), (hashes >= 0) & ~is_repeat
+        postings.add(hashes[is_posted], firsts[-1] + passages[is_posted])
+        _mark_repeats(block, words, is_repeat, passages)
+        frames.append(writer.write(encode_block(block)))
+        firsts.append(firsts[-1] + len(block))
+        documents = sum(passage.opens_document for passage in block)
+        totals += np.array([documents, np.count_nonzero(np.diff(words.cuts)), len(hashes), is_repeat.sum()])
+    postings.close_segment()
+    summary = Summary(*totals.tolist())
+    writer.finish(Directory(summary, frames, firsts, postings.segments))
+    return summary
+
+
+def _mark_repeats(block: Block, words: Words, is_repeat: NDArray[np.bool_], passages: _Numbers) -> None:
+    """Gives each passage the stretches of characters that its runs of repeated tokens cover."""
+    tokens = np.flatnonzero(is_repeat)
+    opens_run = (np.diff(tokens, prepend=-2) > 1) | (np.diff(passages[tokens], prepend=-1) > 0)
+    firsts, lasts = tokens[opens_run], tokens[np.roll(opens_run, -1)]
+    for passage in block:
+        passage.repeats = ()
+    stretches = zip(
+        passages[firsts].tolist(), words.starts[firsts].tolist(), words.ends[lasts].tolist(), strict=True
+    )
+    for owner, own in itertools.groupby(stretches, operator.itemgetter(0)):
+        block[owner].repeats = tuple(bound for _, *bounds in own for bound in bounds)

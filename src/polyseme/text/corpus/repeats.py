@@ -1,0 +1,100 @@
+"""Finds the sentences that a corpus has had before, so that copies and boilerplate count once."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.jit import inlined, kernel
+from polyseme.limits import MOST_SENTENCES_REMEMBERED
+from polyseme.text.characters import LINE_END_HYPHEN, Points
+from polyseme.text.marks import STARTS_SENTENCE
+from polyseme.text.scanner import Spans
+from polyseme.text.words import Words
+
+type _Hashes = NDArray[np.uint64]
+
+# Shorter sentences recur by chance. One is a repeat only where the text before it is one too.
+_FEWEST_WORDS = 6
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Sentences(NamedTuple):
+    """Each one's hash, and its number of tokens."""
+
+    hashes: _Hashes
+    sizes: NDArray[np.int64]
+
+
+def hash_sentences(words: Words) -> Sentences:
+    """By their words alone, so that neither wrapping nor spacing hides a copy."""
+    firsts = np.flatnonzero(words.spans.bounds & STARTS_SENTENCE != 0)
+    sentences = Sentences(np.empty(len(firsts), np.uint64), np.diff(firsts, append=len(words.starts)))
+    _hash(words.points, words.spans, sentences)
+    return sentences
+
+
+class RepeatFinder:
+    """A hash set of the sentences so far. When it is as large as it may be, it starts again."""
+
+    def __init__(self) -> None:
+        self._slots, self._size = np.zeros(1 << 16, np.uint64), 0
+        self._latest = np.zeros(1, np.uint64)
+
+    def mark(self, sentences: Sentences) -> NDArray[np.bool_]:
+        """For each token, whether its sentence is a repeat. Batches come in the corpus's order."""
+        while 2 * (self._size + len(sentences.sizes)) > len(self._slots):
+            self._make_room()
+        is_repeat = np.zeros(len(sentences.sizes), bool)
+        self._size += _insert(sentences, self._latest, self._slots, is_repeat)
+        return np.repeat(is_repeat, sentences.sizes)
+
+    def _make_room(self) -> None:
+        if self._size and len(self._slots) >= 2 * MOST_SENTENCES_REMEMBERED:
+            self._slots[:], self._size = 0, 0
+            return
+        kept, self._slots = self._slots[self._slots != 0], np.zeros(2 * len(self._slots), np.uint64)
+        known = Sentences(kept, np.full(len(kept), _FEWEST_WORDS))
+        _insert(known, self._latest.copy(), self._slots, np.empty(len(kept), bool))
+
+
+@kernel
+def _hash(points: Points, spans: Spans, sentences: Sentences) -> None:
+    token = 0
+    for sentence in range(len(sentences.sizes)):
+        mixed = np.uint64(0)
+        for _ in range(sentences.sizes[sentence]):
+            word = np.uint64(0)
+            # Addresses are left out, since copies of a message differ in their tracking links.
+            for at in range(spans.starts[token], spans.ends[token] if spans.is_word[token] else 0):
+                if points[at] != LINE_END_HYPHEN:
+                    word = word * np.uint64(257) + np.uint64(points[at])
+            mixed = _mix(mixed, word)
+            token += 1
+        sentences.hashes[sentence] = mixed | np.uint64(1)  # 0 is an empty slot.
+
+
+@kernel
+def _insert(sentences: Sentences, latest: _Hashes, slots: _Hashes, is_repeat: NDArray[np.bool_]) -> int:
+    """Returns how many were new. `latest` has the key of the sentence before, and 0 until a long one."""
+    added = 0
+    for sentence in range(len(is_repeat)):
+        if sentences.sizes[sentence] >= _FEWEST_WORDS:
+            latest[0] = sentences.hashes[sentence]
+        elif latest[0]:
+            latest[0] = _mix(latest[0] * _MULTIPLIER, sentences.hashes[sentence]) | np.uint64(1)
+        else:
+            continue
+        slot = np.int64(latest[0] >> np.uint64(32)) & (len(slots) - 1)
+        while slots[slot] and slots[slot] != latest[0]:
+            slot = (slot + 1) & (len(slots) - 1)
+        is_repeat[sentence] = slots[slot] != 0
+        added += not is_repeat[sentence]
+        slots[slot] = latest[0]
+    return added
+
+
+@inlined
+def _mix(state: np.uint64, value: np.uint64) -> np.uint64:
+    mixed = (state + value + np.uint64(1)) * _MULTIPLIER
+    return mixed ^ (mixed >> np.uint64(29))

@@ -1,0 +1,43 @@
+"""Turns a corpus's blocks into words on threads, and marks the repeats. Training and indexing start here."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.parallel import map_in_order
+from polyseme.progress import Progress
+from polyseme.text.corpus.hyphenation import mend_by_own_words
+from polyseme.text.corpus.passages import Block, split_block
+from polyseme.text.corpus.repeats import RepeatFinder, Sentences, hash_sentences
+from polyseme.text.segmentation import SegmentationCheck, Unspaced, find_unspaced
+from polyseme.text.words import Words
+
+
+class Scanned[Found](NamedTuple):
+    block: Block
+    words: Words
+    is_repeat: NDArray[np.bool_]
+    found: Found
+
+
+def scan_blocks[Found](
+    blocks: Iterable[Block],
+    pretokenized: bool,
+    find: Callable[[Words], Found],
+    progress: Progress,
+    workers: int,
+) -> Iterator[Scanned[Found]]:
+    """`find` does any further work that needs no order, on the same threads."""
+
+    def prepare(block: Block) -> tuple[Block, Words, Sentences, Unspaced, Found]:
+        words = mend_by_own_words(split_block(block, pretokenized))
+        return block, words, hash_sentences(words), find_unspaced(words), find(words)
+
+    repeats, segmentation, tokens = RepeatFinder(), SegmentationCheck(), 0
+    for block, words, sentences, unspaced, found in map_in_order(prepare, blocks, workers):
+        segmentation.add(unspaced, f"{block[unspaced.passage].where()},")
+        yield Scanned(block, words, repeats.mark(sentences), found)
+        tokens += len(words.starts)
+        progress("reading", tokens, None)

@@ -1,0 +1,72 @@
+"""Refuses Chinese, Japanese, Thai and their like when their words have not been spaced apart."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.errors import InputError
+from polyseme.text.words import Words
+
+
+class _Script(NamedTuple):
+    first: int
+    last: int
+    # A run of this many letters is far longer than the script's words.
+    shortest_run: int
+    letters_per_word: int
+
+
+_SCRIPTS = (
+    _Script(0x0E00, 0x0EFF, 20, 5),  # Thai and Lao
+    _Script(0x1000, 0x109F, 20, 5),  # Burmese
+    _Script(0x1780, 0x17FF, 20, 5),  # Khmer
+    _Script(0x3040, 0x309F, 6, 2),  # Hiragana
+    _Script(0x3400, 0x9FFF, 6, 2),  # Han
+)
+# Below this share of the words, such text is taken for quotations, and its runs are just unknown words.
+_LARGEST_SHARE = 0.1
+
+
+class Unspaced(NamedTuple):
+    """Roughly how many words a batch has in runs and in all, and its first passage that is mostly runs."""
+
+    words: int
+    total: int
+    passage: int = 0
+    example: str = ""
+
+
+def find_unspaced(words: Words, is_unknown: NDArray[np.bool_] | bool = True) -> Unspaced:
+    """Only passages that are mostly runs count, so a name in its own script is no fault."""
+    spans, total = words.spans, len(words.starts)
+    lasts = words.points[spans.ends - 1] if len(words.points) else spans.bounds[:0]
+    if lasts.max(initial=0) < _SCRIPTS[0].first:
+        return Unspaced(0, total)
+    tokens = np.flatnonzero((lasts >= _SCRIPTS[0].first) & is_unknown)
+    lasts, lengths, hidden = lasts[tokens], spans.ends[tokens] - spans.starts[tokens], np.zeros(len(tokens))
+    for script in _SCRIPTS:
+        is_run = (lasts >= script.first) & (lasts <= script.last) & (lengths >= script.shortest_run)
+        hidden[is_run] = lengths[is_run] / script.letters_per_word
+    owners, sizes = words.cuts.searchsorted(tokens, "right") - 1, np.diff(words.cuts)
+    by_passage = np.bincount(owners, hidden, len(sizes))
+    runs = np.flatnonzero((hidden > 0) & (by_passage > sizes)[owners])
+    if not len(runs):
+        return Unspaced(0, total)
+    count, first = int(hidden[runs].sum()), tokens[runs[0]]
+    return Unspaced(count, total + count - len(runs), int(owners[runs[0]]), words.spelling(first, first)[:20])
+
+
+class SegmentationCheck:
+    """Keeps the count over the batches of one text."""
+
+    def __init__(self) -> None:
+        self._words = self._total = 0
+
+    def add(self, found: Unspaced, name: str = "the text") -> None:
+        self._words, self._total = self._words + found.words, self._total + found.total
+        if self._words > _LARGEST_SHARE * self._total:
+            raise InputError(
+                f"{name} has no spaces between its words ({found.example}): segment it first, "
+                "with a tool such as jieba, MeCab or PyThaiNLP, and separate the words with spaces"
+            )
