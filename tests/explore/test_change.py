@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import planted
+import prose
 import pytest
 from commands import run, run_json
 from sklearn.metrics import mutual_info_score
@@ -89,3 +90,38 @@ def test_the_command_writes_what_it_shows(induced_file, tmp_path):
     assert "95% interval" in printed and "otter has only one sense" in printed and "\x1b" not in printed
     assert "would be lost" in run(*command, "-o", corpus).stderr
     assert ".svg" in run(*command, "-o", tmp_path / "c.png").stderr
+
+
+def write_books(folder, count, between):
+    """Each book keeps to one sense of "bank", and its folder is chosen at random."""
+    for number, side in enumerate(np.random.default_rng(count).permutation(count) % 2):
+        topic = "money" if number < count // 2 else "river"
+        (folder / "ab"[side]).mkdir(exist_ok=True)
+        texts = prose.paragraphs(60, number, [topic])
+        (folder / "ab"[side] / f"{number}.txt").write_text(between(texts))
+
+
+@pytest.mark.parametrize(
+    ("count", "between"),
+    [(6, prose.wrapped), (6, "\n\n".join), (14, lambda texts: " ".join(texts).replace(". ", ".\n"))],
+)
+def test_a_book_is_one_document(induced, tmp_path, count, between):
+    write_books(tmp_path, count, between)
+    (word,) = polyseme.measure_change(induced, tmp_path, by="folder").words
+    assert (word.documents, word.flagged) == (count, False)
+
+
+def test_a_file_of_messages_for_each_period_still_shows_change(induced, tmp_path):
+    for name, years in ("1900.txt", range(1900, 1950)), ("1950.txt", range(1950, 1990)):
+        (tmp_path / name).write_text(
+            "\n".join(record["text"] for record in RECORDS if record["year"] in years)
+        )
+    (word,) = polyseme.measure_change(induced, tmp_path, by="file").words
+    assert (word.documents, word.flagged) == (900, True)
+
+
+def test_copies_count_once_and_the_earliest_is_still_found(induced):
+    copies = [record | {"id": None, "year": 1900} for record in RECORDS if record["topic"] == "money"]
+    changes = polyseme.measure_change(induced, RECORDS + copies, by="year")
+    assert changes.words == polyseme.measure_change(induced, RECORDS, by="year").words
+    assert {date for date, _ in changes.earliest("bank")} == {"1900"}

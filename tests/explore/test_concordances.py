@@ -56,3 +56,11 @@ def test_the_terminal_form(induced_file, tmp_path):
         "river1 \\x1b[31m [bold] bank river2" in run(*command).stdout
         and "7 (c.jsonl, line 2)" in run(*command).stdout
     )
+
+
+def test_a_use_in_wrapped_text_has_its_own_line_and_its_paragraphs_context(induced, tmp_path):
+    text = "We walked a long way, and saw an\notter by the edge of the water there.\n"
+    (tmp_path / "a.txt").write_text(f"Title\n\n{text}\n{text}")
+    examples = polyseme.concordance(induced, tmp_path, "otter")["otter#1"]
+    (use,) = examples.random
+    assert (examples.uses, use.source, use.left) == (1, "a.txt, line 4", "We walked a long way, and saw an ")

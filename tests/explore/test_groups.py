@@ -158,3 +158,19 @@ def test_a_folder_for_each_period(tmp_path):
         "1850/a.txt, line 1",
         "1900/a.txt, line 1",
     ]
+
+
+@pytest.mark.parametrize(
+    ("names", "period", "groups"),
+    [
+        (["1790-Washington", "1801-Jefferson-1", "1790-Adams"], None, ["1790", "1801"]),
+        (["speech_1987-03-14", "speech_19870502"], None, ["1987-03", "1987-05"]),
+        (["1790-Washington", "1801-Jefferson"], "none", ["1790-Washington", "1801-Jefferson"]),
+        (["austen_2020", "dickens_2020"], None, ["austen_2020", "dickens_2020"]),
+        (["pg1342", "pg11", "pg84"], None, ["pg11", "pg84", "pg1342"]),
+    ],
+)
+def test_a_date_in_a_files_name(tmp_path, names, period, groups):
+    for name in names:
+        (tmp_path / f"{name}.txt").write_text("a\n")
+    assert sort_into_groups(Reading(tmp_path), "file", period, None).names == groups

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import polyseme
-from polyseme.text import lookup, sense_model
+from polyseme.model import sense_model
+from polyseme.text import lookup
 
 
 @pytest.mark.parametrize("workers", [1, 3])

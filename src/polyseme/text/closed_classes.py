@@ -10,13 +10,17 @@ _ELIDED = """
 """
 # English clitics, as tokenized text has them: "we 're". Inside a word, only 's is split off.
 _ENCLITICS = "s d m ll re ve"
+# After these, 's is a verb or a pronoun and not a possessive, and the contraction stays whole.
+_CONTRACTING = "he she it that there here what who where when why how let"
 CLITICS = frozenset([*(f"{word}'" for word in _ELIDED.split()), *(f"'{word}" for word in _ENCLITICS.split())])
 
 
 def without_clitics(spelling: str) -> str:
     """For a token that the scanner did not make: "bank" for "bank's", and "avocat" for "l'avocat"."""
     start, apostrophe, rest = spelling.partition("'")
-    return rest if start + apostrophe in CLITICS else spelling.removesuffix("'s")
+    if start + apostrophe in CLITICS and rest != "s":
+        return rest
+    return spelling if start in _CONTRACTING.split() else spelling.removesuffix("'s")
 
 
 def _packed(words: str) -> NDArray[np.int64]:
@@ -25,8 +29,7 @@ def _packed(words: str) -> NDArray[np.int64]:
 
 
 ELIDED, ENCLITICS = _packed(_ELIDED), _packed(_ENCLITICS)
-# After these, 's is a verb or a pronoun and not a possessive, and the contraction stays whole.
-CONTRACTING = _packed("he she it that there here what who where when why how let")
+CONTRACTING = _packed(_CONTRACTING)
 # What Penn Treebank tokenization leaves of can't, won't, shan't and ain't.
 BEFORE_NOT = _packed("ca wo sha ai")
 

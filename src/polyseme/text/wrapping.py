@@ -107,7 +107,7 @@ def _judge(
     points: Points, classes: Classes, lines: Lines, first: int, last: int, width: int, wraps: _Mask
 ) -> None:
     """Marks the wraps among the lines from `first` to `last`, if the text is wrapped."""
-    breaks = gaps = unfinished = full = exact = running_on = short = 0
+    breaks = gaps = unfinished = full = exact = running_on = short = broken = 0
     for line in range(first, last):
         if not _has_next(lines, line):
             gaps += _length(lines, line) > 0
@@ -117,6 +117,7 @@ def _judge(
         if _ends_sentence(points, classes, lines, line):
             short += room > 0
         elif _length(lines, line) <= _WIDEST:
+            broken += _is_broken(points, classes, lines, line)
             opening = points[lines.firsts[line + 1]]
             unfinished, full, exact = (
                 unfinished + 1,
@@ -131,6 +132,8 @@ def _judge(
     is_exact = unfinished >= _FEWEST_EXACT_FITS and exact >= 0.75 * unfinished
     sentences, alike = _count_prose(points, classes, lines, first, last)
     is_prose = running_on >= 0.4 * unfinished and _MOST_LINES_IN_SENTENCE * sentences >= breaks
+    if breaks < _FEWEST_EXACT_FITS:  # A few messages may look like a paragraph, but seldom start and end so.
+        is_prose = broken > 0 or (is_prose and _is_whole_sentences(points, classes, lines, first, last))
     # Lines that a template filled in are all as long, but a wrapper varies the number of words.
     is_templated = breaks >= _FEWEST_EXACT_FITS and alike >= 0.9 * breaks
     if is_templated or not (is_prose or (is_exact and width >= _NARROWEST_EXACT_FIT)):
@@ -167,6 +170,17 @@ def _count_prose(points: Points, classes: Classes, lines: Lines, first: int, las
     return sentences, alike
 
 
+@helper
+def _is_whole_sentences(points: Points, classes: Classes, lines: Lines, first: int, last: int) -> bool:
+    while not _length(lines, first):
+        first += 1
+    while not _length(lines, last):
+        last -= 1
+    return classes[points[lines.firsts[first]]] != kinds.LOWERCASE and _ends_sentence(
+        points, classes, lines, last
+    )
+
+
 @inlined
 def _length(lines: Lines, line: int) -> int:
     return int(lines.lasts[line] - lines.starts[line])
@@ -198,6 +212,18 @@ def _ends_sentence(points: Points, classes: Classes, lines: Lines, line: int) ->
     return False
 
 
+@helper
+def _is_broken(points: Points, classes: Classes, lines: Lines, line: int) -> bool:
+    """Whether the line ends with a letter and a hyphen, and the next starts in lower case."""
+    sign = lines.lasts[line] - 1
+    return bool(
+        sign > lines.firsts[line]
+        and points[sign] in _BREAKING_SIGNS
+        and classes[points[sign - 1]] in (kinds.LETTER, kinds.LOWERCASE, kinds.MARK)
+        and classes[points[lines.firsts[line + 1]]] == kinds.LOWERCASE
+    )
+
+
 @kernel
 def _unwrap(
     points: Points, classes: Classes, lines: Lines, wraps: _Mask, is_inner: _Mask, is_kept: _Mask
@@ -207,8 +233,7 @@ def _unwrap(
             continue
         sign, following = lines.lasts[line] - 1, lines.firsts[line + 1]
         before = classes[points[sign - 1]] if sign > lines.firsts[line] else kinds.SPACE
-        is_broken = points[sign] in _BREAKING_SIGNS and before in (kinds.LETTER, kinds.LOWERCASE, kinds.MARK)
-        if is_broken and classes[points[following]] == kinds.LOWERCASE:
+        if _is_broken(points, classes, lines, line):
             points[sign] = kinds.LINE_END_HYPHEN
             is_kept[sign + 1 : following] = False
         elif wraps[line] and points[sign] in _DASHES and before != kinds.SPACE:

@@ -4,12 +4,15 @@ from polyseme.text.characters import LINE_END_HYPHEN, from_code_points
 from polyseme.text.forms import FormTable
 from polyseme.text.words import Words
 
+# Printers break a word in every few hundred. Compounds that happen to meet the margin are far rarer.
+_PRINTERS_RATE = 0.003
+
 
 def mend_by_own_words(words: Words) -> Words:
     """Printers break "govern-ment", but most programs break only "well-known". A block's words show which.
 
-    If its broken words are mostly found whole elsewhere in it, all are joined but those that it hyphenates.
-    If mostly just their halves are, none is.
+    In a printer's text, every broken word is joined unless the block hyphenates it elsewhere.
+    In any other, only those are that the block has whole, and whose second halves are no words.
     """
     seconds = words.after_line_end.tolist()
     if not seconds:
@@ -24,9 +27,14 @@ def mend_by_own_words(words: Words) -> Words:
     known = set(map(str.lower, table.forms()))
     whole = {second for second, pair in halves.items() if "".join(pair) in known}
     apart = {second for second, pair in halves.items() if second not in whole and known.issuperset(pair)}
-    if len(apart) > len(whole):
-        return words
+    is_common = len(seconds) >= _PRINTERS_RATE * len(is_word)
+    if len(whole) < len(apart) or not (is_common or 2 * len(whole) > len(seconds)):
+        return words.joined([second for second in whole if halves[second][1] not in known])
     text = from_code_points(words.points).lower()
     return words.joined(
-        [second for second in seconds if second not in apart or "-".join(halves[second]) not in text]
+        [
+            second
+            for second, pair in halves.items()
+            if not known.issuperset(pair) or "-".join(pair) not in text
+        ]
     )

@@ -133,3 +133,10 @@ def test_neither_workers_nor_the_cuts_between_blocks_change_the_encoding(forms, 
     monkeypatch.setattr(passages, "BLOCK_SIZE", 100)
     cut = encoding.encode(Corpus(texts), Tokenizer(), 1, workers=4)
     assert cut.fingerprint == whole.fingerprint and np.array_equal(cut.tokens, whole.tokens)
+
+
+def test_a_broken_link_in_a_folder_is_named(tmp_path):
+    (tmp_path / "a.txt").write_text("a b")
+    (tmp_path / "b.txt").symlink_to(tmp_path / "gone")
+    with pytest.raises(InputError, match=r"b\.txt: it is a broken link"):
+        encode(tmp_path)
