@@ -269,7 +269,8 @@ def _widen_gap(gap: int, kind: int) -> int:
     if gap == _AFTER_PERIOD and kind in (kinds.SPACE, kinds.HYPHEN):
         return _AFTER_PERIOD_AND_SPACE
     if kind == kinds.SPACE:
-        return max(gap, _SIGN if gap == _HYPHEN else _SPACE)  # A hyphen with a space beside it is a dash.
+        # Unwrapping leaves "well- known". A hyphen with a space before it is a dash.
+        return gap if gap == _HYPHEN else max(gap, _SPACE)
     if kind == kinds.HYPHEN and gap == _NOTHING:
         return _HYPHEN
     if kind == kinds.PERIOD:

@@ -27,7 +27,6 @@ _FIRST_CASELESS = 0x590
 _OTHER_STOPS = tuple(map(ord, ":…"))
 # Soft hyphens and OCR's "¬" mark a broken word too.
 _BREAKING_SIGNS = tuple(map(ord, "-\u2010\u00ad¬"))
-_DASHES = tuple(map(ord, "-\u2010–—"))
 
 
 class Lines(NamedTuple):
@@ -232,11 +231,8 @@ def _unwrap(
         if not is_inner[line] or not _has_next(lines, line):
             continue
         sign, following = lines.lasts[line] - 1, lines.firsts[line + 1]
-        before = classes[points[sign - 1]] if sign > lines.firsts[line] else kinds.SPACE
         if _is_broken(points, classes, lines, line):
             points[sign] = kinds.LINE_END_HYPHEN
-            is_kept[sign + 1 : following] = False
-        elif wraps[line] and points[sign] in _DASHES and before != kinds.SPACE:
             is_kept[sign + 1 : following] = False
         elif wraps[line]:
             points[lines.ends[line]] = ord(" ")
