@@ -16,12 +16,14 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+import tiny_documents
 import tiny_wordnet
 
 import polyseme
 from polyseme.lexicon.sources import read_inventory
 from polyseme.model import archive
 from polyseme.model.vector_files import read_vectors
+from polyseme.text.readers.reader import Reader
 
 FIXTURES = [
     Path(__file__).parent / f"fixtures/format-1/{name}.polyseme" for name in ("plain", "linked", "curated")
@@ -141,6 +143,23 @@ def edits(folder, draw):
     polyseme.curate(polyseme.load(FIXTURES[1]), folder / "edits").tag(TEXT)
 
 
+def corpus_parser(name):
+    """For the sample of that name, or for the same content under a name that does not tell its format."""
+
+    def parser(folder, draw):
+        path = folder / draw.choice([name, name, "a.txt"])
+        content = garbled(tiny_documents.SAMPLES[name](), draw)
+        if name.endswith(".docx") and draw.random() < 0.7:  # A zip's checksums would stop nearly all damage.
+            content = tiny_documents.word_file(garbled(tiny_documents.WORD_BODY.encode(), draw))
+        path.write_bytes(content)
+        for item in Reader().read(path):
+            assert "\0" not in (item if isinstance(item, str) else item.text)
+            assert isinstance(item, str) or json.dumps(dict(item.fields))
+
+    parser.__name__ = name
+    return parser
+
+
 def check_inventory(path):
     inventory = read_inventory(path)
     indices = [sense.synset for sense in inventory.senses], *inventory.relations[:2]
@@ -148,7 +167,7 @@ def check_inventory(path):
     assert all(0 <= sense.count < 2**53 for sense in inventory.senses) and inventory.fingerprint
 
 
-PARSERS = model, vectors, wordnet, dictionary, edits
+PARSERS = model, vectors, wordnet, dictionary, edits, *map(corpus_parser, tiny_documents.SAMPLES)
 
 
 def outcome(parser, folder, seed):

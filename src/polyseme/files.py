@@ -7,9 +7,12 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 lazy import lzma
+lazy import shutil
+lazy import tempfile
 lazy from compression import zstd
 
 lazy import xopen
@@ -45,7 +48,7 @@ def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
     is_piped = path == STANDARD_STREAM
     try:
         with (
-            open(0 if is_piped else path, "rb", closefd=not is_piped) as raw,
+            open(0 if is_piped else path, "rb", _PIECE_BYTES, closefd=not is_piped) as raw,
             xopen.xopen(raw, "rb", threads=0) as stream,
         ):
             yield stream
@@ -64,31 +67,73 @@ def _reading_errors() -> tuple[type[Exception], ...]:
 
 @contextmanager
 def open_text(path: PathLike, encoding: str = "utf-8", option: str = "--encoding") -> Iterator[TextIO]:
-    """Opens a file or `-` as text, with any line ending and without a byte-order mark."""
-    with open_bytes(path) as stream, _decoding(path, encoding, option) as codec:
-        yield io.TextIOWrapper(stream, codec)
+    """Opens a file or `-` as text, with any line ending and without a byte-order mark.
+
+    `option` sets the encoding, and is empty where the command has none for this file.
+    """
+    with open_bytes(path) as stream:
+        try:
+            yield io.TextIOWrapper(stream, codec_name(encoding))
+        except UnicodeError as error:
+            remedy = f"name its encoding with {option} (such as cp1252, latin-1 or utf-16)"
+            raise not_text(path, encoding, remedy if option else "save it as UTF-8") from error
 
 
-def text_pieces(path: PathLike, encoding: str) -> Iterator[str]:
-    """The text that `open_text` gives, in pieces. Unlike a stream's `read`, it never waits to fill one."""
-    with open_bytes(path) as stream, _decoding(path, encoding, "--encoding") as codec:
-        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(codec)(), translate=True)
-        while data := cast(io.BufferedIOBase, stream).read1(_PIECE_BYTES):
-            yield decoder.decode(data)
-        yield decoder.decode(b"", final=True)
-
-
-@contextmanager
-def _decoding(path: PathLike, encoding: str, option: str) -> Iterator[str]:
-    """Yields the codec's name, and turns a failure to decode into an InputError."""
+def codec_name(encoding: str) -> str:
+    """The codec that reads `encoding`, and drops UTF-8's byte-order mark."""
     try:
         "".encode(encoding)
-    except LookupError:
+    except LookupError, ValueError:
         raise OptionError(f"unknown encoding {encoding!r}; try utf-8, utf-16 or cp1252") from None
-    try:
-        yield "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-    except UnicodeError as error:
-        raise not_text(path, encoding, option=option) from error
+    return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+
+
+def first_bytes(stream: BinaryIO) -> bytes:
+    """What the first read of a stream from `open_bytes` gives. It is still there to be read."""
+    return cast(io.BufferedReader, stream).peek(_PIECE_BYTES)
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """An open corpus file, to be read once in one of these ways. What is not text raises UnicodeError."""
+
+    path: PathLike
+    stream: BinaryIO
+    encoding: str
+
+    @property
+    def name(self) -> str:
+        return display_name(self.path)
+
+    def pieces(self) -> Iterator[str]:
+        """The text, with newlines for line ends. Unlike a stream's `read`, it never waits to fill a piece."""
+        codec = codecs.getincrementaldecoder(codec_name(self.encoding))
+        decoder = io.IncrementalNewlineDecoder(codec(), translate=True)
+        while data := cast(io.BufferedIOBase, self.stream).read1(_PIECE_BYTES):
+            yield _without_nul(decoder.decode(data))
+        yield decoder.decode(b"", final=True)
+
+    def lines(self) -> Iterator[str]:
+        """The lines, each with its line end as written."""
+        with io.TextIOWrapper(self.stream, codec_name(self.encoding), newline="") as text:
+            yield from map(_without_nul, lines_of(text, self.path))
+
+    @contextmanager
+    def seekable(self) -> Iterator[BinaryIO]:
+        """For formats that keep their index at the end. A pipe or a compressed file is copied to disk."""
+        if isinstance(getattr(self.stream, "raw", None), io.FileIO) and self.stream.seekable():
+            yield self.stream
+            return
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(self.stream, copy)
+            copy.seek(0)
+            yield copy
+
+
+def _without_nul(text: str) -> str:
+    if "\0" in text:
+        raise UnicodeError("NUL is not text")
+    return text
 
 
 def lines_of(stream: TextIO, path: PathLike) -> Iterator[str]:
@@ -103,11 +148,10 @@ def too_long(what: str) -> InputError:
     return InputError(f"{what} is over the limit of {LONGEST_RECORD:,} characters; cut it into documents")
 
 
-def not_text(path: PathLike, encoding: str, sign: str = "", option: str = "--encoding") -> InputError:
-    """`option` is empty where the command has none for this file."""
-    remedy = (
-        f"name its encoding with {option} (such as cp1252, latin-1 or utf-16)"
-        if option
-        else "save it as UTF-8"
-    )
-    return InputError(f"{display_name(path)} is not {encoding} text{sign}: if it is text, {remedy}")
+def not_text(path: PathLike, encoding: str, remedy: str) -> InputError:
+    return InputError(f"{display_name(path)} is not {encoding} text: if it is text, {remedy}")
+
+
+def damaged(path: PathLike, kind: str, error: Exception) -> InputError:
+    cause = " ".join(str(error).split())[:200] or type(error).__name__
+    return InputError(f"{display_name(path)} is damaged, cut short or not {kind} ({cause}); get a new copy")

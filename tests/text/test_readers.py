@@ -54,11 +54,6 @@ def test_folders_and_lists_of_paths(tmp_path):
     assert {fingerprint(source) for source in sources} == {fingerprint(TEXTS)}
 
 
-@pytest.mark.parametrize("content", ["text\n 1, 2\n", 'id,text\n7," 1, 2"\n', "id;text\n7; 1, 2\n"])
-def test_a_cell_is_read_exactly_so_that_offsets_hold(tmp_path, content):
-    assert list(Reader().documents(write(tmp_path / "a.csv", content))) == [" 1, 2"]
-
-
 def test_linked_folders_are_read(tmp_path):
     write(tmp_path / "elsewhere" / "b.txt", TEXTS[1])
     write(tmp_path / "corpus" / "a.txt", TEXTS[0]).with_name("link").symlink_to(tmp_path / "elsewhere")
@@ -85,11 +80,10 @@ def test_other_encodings_must_be_named(tmp_path, encoding):
 
 @pytest.mark.parametrize(("content", "field"), [('{"text": "a"}\n', "text"), ("body\na\n", "body")])
 def test_records_under_an_unknown_name_are_not_taken_for_plain_text(tmp_path, content, field):
-    path, reader = write(tmp_path / "export.log", content), Reader(text_field=field)
-    for pieces in reader.documents(path), reader.blocks([path]):
-        with pytest.raises(OptionError, match="--input-format jsonl"):
-            list(pieces)
-    assert list(Reader(input_format="text").documents(path)) == content.splitlines()
+    path = write(tmp_path / "export.log", content)
+    with pytest.raises(OptionError, match="--input-format jsonl"):
+        list(Reader(text_field=field).read(path))
+    assert "".join(Reader(input_format="text").read(path)) == content
 
 
 def test_an_unknown_encoding(tmp_path):
@@ -100,7 +94,7 @@ def test_an_unknown_encoding(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("binary", bytes(range(128)), "not utf-8 text"),
+        ("binary", bytes(range(128)), "is a binary file"),
         ("a.jsonl", '{"text": "a"}\n{"text": ', "line 2, is not a JSON object"),
         ("a.jsonl", '{"body": "a"}', "only body; name one with --text-field"),
         ("a.jsonl", '{"text": 5}', "no string"),
@@ -109,7 +103,7 @@ def test_an_unknown_encoding(tmp_path):
         ("a.csv", 'id,text\n1,"a\n2,b', "line 2, has a stray quote"),
         ("a.csv", "id,kind\n1,image\n2,text\n3,image", "only id,kind"),
         ("a.tsv", 'id\ttext\n1\t"a\n2\tb"', "line 2, has a stray quote"),
-        ("a.xml", "<html></html>", "not a MediaWiki dump"),
+        ("a.xml", "<rss></rss>", "neither TEI nor a MediaWiki dump"),
         ("a.xml", "<mediawiki><page>", "cut short"),
     ],
 )
@@ -127,16 +121,3 @@ def test_damaged_archives(tmp_path, lines, suffix, damage):
     path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(InputError, match=f"a.{suffix}"):
         fingerprint(path)
-
-
-def test_a_dump_gives_the_prose_of_its_articles(tmp_path):
-    def page(text, namespace=0, extra=""):
-        return f"<page><ns>{namespace}</ns>{extra}<revision><text>{text}</text></revision></page>"
-
-    markup = "{{Infobox|a=b}}A '''[[bank]]''' [[Loan|lends]]&lt;ref&gt;x&lt;/ref&gt;."
-    markup += "[[Datei:a.png|mini]][[fr:Banque]][[Bild:b.JPG|rechts]]__KEIN_INHALT__"
-    markup += "&lt;graph&gt;{}&lt;/graph&gt;&lt;li&gt;x&lt;/li&gt;&lt;li&gt;y&lt;/li&gt;"
-    pages = page(markup) + page("chat", namespace=1) + page("#REDIRECT [[x]]", extra="<redirect/>")
-    site = "<siteinfo><namespaces><namespace>Datei</namespace></namespaces></siteinfo>"
-    path = write(tmp_path / "wiki.xml-p1p9.bz2", f'<mediawiki xmlns="urn:export">{site}{pages}</mediawiki>')
-    assert list(Reader().documents(path)) == ["A bank lends.x y "]

@@ -28,12 +28,22 @@ def reading_options[Command: Callable[..., Any]](command: Command) -> Command:
     command = click.option(
         "--input-format",
         type=click.Choice(get_args(InputFormat.__value__)),
-        help="How to read the input.  [default: by each file's name]",
+        metavar="FORMAT",
+        help=f"One of {', '.join(get_args(InputFormat.__value__))}.  "
+        "[default: by each file's name and first bytes]",
     )(command)
     command = click.option(
-        "--text-field", default="text", show_default=True, help="The text's field in JSON Lines or CSV."
+        "--text-field",
+        default="text",
+        show_default=True,
+        help="The text's field in JSON Lines, CSV or Parquet.",
     )(command)
-    return encoding_option(command)
+    return click.option(
+        "--encoding",
+        multiple=True,
+        metavar="[FILES=]NAME",
+        help="The encoding of all files, or of some, as in 'old/*.txt=cp1252'. Repeatable.  [default: utf-8]",
+    )(command)
 
 
 def passage_options[Command: Callable[..., Any]](command: Command) -> Command:

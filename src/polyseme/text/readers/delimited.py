@@ -3,6 +3,7 @@
 import csv
 import itertools
 import re
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -14,8 +15,11 @@ from polyseme.text.readers.records import Record, field_position, no_such_field
 _DELIMITERS = ",;\t|"
 # Spreadsheets put titles, notes or a "sep=" line above the header.
 _LINES_SEARCHED_FOR_HEADER = 20
-# Most tab-separated files have no quoting, so a cell like '"Hello" he said' is plain text.
-_OPENS_WITH_QUOTATION = re.compile(r'(?<![^\t])"[^"\t\n]+"[^"\t\n][^\t\n]*')
+# Tab-separated text with quotes only where a CSV writer puts them: whole rows, or up to an open cell.
+_OPEN_CELL = r'"(?:[^"]++|"")*+'
+_CELL = rf'(?>{_OPEN_CELL}"|[^"\t\r\n]*)'
+_WELL_QUOTED = re.compile(rf"(?:{_CELL}[\t\r\n])*+{_CELL}")
+_ENDS_IN_OPEN_CELL = re.compile(rf"(?:{_CELL}[\t\r\n])*+{_OPEN_CELL}")
 
 
 class _Header(NamedTuple):
@@ -25,7 +29,11 @@ class _Header(NamedTuple):
     names: list[str]
 
 
-def table_rows(lines: Iterator[str], path: PathLike, field: str) -> Iterator[Record]:
+type _Rows = Iterator[tuple[int, list[str]]]
+
+
+def table_rows(lines: Iterator[str], path: PathLike, field: str, start: str) -> Iterator[Record]:
+    """`start` is the beginning of the text, which shows whether a TSV file quotes its cells."""
     header, above = _find_header(lines, lambda names: field_position(names, field) is not None)
     if header is None:
         raise no_such_field(display_name(path), field, [line.strip() for line in above if line.strip()][:1])
@@ -33,7 +41,7 @@ def table_rows(lines: Iterator[str], path: PathLike, field: str) -> Iterator[Rec
     names = [
         name if name not in header.names[:at] else f"{name}.{at + 1}" for at, name in enumerate(header.names)
     ]
-    for number, row in _filled_rows(lines, header, path):
+    for number, row in _filled_rows(lines, header, path, start):
         cells = [header.delimiter.join(row)] if len(names) == 1 else row
         yield Record(cells[column], number, dict(zip(names, cells, strict=False)))
 
@@ -92,10 +100,11 @@ def _header_by_order(lines: list[str], names: list[str], fewest: int) -> _Header
     return None
 
 
-def _filled_rows(lines: Iterator[str], header: _Header, path: PathLike) -> Iterator[tuple[int, list[str]]]:
+def _filled_rows(lines: Iterator[str], header: _Header, path: PathLike, start: str = "") -> _Rows:
     """The rows that are not blank, each at least as wide as the header."""
     width = len(header.names)
-    for number, row in _rows(lines, header, path):
+    is_tsv = header.delimiter == "\t"
+    for number, row in _tsv_rows(lines, header, path, start) if is_tsv else _csv_rows(lines, header, path):
         is_quoted_empty_text = row == [""] and width == 1
         if not any(cell.strip() for cell in row) and not is_quoted_empty_text:
             continue
@@ -128,27 +137,68 @@ def split_cells(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 
 
-def _rows(lines: Iterator[str], header: _Header, path: PathLike) -> Iterator[tuple[int, list[str]]]:
+def _csv_rows(lines: Iterator[str], header: _Header, path: PathLike) -> _Rows:
     """Rows with their line numbers. Strict, because a stray quote would swallow the rows after it."""
-    offset, delimiter = header.line, header.delimiter
-    if delimiter == "\t":
-        lines = (_OPENS_WITH_QUOTATION.sub(_quoted, line) for line in lines)
     rows = csv.reader(
-        lines, delimiter=delimiter, skipinitialspace=header.has_space_after_delimiter, strict=True
+        lines, delimiter=header.delimiter, skipinitialspace=header.has_space_after_delimiter, strict=True
     )
-    number = offset + 1
+    number = header.line + 1
     try:
         for row in rows:
-            if delimiter == "\t" and any("\t" in cell.partition("\n")[2] for cell in row):
-                raise csv.Error("it takes in the rows below")
             yield number, row
-            number = offset + rows.line_num + 1
+            number = header.line + rows.line_num + 1
     except csv.Error as error:
-        raise InputError(
-            f"{display_name(path)}, line {number}, has a stray quote ({error}); "
-            'put quotes around the whole cell and write each " inside it as ""'
-        ) from error
+        raise _stray_quote(path, number, str(error)) from error
 
 
-def _quoted(cell: re.Match[str]) -> str:
-    return '"' + cell[0].replace('"', '""') + '"'
+def _tsv_rows(lines: Iterator[str], header: _Header, path: PathLike, start: str) -> _Rows:
+    """Spreadsheets and pandas quote cells as in CSV, and most other writers leave a quote as plain text.
+
+    One quote that no CSV writer would write shows that a file has such bare quotes. From then on, a row is
+    taken as quoted only if it doubles a quote, or if its lines would otherwise be of the wrong width.
+    """
+    if header.has_space_after_delimiter:
+        lines, start = (re.sub(r"\t +", "\t", line) for line in lines), re.sub(r"\t +", "\t", start)
+    has_bare_quotes = not (_WELL_QUOTED.fullmatch(start) or _ENDS_IN_OPEN_CELL.fullmatch(start))
+    number, tabs = header.line + 1, len(header.names) - 1
+    unread: deque[str] = deque()
+
+    def next_line() -> str:
+        return unread.popleft() if unread else next(lines, "")
+
+    while line := next_line():
+        row, taken = line.rstrip("\r\n").split("\t"), [line]
+        if '"' in line:
+            taken += _rest_of_row(line, next_line, tabs if has_bare_quotes else None)
+            text = "".join(taken)
+            are_rows = all(part.count("\t") == tabs for part in taken)
+            is_well_quoted = bool(_WELL_QUOTED.fullmatch(text))
+            if is_well_quoted and not (has_bare_quotes and are_rows and '""' not in text):
+                if are_rows and len(taken) > 1 and not ('""' in text or '""' in start):
+                    raise _stray_quote(path, number, "it takes in the rows below")
+                row = next(csv.reader(taken, delimiter="\t"))
+            elif any("\t" not in part and part.strip() for part in taken[1:]):
+                raise _stray_quote(path, number, "the cell that it opens is not closed")
+            else:
+                has_bare_quotes = True
+                unread.extendleft(reversed(taken[1:]))
+                del taken[1:]
+        yield number, row
+        number += len(taken)
+
+
+def _rest_of_row(line: str, next_line: Callable[[], str], tabs: int | None) -> Iterator[str]:
+    """The lines that a quoted cell runs on into. Two that have `tabs` tabs each are rows of their own."""
+    is_open, is_row = _ENDS_IN_OPEN_CELL.fullmatch(line), line.count("\t") == tabs
+    while is_open and (line := next_line()):
+        yield line
+        if is_row and line.count("\t") == tabs:
+            return
+        is_open, is_row = _ENDS_IN_OPEN_CELL.fullmatch('"' + line), False
+
+
+def _stray_quote(path: PathLike, number: int, cause: str) -> InputError:
+    return InputError(
+        f"{display_name(path)}, line {number}, has a stray quote ({cause}); "
+        'put quotes around the whole cell and write each " inside it as ""'
+    )

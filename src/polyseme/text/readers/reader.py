@@ -1,26 +1,45 @@
 """Picks the format of each file, and reads it."""
 
-import itertools
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import get_args
 
 from polyseme.errors import OptionError
-from polyseme.files import PathLike, display_name, lines_of, not_text, open_text, text_pieces
+from polyseme.extras import require_extra
+from polyseme.files import InputFile, PathLike, codec_name, first_bytes, open_bytes
 from polyseme.text.readers.delimited import table_rows
-from polyseme.text.readers.formats import InputFormat, format_by_name
+from polyseme.text.readers.encodings import Encoding, Encodings, declared_encoding, undecodable
+from polyseme.text.readers.formats import InputFormat, detect_format
 from polyseme.text.readers.records import Record, json_lines
+from polyseme.text.readers.sources import batches
+from polyseme.text.tokenizer import Document, as_line
+lazy from polyseme.text.readers.docx import docx_paragraphs
+lazy from polyseme.text.readers.html import html_paragraphs
 lazy from polyseme.text.readers.mediawiki import articles
+lazy from polyseme.text.readers.parquet import parquet_rows
+lazy from polyseme.text.readers.pdf import pdf_pages
+lazy from polyseme.text.readers.tei import tei_paragraphs
+lazy from polyseme.text.readers.token_lines import conllu_records, vertical_records
 
-_STARTS_WITH_RECORD = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
+type Block = str | list[list[str]]
+
+BLOCK_SIZE = 1 << 18
+_LIBRARIES = {
+    "html": "selectolax",
+    "tei": "lxml",
+    "docx": "docx",
+    "pdf": "pypdf",
+    "parquet": "pyarrow",
+    "conllu": "conllu",
+}
 
 
 @dataclass(frozen=True)
 class Reader:
-    """How files are read. Without `input_format`, each file's name decides."""
+    """How files are read. Without `input_format`, each file's name and first bytes decide."""
 
-    encoding: str = "utf-8"
+    encoding: Encoding = "utf-8"
     text_field: str = "text"
     input_format: InputFormat | None = None
 
@@ -28,53 +47,77 @@ class Reader:
         if self.input_format not in (None, *get_args(InputFormat.__value__)):
             raise OptionError(f"--input-format must be one of {', '.join(get_args(InputFormat.__value__))}")
 
+    @cached_property
+    def _encodings(self) -> Encodings:
+        return Encodings(self.encoding)
+
     def read(self, path: PathLike) -> Iterator[str | Record]:
         """The records of one file or, if it is plain text, that text in pieces that are cut anywhere.
 
         Line ends in the pieces are newlines. From a pipe, a piece or record comes as soon as it has arrived.
         """
-        if self._format(path) == "text":
-            return self._checked(self._plain(text_pieces(path, self.encoding), path), path)
-        return self._records(path)
+        named = self._encodings.named_for(path)
+        with open_bytes(path) as stream:
+            start = first_bytes(stream)
+            encoding = named or self._encodings.default
+            try:
+                found = detect_format(path, start, encoding, self.text_field, self.input_format)
+                if found in ("html", "tei", "mediawiki", "vertical") and not named:
+                    encoding = declared_encoding(start) or encoding
+                yield from self._contents(InputFile(path, stream, encoding), found, start, bool(named))
+            except UnicodeError as error:
+                raise undecodable(path, encoding, start) from error
 
-    def _records(self, path: PathLike) -> Iterator[Record]:
-        with open_text(path, self.encoding) as stream:
-            lines = self._checked(lines_of(stream, path), path)
-            match self._format(path):
-                case "jsonl":
-                    found = json_lines(lines, path, self.text_field)
-                case "csv":
-                    found = table_rows(lines, path, self.text_field)
-                case _:
-                    found = articles(stream, path)
-            for record in found:
-                self._check(record.text, path)
-                yield record
+    def _contents(
+        self, file: InputFile, found: InputFormat, start: bytes, is_encoding_named: bool
+    ) -> Iterator[str | Record]:
+        if found in _LIBRARIES:
+            require_extra("formats", _LIBRARIES[found], f" to read {file.name}")
+        match found:
+            case "text":
+                return file.pieces()
+            case "jsonl":
+                return json_lines(file.lines(), file.path, self.text_field)
+            case "csv":
+                sample = start.decode(codec_name(file.encoding), "ignore")
+                return table_rows(file.lines(), file.path, self.text_field, sample)
+            case "parquet":
+                return parquet_rows(file, self.text_field)
+            case "html":
+                return html_paragraphs(file, is_encoding_named)
+            case "tei":
+                return tei_paragraphs(file)
+            case "docx":
+                return docx_paragraphs(file)
+            case "pdf":
+                return pdf_pages(file)
+            case "conllu":
+                return conllu_records(file)
+            case "vertical":
+                return vertical_records(file)
+            case "mediawiki":
+                return articles(file)
 
-    def _format(self, path: PathLike) -> InputFormat:
-        known = self.input_format or format_by_name(path)
-        if known is None and self.text_field != "text":
-            raise OptionError(
-                f"{display_name(path)} has no fields as plain text; add --input-format jsonl or csv, "
-                "or name only the files that hold records"
-            )
-        return known or "text"
+    def records(self, path: PathLike) -> Iterator[Record]:
+        """Each line, record or article of one file."""
+        rest, number = "", 0
+        for item in self.read(path):
+            if isinstance(item, Record):
+                yield item
+                continue
+            *lines, rest = (rest + item).split("\n")
+            yield from (Record(line, at) for at, line in enumerate(lines, number + 1))
+            number += len(lines)
+        if rest:
+            yield Record(rest, number + 1)
 
-    def _plain(self, texts: Iterator[str], path: PathLike) -> Iterator[str]:
-        """Records in a pipe or a .txt would be learned with their keys, and nothing would show it."""
-        for first in itertools.islice(texts, 1):
-            if self.input_format is None and _STARTS_WITH_RECORD.match(first):
-                raise OptionError(
-                    f"{display_name(path)} looks like JSON Lines; add --input-format jsonl, or text"
-                )
-            yield first
-        yield from texts
+    def documents(self, path: PathLike) -> Iterator[str]:
+        return (record.text for record in self.records(path))
 
-    def _checked(self, texts: Iterable[str], path: PathLike) -> Iterator[str]:
-        for text in texts:
-            self._check(text, path)
-            yield text
-
-    def _check(self, text: str, path: PathLike) -> None:
-        if "\0" in text:
-            raise not_text(path, self.encoding, " (it has NUL characters)")
+    def blocks(self, opened: list[PathLike] | Iterator[Document]) -> Iterator[Block]:
+        """Everything that `open_source` found, in order, in batches."""
+        texts = (
+            (text for path in opened for text in self.documents(path)) if isinstance(opened, list) else opened
+        )
+        for batch in batches(texts, BLOCK_SIZE):
+            yield "".join(map(as_line, batch)) if isinstance(batch[0], str) else batch

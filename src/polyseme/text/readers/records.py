@@ -1,7 +1,7 @@
-"""Documents with named fields, as JSON Lines has them."""
+"""Texts with named fields: what every format but plain text is read into."""
 
 import json
-import math
+import numbers
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -22,6 +22,14 @@ class Record(NamedTuple):
     line: str | None = None
     unit: str = "line"
     continues: bool = False
+
+
+def paragraph_records(texts: Iterable[str], fields: Mapping[str, str]) -> Iterator[Record]:
+    """One document, without its blank paragraphs, empty fields and soft hyphens."""
+    known = {name: " ".join(value.split()) for name, value in fields.items() if value.strip()}
+    paragraphs = (text.replace("\N{SOFT HYPHEN}", "").strip() for text in texts)
+    for number, text in enumerate(filter(None, paragraphs), 1):
+        yield Record(text, number, known, unit="paragraph", continues=number > 1)
 
 
 def field_position(names: Iterable[str], field: str) -> int | None:
@@ -46,8 +54,10 @@ def no_such_field(place: str, field: str, names: Iterable[str], option: str = "-
 
 
 def is_empty_cell(value: object) -> bool:
-    """As a data frame has it."""
-    return isinstance(value, float) and math.isnan(value)
+    """None, NaN, or pandas' NA or NaT, which are known by name so that pandas need not be imported."""
+    if isinstance(value, float | numbers.Real):
+        return value != value
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
 def text_in(fields: Mapping[str, object], field: str, place: str) -> str:
@@ -56,9 +66,9 @@ def text_in(fields: Mapping[str, object], field: str, place: str) -> str:
         raise no_such_field(place, field, fields)
     if is_empty_cell(text):
         return ""
-    if not isinstance(text, str | None):
+    if not isinstance(text, str):
         raise InputError(f"{place} has no string in {field!r}; name another field with --text-field")
-    return text or ""
+    return text.replace("\0", " ")
 
 
 def json_lines(lines: Iterable[str], path: PathLike, field: str) -> Iterator[Record]:
