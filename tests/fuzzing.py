@@ -11,6 +11,7 @@ import shutil
 import sys
 import tempfile
 import time
+import warnings
 from collections import Counter
 from pathlib import Path
 
@@ -152,7 +153,9 @@ def corpus_parser(name):
         if name.endswith(".docx") and draw.random() < 0.7:  # A zip's checksums would stop nearly all damage.
             content = tiny_documents.word_file(garbled(tiny_documents.WORD_BODY.encode(), draw))
         path.write_bytes(content)
-        for item in Reader().read(path):
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # Of a garbled charset.
+            items = list(Reader().read(path))
+        for item in items:
             assert "\0" not in (item if isinstance(item, str) else item.text)
             assert isinstance(item, str) or json.dumps(dict(item.fields))
 

@@ -95,7 +95,7 @@ def first_bytes(stream: BinaryIO) -> bytes:
 
 @dataclass(frozen=True)
 class InputFile:
-    """An open corpus file, to be read once in one of these ways. What is not text raises UnicodeError."""
+    """An open corpus file, to be read once in one of these ways. Bad bytes raise UnicodeError."""
 
     path: PathLike
     stream: BinaryIO
@@ -110,13 +110,13 @@ class InputFile:
         codec = codecs.getincrementaldecoder(codec_name(self.encoding))
         decoder = io.IncrementalNewlineDecoder(codec(), translate=True)
         while data := cast(io.BufferedIOBase, self.stream).read1(_PIECE_BYTES):
-            yield _without_nul(decoder.decode(data))
+            yield self._without_nul(decoder.decode(data))
         yield decoder.decode(b"", final=True)
 
     def lines(self) -> Iterator[str]:
         """The lines, each with its line end as written."""
         with io.TextIOWrapper(self.stream, codec_name(self.encoding), newline="") as text:
-            yield from map(_without_nul, lines_of(text, self.path))
+            yield from map(self._without_nul, lines_of(text, self.path))
 
     @contextmanager
     def seekable(self) -> Iterator[BinaryIO]:
@@ -129,11 +129,13 @@ class InputFile:
             copy.seek(0)
             yield copy
 
-
-def _without_nul(text: str) -> str:
-    if "\0" in text:
-        raise UnicodeError("NUL is not text")
-    return text
+    def _without_nul(self, text: str) -> str:
+        """A stray NUL parts words as a space does. A run of them is a hole that a failed copy left."""
+        if "\0" not in text:
+            return text
+        if "\0" * 8 in text:
+            raise InputError(f"{self.name} is damaged: part of it is only zero bytes; get a new copy")
+        return text.replace("\0", " ")
 
 
 def lines_of(stream: TextIO, path: PathLike) -> Iterator[str]:

@@ -24,8 +24,9 @@ def test_a_dump_gives_the_prose_of_its_articles(tmp_path):
         ("1{{nbsp}}km a{{snd}}b c{{Mdash}}d e{{unknown|x}}f", "1 km a – b c—d e f"),
         ("''Bank''{{'s}} go{{shy}}vern{{cn}}, a<br>b<ref name=x/>c", "Bank’s govern, a b c"),
         ("ba<b>n</b>k<!-- <ref> -->s, 1 < 2 <nowiki>[[a]]</nowiki>", "banks, 1 < 2 [[a]]"),
-        ("a\n{| class=x\n| x {{x|}}\n|}\n* b\n== c ==\n[//example.org d]", "a b c d"),
+        ("a\n{| class=x\n| x {{x|}}\n|}\n* b\n== x ==\n[//example.org c]", "a b c"),
         ("a\n{| class=x\n|-\n! x\n| x\n{{end}}\nb", "a b"),
+        ("a [[x|b {{x|c", "a b c"),
         ("a<ref>{{cite|x</ref> b <!-- x", "a b"),
     ],
 )

@@ -73,8 +73,32 @@ def test_empty_cells():
     assert not any(map(is_empty_cell, ["", "nan", 0, 1.5, [], np.array(["a", "b"])]))
 
 
-def test_a_nul_in_a_field_is_not_blamed_on_the_encoding(tmp_path):
-    assert texts(tmp_path, "a.jsonl", json.dumps({"text": "a\0b"})) == ["a b"]
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", '{"text": "a\\u0000b"}\n{"text": "c"}'),
+        ("a.csv", "id,text\n1,a\0b\n2,c"),
+        ("a.csv", "```csv\nid,text\n1,a b\n2,c\n```\n"),
+        ("a.jsonl", '```json\n// mine\n{"text": "a b"},\n{"text": "c"},\n```\n'),
+        ("a.json", json.dumps([{"text": "a b"}, {"text": "c"}], indent=2)),
+    ],
+)
+def test_records_as_people_save_them(tmp_path, name, content):
+    assert texts(tmp_path, name, content) == ["a b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.json", '["a", "b"]', "not a JSON array of objects"),
+        ("a.csv", "", "is empty"),
+        ("a.csv", "text\n" + "a bank\n" * 1000 + "\0" * 512, "is damaged"),
+    ],
+    ids=["strings", "empty", "hole"],
+)
+def test_bad_tables_are_explained(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, name, content)
 
 
 def test_parquet_fields_are_json(tmp_path):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from polyseme.errors import InputError
 from polyseme.files import PathLike, display_name
 from polyseme.limits import LONGEST_RECORD
-from polyseme.text.readers.records import Record, field_position, no_such_field
+from polyseme.text.readers.records import CODE_FENCE, Record, field_position, no_such_field
 
 _DELIMITERS = ",;\t|"
 # Spreadsheets put titles, notes or a "sep=" line above the header.
@@ -107,6 +107,8 @@ def _filled_rows(lines: Iterator[str], header: _Header, path: PathLike, start: s
     for number, row in _tsv_rows(lines, header, path, start) if is_tsv else _csv_rows(lines, header, path):
         is_quoted_empty_text = row == [""] and width == 1
         if not any(cell.strip() for cell in row) and not is_quoted_empty_text:
+            continue
+        if len(row) == 1 and CODE_FENCE.fullmatch(row[0]):
             continue
         if width > 1 and any(cell.strip() for cell in row[width:]):
             raise InputError(

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 from polyseme.errors import InputError, OptionError
-from polyseme.files import STANDARD_STREAM, PathLike, codec_name, display_name, not_text
+from polyseme.files import STANDARD_STREAM, PathLike, codec_name, not_text
 
 # A name, a mapping from patterns to names, or the command line's values, each NAME or PATTERN=NAME.
 type Encoding = str | Mapping[str, str] | Sequence[str]
@@ -18,7 +18,6 @@ _UTF16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _DECLARATION = re.compile(
     rb"""(?is)\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)|.*<meta[^>]*charset\s*=\s*["']?(utf-?8)"""
 )
-_CONTROL_BYTES = frozenset(range(32)) - frozenset(b"\t\n\f\r")
 
 
 class Encodings:
@@ -76,13 +75,22 @@ def declared_encoding(start: bytes) -> str | None:
         return None
 
 
+def is_wide(start: bytes, encoding: str) -> bool:
+    """Whether the file is given as UTF-16 or UTF-32, or marked so. Those are full of control bytes."""
+    return start.startswith(_UTF16_MARKS) or b"\0" in "a".encode(encoding)
+
+
+def is_misread_utf16(start: bytes, encoding: str) -> bool:
+    """UTF-16 often decodes without an error in other encodings, into text that is riddled with NULs."""
+    sample = start[:4096]
+    return b"\0" in sample and sample.decode(encoding, "ignore").count("\0") > 1 + len(sample) / 100
+
+
 def undecodable(path: PathLike, encoding: str, start: bytes) -> InputError:
     """The advice names this file alone, because an encoding for all would garble the rest of the corpus."""
     if start.startswith(_UTF16_MARKS):
         example = "utf-32" if start.startswith(codecs.BOM_UTF32_LE) else "utf-16"
-    elif len(_CONTROL_BYTES.intersection(start)) > len(_CONTROL_BYTES) / 2:
-        return InputError(f"{display_name(path)} is a binary file, not text; leave it out of the corpus")
-    elif start.count(0) > len(start) / 10:
+    elif is_misread_utf16(start, "utf-8"):
         example = "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
     else:
         example = "cp1252" if codec_name(encoding) == "utf-8-sig" else "utf-8"

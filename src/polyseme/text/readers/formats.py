@@ -6,6 +6,7 @@ from typing import Literal
 
 from polyseme.errors import InputError, OptionError
 from polyseme.files import PathLike, codec_name, display_name, format_suffix
+from polyseme.text.readers.encodings import is_wide
 from polyseme.text.readers.records import field_position
 
 type InputFormat = Literal[
@@ -49,15 +50,21 @@ _UNREADABLE = [
         "an old Office file (.doc, .xls, .ppt) or one that needs a password",
         "save it as DOCX or CSV, with no password",
     ),
-    (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF.{4}WEBP|AT&TFORM", "an image", "run OCR on it"),
+    (
+        rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF.{4}WEBP|AT&TFORM",
+        "an image",
+        "run OCR or leave it out",
+    ),
     (rb"RIFF.{4}(WAVE|AVI )|ID3[\x02-\x04]|OggS\0|fLaC[\0\x80]|\0.{3}ftyp", "a media file", _LEAVE_OUT),
     (rb"SQLite format 3\0", "an SQLite database", "export its table as CSV"),
     (rb"ARROW1\0|\xff{4}.{2}\0\0\x10\0", "an Arrow file", "save it as Parquet"),
     (rb"\d+ \d+\n[^ \n]+ .{0,200}\0", "a file of word vectors", "give it with --init-vectors"),
 ]
 _CONTROL_BYTE = re.compile(rb"[\0-\x08\x0e-\x1a]")
+# Text has a few of the 22 kinds at most, and compressed data has them all.
+_MAX_CONTROL_BYTES = 15
 
-_SAMPLE_BYTES, _SAMPLE_LINES = 1 << 15, 60
+_SAMPLE_BYTES, _SAMPLE_LINES = 1 << 15, 100
 _ROOT = re.compile(
     r"(?s)(?>\s+|<\?.*?>|<!--.*?-->|<!(?i:doctype)[^\[>]*(?:\[.*?\]\s*)?>)*+<(?:\w+:)?([\w.-]+)"
 )
@@ -66,7 +73,7 @@ _ROOTS |= dict.fromkeys(("tei", "tei.2", "teicorpus", "teicorpus.2"), "tei")
 _HTML_START = re.compile(r"(?is)(?>\s+|<\?.*?>|<!--.*?-->)*+<(!doctype\s+html|(html|head|body)>\s*<|html\s)")
 _TAG = re.compile(r"</?[A-Za-z][\w:.-]*(\s[^<>]*)?/?>")
 _MARKDOWN = re.compile(r"(?m)^(#{1,6} |```|={3,}\s*$)|\]\(")
-_JSON_RECORD = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
+_JSON_RECORD = re.compile(r'\[?\s*\{\s*"[^"\n]*"\s*:')
 _CONLLU_TOKEN = re.compile(r"\d+([-.]\d+)?(\t[^\t]+){5}\t(\d+|_)(\t[^\t]+){3,}")
 _CONLLU_COMMENT = re.compile(r"# ?(global\.columns =|sent_id =|newdoc( id =|$))")
 _VERTICAL_START = re.compile(r"<(!-- #vrt|(corpus|doc|text|p|s|sentence|paragraph)\b[^\t]*>$)")
@@ -84,16 +91,21 @@ def detect_format(
     path: PathLike, start: bytes, encoding: str, text_field: str, given: InputFormat | None
 ) -> InputFormat:
     """`start` is what the first read gave. Markup is read if its format is certain, and else refused."""
-    is_binary = _CONTROL_BYTE.search(start, 0, 1024) is not None
-    if given == "text" and not is_binary:
+    control_bytes = set(_CONTROL_BYTE.findall(start, 0, 1024))
+    if given == "text" and not control_bytes:
         return given
     for found, signature in _SIGNATURES.items():
         if signature.match(start):
             return found
     name, suffix = display_name(path), format_suffix(path)
     known = given or format_by_name(path)
-    if is_binary and not (known == "docx" and start.startswith(b"PK")):
-        _refuse_binary(name, start)
+    if control_bytes and not (known == "docx" and start.startswith(b"PK")):
+        _refuse_unreadable(name, start)
+        is_binary = len(control_bytes) > _MAX_CONTROL_BYTES or bytes(8) in start[:1024]
+        if is_binary and known not in _SIGNATURES and not is_wide(start, encoding):
+            raise InputError(f"{name} is a binary file, not text; {_LEAVE_OUT}")
+    if not start and known not in (None, "text", "jsonl", "html", "conllu", "vertical"):
+        raise InputError(f"{name} is empty; export it again, or {_LEAVE_OUT}")
     if given:
         return given
     # Without its NULs, enough of UTF-16 shows to tell the format.
@@ -116,14 +128,14 @@ def detect_format(
     return "text"
 
 
-def _refuse_binary(name: str, start: bytes) -> None:
+def _refuse_unreadable(name: str, start: bytes) -> None:
     for signature, kind, remedy in _UNREADABLE:
         if re.match(signature, start, re.DOTALL):
             raise InputError(f"{name} is {kind}, which polyseme does not read as text; {remedy}")
 
 
 def _whole_lines(text: str, is_cut: bool) -> list[str]:
-    lines = re.split(r"[\r\n]+", text, maxsplit=_SAMPLE_LINES)
+    lines = text.replace("\r", "\n").split("\n", _SAMPLE_LINES)
     whole = lines[:-1] if len(lines) > _SAMPLE_LINES or (is_cut and len(lines) > 1) else lines
     return [line.strip() for line in whole if line.strip()]
 
@@ -161,7 +173,7 @@ def _is_vertical(lines: list[str]) -> bool:
 def _column_format(name: str, lines: list[str], text_field: str) -> InputFormat | None:
     if not lines:
         return None
-    if _JSON_RECORD.match("".join(lines[:2])):
+    if _JSON_RECORD.match("".join(lines[:3])):
         raise OptionError(f"{name} looks like JSON Lines; add --input-format jsonl, or text")
     first_row = next((line for line in lines if not line.startswith("#")), None)
     if _CONLLU_TOKEN.fullmatch(first_row) if first_row else any(map(_CONLLU_COMMENT.match, lines)):
@@ -171,9 +183,8 @@ def _column_format(name: str, lines: list[str], text_field: str) -> InputFormat 
         raise _not_prose(name, "a file of word vectors", "give it with --init-vectors")
     if _is_header(lines, text_field):
         return "csv"
-    tabs = Counter(0 if _LIST_ITEM.fullmatch(line) else line.count("\t") for line in lines)
-    usual, count = tabs.most_common(1)[0]
-    if usual and count >= max(2, 0.8 * len(lines)):
+    widths = Counter(line.count("\t") for line in lines if "\t" in line and not _LIST_ITEM.fullmatch(line))
+    if max(widths.values(), default=0) >= max(2, 0.8 * len(lines)):
         raise _not_prose(
             name,
             "a table with tabs between its columns",

@@ -42,10 +42,7 @@ def _source(file: InputFile, overrides_charset: bool) -> str:
     """The parser transcodes a page that declares a legacy charset. It would let bad UTF-8 through."""
     content = file.stream.read()
     transcoded = content if overrides_charset else LexborHTMLParser(content, encoding=True).raw_html
-    source = content.decode(codec_name(file.encoding)) if transcoded == content else transcoded.decode()
-    if source.count("\0") > len(source) / 10:
-        raise UnicodeError("UTF-16 with no byte-order mark")
-    return source
+    return content.decode(codec_name(file.encoding)) if transcoded == content else transcoded.decode()
 
 
 def _fields(page: LexborHTMLParser) -> dict[str, str]:

@@ -27,8 +27,10 @@ _GAP = "\1"
 _GAP_BETWEEN_WORDS = re.compile(rf"(?<=[\w.,;:!?]){_GAP}+(?=\w)")
 _TAG = re.compile(r"<!--|<(?P<closes>/?)(?P<name>[A-Za-z][A-Za-z0-9]*+)(?:[\s/][^<>]*+)?>")
 _BRACKETS = re.compile(r"\{\{|\}\}|\[\[|\]\]|(?<![^\n:])\{\||(?<![^\n])[ \t]*+\|\}(?!\})")
+# A template's name, or the page that a link leads to.
+_TARGET = re.compile(r"[^|{}\[\]\n]*+\|")
 _OPENERS = {"}}": "{{", "]]": "[[", "|}": "{|"}
-_OPEN_EXTERNAL_LINK = re.compile(r"\[(?=(?:\w+:)?//[^\[\]\n]*+(?!\]|\[\[))")
+_OPEN_EXTERNAL_LINK = re.compile(r"\[(?:\w+:)?//[^\[\]\s]*+(?=[^\[\]\n]*+(?!\]|\[\[))")
 # What is left of a table that is never closed, or that a template opens.
 _TABLE_ROW = re.compile(rf"(?m)^[ \t{_GAP}]*+[|!].*")
 _REDIRECT = re.compile(r"(?i)\s*#\w+\s*:?\s*\[\[")
@@ -139,7 +141,8 @@ def _balanced(markup: str) -> str:
     at = 0
     for bracket in sorted(itertools.chain(unmatched, *opened.values()), key=re.Match.start):
         pieces += markup[at : bracket.start()], "|" if "|" in bracket[0] else _GAP
-        at = bracket.end()
+        target = _TARGET.match(markup, bracket.end()) if bracket[0] in ("{{", "[[") else None
+        at = (target or bracket).end()
     return _OPEN_EXTERNAL_LINK.sub(" ", "".join(pieces) + markup[at:])
 
 

@@ -9,9 +9,15 @@ from polyseme.errors import OptionError
 from polyseme.extras import require_extra
 from polyseme.files import InputFile, PathLike, codec_name, first_bytes, open_bytes
 from polyseme.text.readers.delimited import table_rows
-from polyseme.text.readers.encodings import Encoding, Encodings, declared_encoding, undecodable
+from polyseme.text.readers.encodings import (
+    Encoding,
+    Encodings,
+    declared_encoding,
+    is_misread_utf16,
+    undecodable,
+)
 from polyseme.text.readers.formats import InputFormat, detect_format
-from polyseme.text.readers.records import Record, json_lines
+from polyseme.text.readers.records import Record, json_records
 from polyseme.text.readers.sources import batches
 from polyseme.text.tokenizer import Document, as_line
 lazy from polyseme.text.readers.docx import docx_paragraphs
@@ -64,6 +70,8 @@ class Reader:
                 found = detect_format(path, start, encoding, self.text_field, self.input_format)
                 if found in ("html", "tei", "mediawiki", "vertical") and not named:
                     encoding = declared_encoding(start) or encoding
+                if found not in ("docx", "pdf", "parquet") and is_misread_utf16(start, encoding):
+                    raise undecodable(path, encoding, start)
                 yield from self._contents(InputFile(path, stream, encoding), found, start, bool(named))
             except UnicodeError as error:
                 raise undecodable(path, encoding, start) from error
@@ -77,7 +85,7 @@ class Reader:
             case "text":
                 return file.pieces()
             case "jsonl":
-                return json_lines(file.lines(), file.path, self.text_field)
+                return json_records(file.lines(), file.path, self.text_field)
             case "csv":
                 sample = start.decode(codec_name(file.encoding), "ignore")
                 return table_rows(file.lines(), file.path, self.text_field, sample)

@@ -1,12 +1,18 @@
 """Texts with named fields: what every format but plain text is read into."""
 
+import itertools
 import json
 import numbers
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from polyseme.errors import InputError
-from polyseme.files import PathLike, display_name
+from polyseme.files import PathLike, display_name, too_long
+from polyseme.limits import LONGEST_RECORD
+
+# Around data that was copied from Markdown.
+CODE_FENCE = re.compile(r"```\w*\s*")
 
 
 class Record(NamedTuple):
@@ -71,15 +77,38 @@ def text_in(fields: Mapping[str, object], field: str, place: str) -> str:
     return text.replace("\0", " ")
 
 
-def json_lines(lines: Iterable[str], path: PathLike, field: str) -> Iterator[Record]:
+def json_records(lines: Iterator[str], path: PathLike, field: str) -> Iterator[Record]:
+    """JSON Lines, or else one JSON array of objects."""
+    is_first = True
     for number, line in enumerate(lines, 1):
-        if line.isspace():
-            continue
-        place = f"{display_name(path)}, line {number},"
-        try:
-            record = json.loads(line)
-        except ValueError, RecursionError:
-            record = None
+        if not line.startswith("{"):
+            if line.isspace() or line.startswith(("#", "//")) or CODE_FENCE.fullmatch(line):
+                continue
+            if is_first and line.lstrip().startswith("["):
+                yield from _json_array(itertools.chain([line], lines), display_name(path), field)
+                return
+        is_first, line = False, line.rstrip().removesuffix(",")
+        place, record = f"{display_name(path)}, line {number},", _parsed(line)
         if not isinstance(record, dict):
             raise InputError(f"{place} is not a JSON object; JSON Lines has one whole object on each line")
         yield Record(text_in(record, field, place), number, record, line)
+
+
+def _json_array(lines: Iterator[str], name: str, field: str) -> Iterator[Record]:
+    held, length = [], 0
+    for line in lines:
+        held.append(line)
+        if (length := length + len(line)) > LONGEST_RECORD:
+            raise too_long(f"the JSON array in {name}")
+    records = _parsed("".join(held))
+    if not (isinstance(records, list) and all(isinstance(record, dict) for record in records)):
+        raise InputError(f"{name} is not a JSON array of objects; write one whole object on each line")
+    for number, record in enumerate(records, 1):
+        yield Record(text_in(record, field, f"{name}, record {number},"), number, record, unit="record")
+
+
+def _parsed(text: str) -> object:
+    try:
+        return json.loads(text)
+    except ValueError, RecursionError:
+        return None
