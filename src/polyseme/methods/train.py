@@ -26,6 +26,7 @@ from polyseme.model.vector_files import read_vectors
 from polyseme.progress import Progress, silent
 from polyseme.text.corpus.encoding import encode
 from polyseme.text.corpus.reading import Corpus
+from polyseme.text.readers.encodings import Encoding
 from polyseme.text.readers.formats import InputFormat
 from polyseme.text.readers.sources import Source
 from polyseme.text.tokenizer import Tokenizer
@@ -54,7 +55,7 @@ def train(
     init_vectors: PathLike | None = None,
     keep_case: bool = False,
     pretokenized: bool = False,
-    encoding: str = "utf-8",
+    encoding: Encoding = "utf-8",
     text_field: str = "text",
     input_format: InputFormat | None = None,
     progress: Progress = silent,

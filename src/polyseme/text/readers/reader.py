@@ -18,8 +18,6 @@ from polyseme.text.readers.encodings import (
 )
 from polyseme.text.readers.formats import InputFormat, detect_format
 from polyseme.text.readers.records import Record, json_records
-from polyseme.text.readers.sources import batches
-from polyseme.text.tokenizer import Document, as_line
 lazy from polyseme.text.readers.docx import docx_paragraphs
 lazy from polyseme.text.readers.html import html_paragraphs
 lazy from polyseme.text.readers.mediawiki import articles
@@ -28,9 +26,6 @@ lazy from polyseme.text.readers.pdf import pdf_pages
 lazy from polyseme.text.readers.tei import tei_paragraphs
 lazy from polyseme.text.readers.token_lines import conllu_records, vertical_records
 
-type Block = str | list[list[str]]
-
-BLOCK_SIZE = 1 << 18
 _LIBRARIES = {
     "html": "selectolax",
     "tei": "lxml",
@@ -105,27 +100,3 @@ class Reader:
                 return vertical_records(file)
             case "mediawiki":
                 return articles(file)
-
-    def records(self, path: PathLike) -> Iterator[Record]:
-        """Each line, record or article of one file."""
-        rest, number = "", 0
-        for item in self.read(path):
-            if isinstance(item, Record):
-                yield item
-                continue
-            *lines, rest = (rest + item).split("\n")
-            yield from (Record(line, at) for at, line in enumerate(lines, number + 1))
-            number += len(lines)
-        if rest:
-            yield Record(rest, number + 1)
-
-    def documents(self, path: PathLike) -> Iterator[str]:
-        return (record.text for record in self.records(path))
-
-    def blocks(self, opened: list[PathLike] | Iterator[Document]) -> Iterator[Block]:
-        """Everything that `open_source` found, in order, in batches."""
-        texts = (
-            (text for path in opened for text in self.documents(path)) if isinstance(opened, list) else opened
-        )
-        for batch in batches(texts, BLOCK_SIZE):
-            yield "".join(map(as_line, batch)) if isinstance(batch[0], str) else batch

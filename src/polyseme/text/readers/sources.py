@@ -84,10 +84,14 @@ def walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
 
 
 def _is_content(entry: Path) -> bool:
-    """Leaves out hidden files, the litter of file managers, and our own output."""
+    """Leaves out hidden files, our own output, and the litter of file managers, Word and browsers."""
     return not (
-        entry.name.startswith(".")
+        entry.name.startswith((".", "~$"))
         or entry.name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+        or (
+            entry.name.endswith("_files")
+            and any(Path(f"{str(entry)[:-6]}.{suffix}").exists() for suffix in ("html", "htm"))
+        )
         or entry.suffix in (".polyseme", ".checkpoint")
         or (entry.suffix == ".corpus" and is_index(entry))
         or (entry.is_dir() and (entry / "polyseme.css").exists())
