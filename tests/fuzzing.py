@@ -21,8 +21,8 @@ import tiny_documents
 import tiny_wordnet
 
 import polyseme
+from polyseme import archive
 from polyseme.lexicon.sources import read_inventory
-from polyseme.model import archive
 from polyseme.model.vector_files import read_vectors
 from polyseme.text.readers.reader import Reader
 

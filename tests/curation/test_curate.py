@@ -4,8 +4,8 @@ import pytest
 from commands import run, run_json
 
 import polyseme
-from polyseme import InputError, ModelFileError
-from polyseme.model import archive, storage
+from polyseme import InputError, ModelFileError, archive
+from polyseme.model import storage
 
 TEXTS = [f"{one} bank {other} pen" for one in "wxyz" for other in "wxyz"]
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import polyseme
-from polyseme import ModelFileError, outputs
-from polyseme.model import archive, storage
+from polyseme import ModelFileError, archive, outputs
+from polyseme.model import storage
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1" / "plain.polyseme"
 

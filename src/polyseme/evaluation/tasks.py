@@ -5,11 +5,11 @@ import inspect
 from pathlib import Path
 from typing import Any
 
+from polyseme.archive import is_model_file
 from polyseme.errors import InputError, OptionError, PolysemeError
 from polyseme.evaluation.discovery import find_sets
 from polyseme.evaluation.report import Report
 from polyseme.files import PathLike
-from polyseme.model.archive import is_model_file
 from polyseme.model.hub import is_hub_name
 from polyseme.model.sense_model import SenseModel, load
 lazy from polyseme.evaluation.vectors import model_of_vectors

@@ -5,6 +5,7 @@ import dataclasses
 import msgspec
 import numpy as np
 
+from polyseme.archive import Arrays
 from polyseme.kernels.tables import Floats, new_table, take_rows
 from polyseme.methods.calibration import fit_temperature
 from polyseme.methods.config import SenseCount, SplitCount
@@ -18,7 +19,6 @@ from polyseme.methods.slots import Slots, centre_and_shrink, frequent_words
 from polyseme.methods.splitting import Split, Splitter
 from polyseme.methods.start_vectors import StartVectors
 from polyseme.methods.word2vec import warm_start
-from polyseme.model.archive import Arrays
 from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector, SelectorSettings, keyed_rows
 from polyseme.ragged import owners

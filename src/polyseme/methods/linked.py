@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from polyseme.archive import Arrays
 from polyseme.kernels.tables import Floats, lengths, take_rows, unit
 from polyseme.lexicon.annotated import AnnotatedText
 from polyseme.lexicon.inventory import Inventory
@@ -18,7 +19,6 @@ from polyseme.methods.slots import count_senses
 from polyseme.methods.start_vectors import StartVectors
 from polyseme.methods.supervised import Supervisor
 from polyseme.methods.word2vec import warm_start
-from polyseme.model.archive import Arrays
 from polyseme.model.selector import Selector, SelectorSettings
 from polyseme.model.senses import SenseTable
 from polyseme.training.backend import Step

@@ -9,6 +9,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from msgspec import Meta
 
+from polyseme.archive import Arrays
 from polyseme.kernels.cpu.mssg import Clusters, Mssg, new_batch, train_mssg_as_published
 from polyseme.kernels.cpu.selection import Keys
 from polyseme.kernels.cpu.skipgram import Embeddings, Objective, new_objective, new_scratch
@@ -20,7 +21,6 @@ from polyseme.methods.recipe import Learned
 from polyseme.methods.slots import Slots, centre_and_shrink, frequent_words
 from polyseme.methods.start_vectors import StartVectors
 from polyseme.methods.word2vec import warm_start
-from polyseme.model.archive import Arrays
 from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector, SelectorSettings
 from polyseme.ragged import owners

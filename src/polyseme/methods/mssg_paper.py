@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from polyseme.archive import Arrays
 from polyseme.kernels.tables import Indices, random_table, unpadded
 from polyseme.methods import mssg
 from polyseme.methods.config import Config, Epochs, MinCount, Negative, Rate, Sample, SenseCount
 from polyseme.methods.recipe import Learned
 from polyseme.methods.slots import Slots
 from polyseme.methods.start_vectors import StartVectors
-from polyseme.model.archive import Arrays
 from polyseme.model.matcher import Matcher
 from polyseme.model.selector import SelectorSettings
 from polyseme.training.loop import Trainer

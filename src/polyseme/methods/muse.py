@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta
 
+from polyseme.archive import Arrays
 from polyseme.kernels.cpu import reinforcement
 from polyseme.kernels.cpu.muse import Muse
 from polyseme.kernels.cpu.selection import Keys
@@ -20,7 +21,6 @@ from polyseme.methods.recipe import Learned
 from polyseme.methods.slots import Slots, centre_and_shrink, frequent_words
 from polyseme.methods.start_vectors import StartVectors
 from polyseme.methods.word2vec import warm_start
-from polyseme.model.archive import Arrays
 from polyseme.model.selector import Selector, SelectorSettings
 from polyseme.training.backend import Step
 from polyseme.training.loop import Trainer

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from polyseme.archive import Arrays
 from polyseme.errors import InputError
 from polyseme.kernels.cpu.muse import new_batch
 from polyseme.kernels.cpu.muse_paper import train_muse_as_published
@@ -13,7 +14,6 @@ from polyseme.methods.config import Rate, SenseCount
 from polyseme.methods.muse import SelectingConfig, SelectorRate, assemble, into_slots
 from polyseme.methods.recipe import Learned
 from polyseme.methods.start_vectors import StartVectors
-from polyseme.model.archive import Arrays
 from polyseme.model.selector import SelectorSettings
 from polyseme.text.marks import STARTS_SENTENCE
 from polyseme.training.backend import Step

@@ -1,8 +1,8 @@
 """The last stage of `induced` and `linked`: skip-gram over the corpus as their selector tags it."""
 
+from polyseme.archive import Arrays
 from polyseme.kernels.cpu.skipgram import Embeddings, new_objective
 from polyseme.methods.config import Config, Negative, WarmStartConfig
-from polyseme.model.archive import Arrays
 from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector
 from polyseme.training.backend import Step

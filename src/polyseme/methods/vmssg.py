@@ -8,6 +8,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
+from polyseme.archive import Arrays
 from polyseme.kernels.tables import Floats, lengths, new_table, unit, unpadded
 from polyseme.lexicon.inventory import Inventory
 from polyseme.methods import mssg
@@ -20,7 +21,6 @@ from polyseme.methods.recipe import Learned
 from polyseme.methods.slots import count_senses
 from polyseme.methods.start_vectors import StartVectors
 from polyseme.methods.word2vec import warm_start
-from polyseme.model.archive import Arrays
 from polyseme.model.selector import Selector, SelectorSettings
 from polyseme.model.senses import SenseTable
 from polyseme.training.loop import Trainer

@@ -4,6 +4,7 @@ import dataclasses
 
 import numpy as np
 
+from polyseme.archive import Arrays
 from polyseme.errors import OptionError
 from polyseme.kernels.tables import Floats, lengths, new_table, random_table
 from polyseme.lexicon.inventory import Inventory
@@ -14,7 +15,6 @@ from polyseme.methods.linking import labels_for, link_inventory
 from polyseme.methods.recipe import Learned
 from polyseme.methods.start_vectors import StartVectors
 from polyseme.methods.word2vec import CbowConfig, cbow_stage
-from polyseme.model.archive import Arrays
 from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
 

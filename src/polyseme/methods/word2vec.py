@@ -5,12 +5,12 @@ from collections.abc import Callable
 import msgspec
 import numpy as np
 
+from polyseme.archive import Arrays
 from polyseme.kernels.cpu.skipgram import Embeddings, Objective, new_objective
 from polyseme.kernels.tables import Floats, new_table, random_table, unpadded
 from polyseme.methods.config import Config, Rate
 from polyseme.methods.recipe import Learned
 from polyseme.methods.start_vectors import StartVectors
-from polyseme.model.archive import Arrays
 from polyseme.model.senses import SenseTable
 from polyseme.training.backend import Step
 from polyseme.training.loop import Trainer

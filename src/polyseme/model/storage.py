@@ -8,10 +8,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from polyseme.archive import Arrays, damaged, is_model_file, read_archive, write_archive
 from polyseme.errors import OutputError
 from polyseme.files import STANDARD_STREAM, PathLike
 from polyseme.kernels.tables import Floats
-from polyseme.model.archive import Arrays, damaged, is_model_file, read_archive, write_archive
 from polyseme.model.checks import check_model
 from polyseme.model.folding import Folding
 from polyseme.model.labels import Labels, Naming

@@ -6,10 +6,10 @@ from typing import Any
 
 import msgspec
 
+from polyseme.archive import Arrays, read_archive, write_archive
 from polyseme.errors import OptionError
 from polyseme.files import PathLike
 from polyseme.kernels.tables import empty_like
-from polyseme.model.archive import Arrays, read_archive, write_archive
 from polyseme.model.provenance import StageReport
 from polyseme.outputs import discard_drafts
 

@@ -11,8 +11,8 @@ import numpy as np
 import xxhash
 from threadpoolctl import threadpool_limits
 
+from polyseme.archive import Arrays
 from polyseme.errors import DivergenceError
-from polyseme.model.archive import Arrays
 from polyseme.model.provenance import StageReport
 from polyseme.progress import Progress
 from polyseme.text.corpus.encoding import EncodedCorpus
