@@ -1,6 +1,7 @@
 """The container of models and checkpoints: one safetensors file, versioned, checksummed and mapped."""
 
 import mmap
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -14,7 +15,7 @@ lazy from safetensors.numpy import save_file
 
 from polyseme.errors import ModelFileError, OutputError
 from polyseme.files import PathLike
-from polyseme.outputs import replacing
+from polyseme.outputs import OutputKind, replacing
 
 FORMAT_VERSION = 1
 
@@ -86,12 +87,15 @@ def read_archive[Header](path: PathLike, kind: Kind, header_type: type[Header]) 
         raise damaged(path, error) from error
 
 
-def is_model_file(path: PathLike) -> bool:
-    """Judged by its start alone, so that a damaged model counts too."""
-    if not Path(path).is_file():
-        return False
-    with Path(path).open("rb") as file:
-        return b'"format":"polyseme model"' in file.read(1 << 16)
+def output_kind(kind: Kind) -> OutputKind:
+    """Known by the start of its header alone, so that a damaged file counts too."""
+    start = re.compile(rb'.{4}\0{4}\{.*"format": ?"polyseme %b"' % kind.encode(), re.DOTALL)
+
+    def recognises(path: Path) -> bool:
+        with path.open("rb") as file:
+            return bool(start.match(file.read(1 << 16)))
+
+    return OutputKind(f"a polyseme {kind}", recognises)
 
 
 def damaged(path: PathLike, cause: object) -> ModelFileError:

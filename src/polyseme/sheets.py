@@ -3,20 +3,29 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 from polyseme.errors import OptionError
 from polyseme.files import PathLike, format_suffix
 from polyseme.inert import as_cell
-from polyseme.outputs import create_bytes, require_writable
+from polyseme.outputs import OutputKind, create_bytes, require_output
 
 
-def require_output(path: PathLike, suffixes: Sequence[str]) -> str:
-    """Returns the suffix. Called before the work, so that a slip costs no time."""
-    if format_suffix(path) not in suffixes:
-        raise OptionError(f"cannot tell what to write to {path}; end its name in {' or '.join(suffixes)}")
-    require_writable(path)
-    return format_suffix(path)
+def require_format(
+    path: PathLike, kinds: Mapping[str, OutputKind], inputs: Iterable[PathLike | None] = ()
+) -> str:
+    """`require_output` where the path's suffix chooses among `kinds`. Returns the suffix."""
+    suffix = format_suffix(path)
+    if suffix not in kinds:
+        raise OptionError(f"cannot tell what to write to {path}; end its name in {' or '.join(kinds)}")
+    require_output(path, kinds[suffix], inputs)
+    return suffix
+
+
+def csv_kind(name: str, header: Sequence[str]) -> OutputKind:
+    """Known by its whole header, so a table that a user has added a column to is theirs."""
+    return OutputKind.starting_with(name, rb"(\xef\xbb\xbf)?%b\r?\n" % re.escape(",".join(header).encode()))
 
 
 def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:

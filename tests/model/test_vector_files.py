@@ -43,7 +43,7 @@ def test_an_export_replaces_only_vectors(model, tmp_path):
     with pytest.raises(OutputError, match="would be lost"):
         model.export(tmp_path / "corpus.txt")
     (tmp_path / "metadata.tsv").write_text("my notes\n")
-    with pytest.raises(OutputError, match="a new folder"):
+    with pytest.raises(OutputError, match="would be lost"):
         model.export(tmp_path, "projector")
     for keys in "senses", "words":
         model.export(tmp_path / "folder", "projector", keys)

@@ -8,11 +8,10 @@ import polyseme
 from polyseme.cli.options import encoding_option, json_option, refuse_given
 from polyseme.cli.output import print_json, print_table
 from polyseme.inert import inert
-lazy from polyseme.curation.alignment import Match
-lazy from polyseme.curation.carrying import CHECK
+lazy from polyseme.curation.alignment import ALIGNMENT_FILES, Match
+lazy from polyseme.curation.carrying import CHECK, edit_file_kind
 lazy from polyseme.curation.gaps import Gap
-lazy from polyseme.outputs import require_not_among
-lazy from polyseme.sheets import require_output, write_csv, write_json, write_text
+lazy from polyseme.sheets import require_format, write_csv, write_json, write_text
 
 _NEIGHBOURS = 5
 
@@ -37,11 +36,9 @@ def align(
 
     if not edits:
         refuse_given(["encoding"], "--edits")
-    suffix = ""
-    if output:
-        require_not_among(output, [old, new, edits or old])
-        suffix = require_output(output, (".edits", ".txt") if edits else (".csv", ".json"))
     models = polyseme.load(old), polyseme.load(new)
+    kinds = dict.fromkeys((".edits", ".txt"), edit_file_kind(models[1])) if edits else ALIGNMENT_FILES
+    suffix = output and require_format(output, kinds, [old, new, edits])
     alignment = polyseme.align(*models)
     if edits:
         _give_edits(alignment.carry_edits(edits, encoding), output, as_json)

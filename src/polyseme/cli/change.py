@@ -16,9 +16,9 @@ from polyseme.cli.output import print_json, print_table, print_uses
 from polyseme.cli.progress import shown_progress
 from polyseme.inert import inert
 lazy from polyseme.explore.change import Share
-lazy from polyseme.explore.change_report import SUFFIXES, ChangeReport
-lazy from polyseme.outputs import require_not_among
-lazy from polyseme.sheets import require_output
+lazy from polyseme.explore.change_report import REPORT_FILES, ChangeReport
+lazy from polyseme.sheets import require_format
+lazy from polyseme.text.readers.sources import files_under
 
 
 @click.command()
@@ -46,8 +46,7 @@ def change(
     """Rank words by how their senses' shares differ between years, periods, genres or authors."""
 
     for path in outputs:
-        require_output(path, SUFFIXES)
-        require_not_among(path, options["corpus"])
+        require_format(path, REPORT_FILES, (file for name in options["corpus"] for file in files_under(name)))
     model = polyseme.load(model_path)
     headwords = list(map(model.headword, words))
     with shown_progress() as progress:

@@ -5,7 +5,8 @@ import click
 import polyseme
 from polyseme.cli.options import encoding_option, json_option, model_argument
 from polyseme.cli.output import print_report
-lazy from polyseme.outputs import require_not_among
+lazy from polyseme.model.storage import MODEL_FILE
+lazy from polyseme.outputs import require_output
 
 
 @click.command()
@@ -24,7 +25,7 @@ def curate(model_path: str, edits: str, output: str, encoding: str, as_json: boo
     drop  bank#4
     """
 
-    require_not_among(output, [model_path, edits])
+    require_output(output, MODEL_FILE, [model_path, edits])
     model = polyseme.load(model_path)
     curated = polyseme.curate(model, edits, encoding)
     curated.save(output)

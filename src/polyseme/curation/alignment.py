@@ -13,6 +13,8 @@ from polyseme.errors import InputError
 from polyseme.files import PathLike
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.model.sense_model import SenseModel
+from polyseme.outputs import OutputKind
+from polyseme.sheets import csv_kind
 
 _ANCHORS, _FEWEST_ANCHORS = 20_000, 10
 # Beside the logarithm of a distance. It settles close calls, and never outweighs a near copy.
@@ -26,6 +28,12 @@ class Match(NamedTuple):
     new: str | None
     similarity: float | None
     mutual: bool
+
+
+ALIGNMENT_FILES = {
+    ".csv": csv_kind("an alignment", Match._fields),
+    ".json": OutputKind.starting_with("an alignment", rb'\{"matches": \[\{"old": '),
+}
 
 
 class Alignment:

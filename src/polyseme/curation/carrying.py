@@ -1,5 +1,6 @@
 """Rewrites one model's edit file for another."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,26 @@ from polyseme.curation.edits import Edit, EditError, parse
 from polyseme.curation.plan import Plan
 from polyseme.kernels.tables import Indices
 from polyseme.model.sense_model import SenseModel
+from polyseme.outputs import OutputKind, start_of
 
-CHECK = "# check:"
+CHECK, _ALREADY_MERGED = "# check:", "# Already one sense:"
 _MOST_STRAYS = 0.2
+
+
+def edit_file_kind(model: SenseModel) -> OutputKind:
+    """Notes such as "drop the kids at school" parse as edits too, so some line must be about a sense."""
+
+    def is_about_a_sense(edit: Edit) -> bool:
+        return edit.line.startswith((CHECK, _ALREADY_MERGED)) or any(
+            "#" in sense or model.sense_table.find(sense) is not None for sense in edit.senses
+        )
+
+    def recognises(path: Path) -> bool:
+        *whole_lines, _ = start_of(path).decode("utf-8-sig", "replace").split("\n")
+        edits = [parse(Edit(str(path), line)) for line in whole_lines]
+        return any(map(is_about_a_sense, edits))
+
+    return OutputKind("an edit file", recognises)
 
 
 class Carrier(NamedTuple):
@@ -38,7 +56,7 @@ class Carrier(NamedTuple):
             return f"{CHECK} {doubt}: {edit.line}"
         senses = list(dict.fromkeys(map(self.new.sense_table.id_of, self.homes[rows].tolist())))
         if edit.verb == "merge" and len(senses) == 1:
-            return f"# Already one sense: {edit.line}"
+            return f"{_ALREADY_MERGED} {edit.line}"
         return edit.about(senses)
 
     def _doubt(self, row: int, plan: Plan) -> str | None:

@@ -5,13 +5,13 @@ import inspect
 from pathlib import Path
 from typing import Any
 
-from polyseme.archive import is_model_file
 from polyseme.errors import InputError, OptionError, PolysemeError
 from polyseme.evaluation.discovery import find_sets
 from polyseme.evaluation.report import Report
 from polyseme.files import PathLike
 from polyseme.model.hub import is_hub_name
 from polyseme.model.sense_model import SenseModel, load
+from polyseme.model.storage import MODEL_FILE
 lazy from polyseme.evaluation.vectors import model_of_vectors
 
 _WITH_SELECTOR = ("coarsewsd", "wsd", "wic", "wsi")
@@ -69,7 +69,7 @@ def _open(model: SenseModel | PathLike, inventory: PathLike | None) -> tuple[Sen
         isinstance(model, SenseModel)
         or is_hub_name(model)
         or Path(model).suffix == ".polyseme"
-        or is_model_file(model)
+        or (Path(model).is_file() and MODEL_FILE.recognises(Path(model)))
     ):
         if inventory is not None:
             raise OptionError("--inventory is for vector files, and a model has its own; leave it out")

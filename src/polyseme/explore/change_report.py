@@ -7,9 +7,17 @@ from polyseme.explore.change import Changes, Share, WordChange
 from polyseme.explore.plot import lay_out
 from polyseme.explore.rendering import render
 from polyseme.files import PathLike
-from polyseme.sheets import require_output, write_csv, write_json, write_text
+from polyseme.outputs import OutputKind
+from polyseme.sheets import csv_kind, require_format, write_csv, write_json, write_text
 
-SUFFIXES = ".csv", ".json", ".svg"
+_CSV_HEADER = (*WordChange._fields, *("sense_uses" if name == "uses" else name for name in Share._fields))
+REPORT_FILES = {
+    ".csv": csv_kind("a change report", _CSV_HEADER),
+    ".json": OutputKind.starting_with("a change report", rb'\{"groups": \[.*\], "records_left_out": '),
+    ".svg": OutputKind.starting_with(
+        "a plot of change", rb'<svg [^>]* viewBox="0 0 700 \d+" font-family="sans-serif" color="#222">'
+    ),
+}
 
 
 class ChangeReport:
@@ -43,20 +51,16 @@ class ChangeReport:
 
     def write(self, path: PathLike) -> None:
         """The name ends in .csv, .json or .svg."""
-        match require_output(path, SUFFIXES):
+        match require_format(path, REPORT_FILES):
             case ".json":
                 write_json(path, self.as_dict())
             case ".csv":
-                header = (
-                    *WordChange._fields,
-                    *("sense_uses" if name == "uses" else name for name in Share._fields),
-                )
                 rows = (
                     (*self.figures[word].values(), *share)
                     for word, own in self.shares.items()
                     for share in own
                 )
-                write_csv(path, header, rows)
+                write_csv(path, _CSV_HEADER, rows)
             case ".svg":
                 plots = [lay_out(self.changes, word, shares) for word, shares in self.shares.items()]
                 write_text(path, render("plots.svg", plots=plots))

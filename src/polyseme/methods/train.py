@@ -21,8 +21,9 @@ from polyseme.methods.config import make_config
 from polyseme.methods.start_vectors import match_vectors
 from polyseme.model.provenance import Provenance
 from polyseme.model.sense_model import SenseModel
-from polyseme.model.storage import ModelParts, require_model_path
+from polyseme.model.storage import MODEL_FILE, ModelParts
 from polyseme.model.vector_files import read_vectors
+from polyseme.outputs import require_output
 from polyseme.progress import Progress, silent
 from polyseme.text.corpus.encoding import encode
 from polyseme.text.corpus.reading import Corpus
@@ -91,7 +92,7 @@ def train(
         if ranks.rank:
             output, resume, folder = None, False, folder if folder and folder.is_dir() else None
         if output is not None:
-            require_model_path(output)
+            require_output(output, MODEL_FILE)
         checkpoints = Checkpoints(output, resume)
         given, described = _read_knowledge(inventory, inventory_encoding, annotated)
 

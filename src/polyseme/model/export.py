@@ -9,14 +9,14 @@ import msgspec
 import numpy as np
 lazy from gensim.models import KeyedVectors
 
-from polyseme.errors import OptionError, OutputError
+from polyseme.errors import OptionError
 from polyseme.extras import require_extra
-from polyseme.files import STANDARD_STREAM, PathLike, format_suffix, open_bytes
+from polyseme.files import STANDARD_STREAM, PathLike, format_suffix
 from polyseme.inert import as_cell
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.storage import ModelParts
 from polyseme.model.vector_files import HEADER
-from polyseme.outputs import create_bytes, writing
+from polyseme.outputs import OutputKind, create_bytes, require_output, start_of, writing
 
 type ExportFormat = Literal["word2vec", "word2vec-binary", "projector"]
 type ExportKeys = Literal["senses", "words"]
@@ -26,6 +26,7 @@ _WITHOUT_GENSIM = (
     "and load that file with KeyedVectors.load_word2vec_format() under Python 3.13"
 )
 _ROWS_AT_ONCE = 256
+_PROJECTOR_VECTORS, _PROJECTOR_LABELS = "vectors.tsv", "metadata.tsv"
 _PROJECTOR_HEADER = b"key\tcount\n"
 _SEPARATORS = re.compile(r"[\x00-\x20\x7f-\x9f\ud800-\udfff]")
 
@@ -36,10 +37,10 @@ def export_vectors(
     format = format or format_for(path)
     if format not in get_args(ExportFormat.__value__):
         raise OptionError(f"the format is one of {get_args(ExportFormat.__value__)}")
-    if path != STANDARD_STREAM and Path(path).is_file() and not _holds_only_vectors(path):
-        raise OutputError(
-            f"{path} is no word2vec file and would be lost; export to another, or delete it first"
-        )
+    if format == "projector":
+        _prepare_projector_folder(path)
+    elif path != STANDARD_STREAM:
+        require_output(path, OutputKind("a word2vec file", _is_word2vec))
     names, counts, vectors = _chosen(parts, keys)
     names = _without_separators(names)
     if format == "projector":
@@ -59,10 +60,13 @@ def format_for(path: PathLike) -> ExportFormat:
     return "word2vec-binary" if format_suffix(path) == ".bin" else "word2vec"
 
 
-def _holds_only_vectors(path: PathLike) -> bool:
-    with open_bytes(path) as file:
-        start = file.readline(100)
-    return not start or bool(HEADER.fullmatch(start))
+def _is_word2vec(path: Path) -> bool:
+    """Many data files start with two numbers, so the first row must fit them too."""
+    first_line, _, rows = start_of(path).partition(b"\n")
+    if not (header := HEADER.fullmatch(first_line)):
+        return False
+    size = int(header[2])
+    return bool(re.match(rb"(?s)\S*(?: .{%d}\n|(?: [-+.\deE]+){%d} ?\r?\n)" % (4 * size, size), rows))
 
 
 def keyed_vectors(parts: ModelParts, keys: ExportKeys | None) -> KeyedVectors:
@@ -86,18 +90,22 @@ def _chosen(parts: ModelParts, keys: ExportKeys | None) -> tuple[list[str], Indi
     return table.all_ids(), table.counts, table.vectors
 
 
-def _write_projector(folder: PathLike, names: list[str], counts: list[int], vectors: Floats) -> None:
+def _prepare_projector_folder(folder: PathLike) -> None:
     if folder == STANDARD_STREAM:
         raise OptionError("the projector format is two files; name a folder for them")
-    vectors_path, labels_path = Path(folder, "vectors.tsv"), Path(folder, "metadata.tsv")
     with writing(folder):
-        is_ours = labels_path.exists() and labels_path.read_bytes().startswith(_PROJECTOR_HEADER)
-        if not is_ours and (vectors_path.exists() or labels_path.exists()):
-            raise OutputError(f"{folder} has another vectors.tsv or metadata.tsv; export to a new folder")
         Path(folder).mkdir(exist_ok=True)
+    labels = Path(folder, _PROJECTOR_LABELS)
+    kind = OutputKind.starting_with("from a projector export", _PROJECTOR_HEADER)
+    require_output(labels, kind)
+    # The vectors have no header, so they are known by the labels beside them.
+    require_output(Path(folder, _PROJECTOR_VECTORS), OutputKind(kind.name, lambda _: kind.recognises(labels)))
+
+
+def _write_projector(folder: PathLike, names: list[str], counts: list[int], vectors: Floats) -> None:
     with (
-        create_bytes(vectors_path) as file,
-        create_bytes(labels_path) as labels,
+        create_bytes(Path(folder, _PROJECTOR_VECTORS)) as file,
+        create_bytes(Path(folder, _PROJECTOR_LABELS)) as labels,
     ):
         file.writelines(row + b"\n" for row in _as_text(vectors, b"\t"))
         labels.write(_PROJECTOR_HEADER)

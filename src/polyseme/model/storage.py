@@ -1,16 +1,14 @@
 """The model file: which tables it holds."""
 
 import json
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.archive import Arrays, damaged, is_model_file, read_archive, write_archive
-from polyseme.errors import OutputError
-from polyseme.files import STANDARD_STREAM, PathLike
+from polyseme.archive import Arrays, damaged, output_kind, read_archive, write_archive
+from polyseme.files import PathLike
 from polyseme.kernels.tables import Floats
 from polyseme.model.checks import check_model
 from polyseme.model.folding import Folding
@@ -19,10 +17,11 @@ from polyseme.model.matcher import Matcher
 from polyseme.model.provenance import Provenance
 from polyseme.model.selector import Selector, SelectorSettings
 from polyseme.model.senses import SenseTable
-from polyseme.outputs import require_writable
+from polyseme.outputs import require_output
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
 
+MODEL_FILE = output_kind("model")
 # The file's names for a Matcher's tables.
 _FORM_TABLES = {
     "candidate_offsets": "offsets",
@@ -49,20 +48,8 @@ class _Header(msgspec.Struct):
     provenance: Provenance
 
 
-def require_model_path(path: PathLike) -> None:
-    """A slip such as `train -o *.txt` must not cost a corpus."""
-    if path == STANDARD_STREAM:
-        raise OutputError("a model is a mapped file, and cannot go to standard output; name a file")
-    require_writable(path)
-    file = Path(path)
-    if file.exists() and file.stat().st_size and file.suffix != ".polyseme" and not is_model_file(file):
-        raise OutputError(
-            f"{path} is not a model and would be lost; save to another file, or delete it first"
-        )
-
-
 def write_model(path: PathLike, parts: ModelParts) -> None:
-    require_model_path(path)
+    require_output(path, MODEL_FILE)
     senses, selector = parts.senses, parts.selector
     arrays: Arrays = {
         "words": np.frombuffer(json.dumps(senses.vocabulary.words).encode(), np.uint8),

@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
-from polyseme.archive import Arrays, read_archive, write_archive
+from polyseme.archive import Arrays, output_kind, read_archive, write_archive
 from polyseme.errors import OptionError
 from polyseme.files import PathLike
 from polyseme.kernels.tables import empty_like
 from polyseme.model.provenance import StageReport
-from polyseme.outputs import discard_drafts
+from polyseme.outputs import discard_drafts, require_output
 
 # Saving takes about a fiftieth of the run, however large the model or slow the disk.
 _WORK_PER_SAVE = 50
@@ -52,6 +52,7 @@ class Checkpoints:
             return
         discard_drafts(self._path)
         if self._path.exists():
+            require_output(self._path, output_kind("checkpoint"))
             if not resume:
                 raise OptionError(
                     f"{self._path} holds an unfinished run; go on with --resume, or delete it to start afresh"
