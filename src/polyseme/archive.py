@@ -1,6 +1,5 @@
 """The container of models and checkpoints: one safetensors file, versioned, checksummed and mapped."""
 
-import mmap
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ lazy from safetensors.numpy import save_file
 
 from polyseme.errors import ModelFileError, OutputError
 from polyseme.files import PathLike
+from polyseme.mapped_file import MappedFile
 from polyseme.outputs import OutputKind, replacing
 
 FORMAT_VERSION = 1
@@ -36,6 +36,7 @@ class Archive[Header]:
     header: Header
     arrays: Arrays
     checksum: str
+    file: MappedFile
 
 
 def write_archive(path: PathLike, kind: Kind, header: msgspec.Struct, arrays: Arrays) -> None:
@@ -59,8 +60,8 @@ def write_archive(path: PathLike, kind: Kind, header: msgspec.Struct, arrays: Ar
 def read_archive[Header](path: PathLike, kind: Kind, header_type: type[Header]) -> Archive[Header]:
     """Maps the arrays read-only. safetensors' own loader would copy them into every process."""
     try:
-        with Path(path).open("rb") as file:
-            content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        file = MappedFile(path)
+        content = memoryview(file)
         data_start = 8 + int.from_bytes(content[:8], "little")
         entries = msgspec.json.decode(content[8:data_start], type=dict[str, Any])
         metadata = entries.pop("__metadata__")
@@ -80,9 +81,8 @@ def read_archive[Header](path: PathLike, kind: Kind, header_type: type[Header]) 
         arrays = {name: _view(content[data_start:], tensor) for name, tensor in tensors.items()}
         if version < 1 or _checksum(metadata["header"], arrays) != metadata["checksum"]:
             raise ValueError("its checksum is wrong")
-        return Archive(
-            msgspec.json.decode(metadata["header"], type=header_type), arrays, metadata["checksum"]
-        )
+        header = msgspec.json.decode(metadata["header"], type=header_type)
+        return Archive(header, arrays, metadata["checksum"], file)
     except (ValueError, KeyError, TypeError) as error:
         raise damaged(path, error) from error
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from polyseme.archive import Arrays, damaged, output_kind, read_archive, write_archive
 from polyseme.files import PathLike
 from polyseme.kernels.tables import Floats
+from polyseme.mapped_file import MappedFile
 from polyseme.model.checks import check_model
 from polyseme.model.folding import Folding
 from polyseme.model.labels import Labels, Naming
@@ -35,11 +36,14 @@ _FOLDING_TABLES = "part_offsets", "part_keys", "part_ranks"
 
 
 class ModelParts(NamedTuple):
+    """`file` is the mapped file that any of the tables lie in."""
+
     word_vectors: Floats
     senses: SenseTable
     selector: Selector | None
     tokenizer: Tokenizer
     provenance: Provenance
+    file: MappedFile | None = None
 
 
 class _Header(msgspec.Struct):
@@ -120,5 +124,7 @@ def read_model(path: PathLike) -> tuple[ModelParts, str]:
         check_model(arrays["word_vectors"], senses, selector)
     except (KeyError, IndexError, OverflowError, TypeError, ValueError) as error:
         raise damaged(path, error) from error
-    parts = ModelParts(arrays["word_vectors"], senses, selector, header.tokenizer, header.provenance)
+    parts = ModelParts(
+        arrays["word_vectors"], senses, selector, header.tokenizer, header.provenance, archive.file
+    )
     return parts, archive.checksum
