@@ -1,4 +1,6 @@
 import os
+import pickle
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import polyseme
-from polyseme import ModelFileError, archive, outputs
+from polyseme import ModelFileError, archive, mapped_file, outputs
 from polyseme.model import storage
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1" / "plain.polyseme"
@@ -111,6 +113,51 @@ def test_any_flipped_bit_or_cut_is_noticed(tmp_path_factory, data):
     path.write_bytes(content)
     with pytest.raises(ModelFileError):
         polyseme.load(path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs leases")
+def test_a_model_keeps_working_when_its_file_is_copied_over(model_file, tmp_path):
+    script = Path(__file__).parents[1] / "copying_over.py"
+    command = [sys.executable, "-Wd", script, shutil.copy(model_file, tmp_path), FIXTURE]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("change", [lambda content: content[:99], lambda content: bytes(len(content))])
+def test_without_a_lease_every_query_says_that_the_file_was_written_over(tmp_path, monkeypatch, change):
+    monkeypatch.setattr(mapped_file, "_take_lease", lambda _: False)
+    path = Path(shutil.copy2(FIXTURE, tmp_path))
+    model = polyseme.load(path)
+    under_way = model.tag_arrays(["the river bank " * 9999] * 9, workers=1)
+    assert next(under_way) and model.disambiguate("bank", "bank")
+    path.write_bytes(change(FIXTURE.read_bytes()))
+    for query in (
+        lambda: next(under_way),
+        lambda: model["bank"],
+        lambda: model.sense_vectors,
+        lambda: model.senses("bank"),
+        lambda: model.most_similar("bank"),
+        lambda: model.most_ambiguous(),
+        lambda: model.tag("bank"),
+        lambda: model.disambiguate("bank", "bank"),
+        lambda: model.save(tmp_path / "copy"),
+        lambda: model.export(tmp_path / "vectors"),
+    ):
+        with pytest.raises(ModelFileError, match=r"written over.*load it again"):
+            query()
+
+
+def test_without_a_lease_a_model_outlives_a_save_over_its_file(model, tmp_path, monkeypatch):
+    monkeypatch.setattr(mapped_file, "_take_lease", lambda _: False)
+    loaded = polyseme.load(path := shutil.copy(FIXTURE, tmp_path))
+    model.save(path)
+    assert loaded.disambiguate("the river bank", word="bank").sense == "bank#2"
+
+
+def test_a_model_curated_from_a_loaded_one_pickles_whole(tmp_path):
+    (tmp_path / "edits").write_text("name bank#2 shore")
+    model = pickle.loads(pickle.dumps(polyseme.curate(polyseme.load(FIXTURE), tmp_path / "edits")))
+    assert model.disambiguate("the river bank", word="bank").sense == "bank#shore"
 
 
 def test_a_newer_format_asks_for_an_upgrade(model, tmp_path, monkeypatch):

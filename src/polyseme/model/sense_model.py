@@ -21,7 +21,7 @@ from polyseme.model.hub import download, is_hub_name
 from polyseme.model.keys import KeyResolver
 from polyseme.model.neighbours import Nearest, Neighbours, checked_topn
 from polyseme.model.search import top_rows
-from polyseme.model.senses import Sense
+from polyseme.model.senses import Sense, SenseTable
 from polyseme.model.storage import ModelParts, read_model, write_model
 from polyseme.model.tags import Tag, TagArrays
 from polyseme.parallel import map_in_order
@@ -46,25 +46,46 @@ class SenseModel:
     """
 
     def __init__(self, parts: ModelParts, origin: tuple[PathLike, str] | None = None) -> None:
-        self.parts = parts
+        self._parts = parts
         self._origin = origin
-        self.word_vectors = parts.word_vectors
-        self.sense_table = parts.senses
-        self.sense_vectors = parts.senses.vectors
+        # Every query calls this before it reads the mapped tables.
+        self._require_unchanged = parts.file.require_unchanged if parts.file else lambda: None
         self.vocabulary = parts.senses.vocabulary
         self.tokenizer = parts.tokenizer
         self.provenance = parts.provenance
-        self.resolver = KeyResolver(parts.senses, parts.tokenizer)
+        self._resolver = KeyResolver(parts.senses, parts.tokenizer)
         self.neighbours = Neighbours(parts.word_vectors, parts.senses)
         # Queries hand out views of these, which must not be a way to change the model.
         parts.word_vectors.flags.writeable = parts.senses.vectors.flags.writeable = False
+
+    @property
+    def parts(self) -> ModelParts:
+        self._require_unchanged()
+        return self._parts
+
+    @property
+    def word_vectors(self) -> Floats:
+        return self.parts.word_vectors
+
+    @property
+    def sense_table(self) -> SenseTable:
+        return self.parts.senses
+
+    @property
+    def sense_vectors(self) -> Floats:
+        return self.parts.senses.vectors
+
+    @property
+    def resolver(self) -> KeyResolver:
+        self._require_unchanged()
+        return self._resolver
 
     def __repr__(self) -> str:
         return f"<SenseModel {self.provenance.method}: {len(self):,} words, {len(self.sense_table):,} senses>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A loaded model travels as its path, so that processes share one mapping of the file."""
-        return (_reload, self._origin) if self._origin else (SenseModel, (self.parts,))
+        return (_reload, self._origin) if self._origin else (SenseModel, (self.parts._replace(file=None),))
 
     def __len__(self) -> int:
         return len(self.vocabulary)
@@ -76,7 +97,8 @@ class SenseModel:
         return self.resolver.find(key) is not None
 
     def __getitem__(self, key: str) -> Floats:
-        return self.neighbours.vector(self.resolver.require(key))
+        self._require_unchanged()
+        return self.neighbours.vector(self._resolver.require(key))
 
     def senses(self, word: str) -> list[Sense]:
         """The senses of a word, the commonest first."""
@@ -155,6 +177,7 @@ class SenseModel:
 
         `pos` and `lemma` narrow an inventory's senses. Induced senses have no part of speech, and fit any.
         """
+        self._require_unchanged()
         return self._disambiguator.disambiguate(checked_document(text), word, span, pos, lemma)
 
     def tag(self, text: Document, min_probability: float = 0) -> list[Tag]:
