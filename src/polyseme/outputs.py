@@ -39,6 +39,13 @@ class OutputKind(NamedTuple):
         except InputError:
             return False
 
+    def require_replaceable(self, path: PathLike) -> None:
+        with writing(path):
+            if not self.may_replace(Path(path)):
+                raise OutputError(
+                    f"{path} is not {self.name} and would be lost; write to another file, or delete it first"
+                )
+
 
 def start_of(path: Path) -> bytes:
     """Enough of a file, decompressed, to tell its kind."""
@@ -55,11 +62,7 @@ def require_output(path: PathLike, kind: OutputKind, inputs: Iterable[PathLike |
         raise OutputError(f"{kind.name} cannot go to standard output; name a file")
     _require_writable(path)
     require_not_among([Path(path)], inputs)
-    with writing(path):
-        if not kind.may_replace(Path(path)):
-            raise OutputError(
-                f"{path} is not {kind.name} and would be lost; write to another file, or delete it first"
-            )
+    kind.require_replaceable(path)
 
 
 def require_not_among(outputs: Iterable[Path], inputs: Iterable[PathLike | None]) -> None:

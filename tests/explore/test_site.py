@@ -1,4 +1,8 @@
+import itertools
 import shutil
+import signal
+import subprocess
+import sys
 
 import planted
 import pytest
@@ -7,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import polyseme
 from polyseme import InputError, OutputError
+from polyseme.explore import site_folder
 from polyseme.explore.site_folder import page_name
 
 HOSTILE = '"><script>document.title="ran"</script><img src=x onerror="document.title=1">'
@@ -120,6 +125,85 @@ def test_a_rebuild_replaces_the_site_and_nothing_else(induced, induced_file, cor
     with pytest.raises(InputError, match="none of the words"):
         polyseme.build_site(induced, ["nothing known"], tmp_path)
     assert (tmp_path / "words" / page_name("bank")).exists()
+
+
+def test_a_rebuild_spares_its_corpus_and_files_that_are_named_like_pages(induced, corpus_file, tmp_path):
+    index = polyseme.build_site(induced, corpus_file, tmp_path)
+    for page in index, tmp_path / "words" / page_name("bank"):
+        with pytest.raises(OutputError, match="is read as input"):
+            polyseme.build_site(induced, [corpus_file, page], tmp_path)
+    (notes := tmp_path / "words" / "notes-202401011200.html").write_text("mine")
+    polyseme.build_site(induced, corpus_file, tmp_path)
+    assert notes.read_text() == "mine"
+    for page in tmp_path / "change.html", tmp_path / "words" / page_name("bank"):
+        page.write_text("<!doctype html>mine")
+        with pytest.raises(OutputError, match="would be lost"):
+            polyseme.build_site(induced, corpus_file, tmp_path)
+        page.unlink()
+
+
+# Rebuilds a site, and sends itself a signal just before its nth change to the file system.
+STOPPED_BUILD = """
+import itertools, os, sys
+from pathlib import Path
+from polyseme.explore.site_folder import SiteFolder
+
+folder, source, stop_at, signal = sys.argv[1:3] + list(map(int, sys.argv[3:]))
+steps, changes = itertools.count(), {"os.mkdir", "os.link", "os.symlink", "os.rename", "os.remove"}
+site = SiteFolder(folder, [])
+sys.addaudithook(lambda name, _: name in changes and next(steps) == stop_at and os.kill(os.getpid(), signal))
+with site:
+    for page in Path(source, "index.html"), *Path(source).glob("words/*-*.html"):
+        site.write(str(page.relative_to(source)), page.read_text("utf-8"))
+"""
+
+
+def visible_files(folder):
+    names = (file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
+    return {name: (folder / name).read_bytes() for name in names if "/." not in f"/{name.as_posix()}"}
+
+
+@pytest.fixture
+def two_sites(induced, corpus_file, tmp_path):
+    """Each has a page that the other lacks, and both have the user's files."""
+    old, new = tmp_path / "old", tmp_path / "new"
+    polyseme.build_site(induced, planted.dated_records(), old, by="year", title="Old")
+    polyseme.build_site(induced, corpus_file, new, words="otter", title="New")
+    for site in old, new:
+        (site / "words" / "mine").mkdir()
+        for name in "CNAME", "words/notes.html", "words/mine/a.txt":
+            (site / name).write_text("mine")
+    return old, new
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs an atomic exchange")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_a_stopped_rebuild_leaves_the_old_site_or_the_new(induced, corpus_file, two_sites, tmp_path, name):
+    (old, new), outcomes = two_sites, set()
+    versions = list(map(visible_files, two_sites))
+    for step in itertools.count():
+        site = shutil.copytree(old, tmp_path / str(step))
+        command = [sys.executable, "-B", "-c", STOPPED_BUILD, site, new, str(step), str(signal.Signals[name])]
+        code = subprocess.run(command, capture_output=True).returncode
+        if code == 0:
+            break
+        assert code == -signal.Signals[name]
+        outcomes.add(versions.index(visible_files(site)))
+        polyseme.build_site(induced, corpus_file, site, words="otter", title="New")
+        assert visible_files(site) == versions[1]
+        assert not any(file.is_symlink() or file.name.startswith(".") for file in site.rglob("*"))
+    assert outcomes == {0, 1}
+
+
+def test_a_drive_without_an_atomic_exchange_takes_a_rebuild(induced, corpus_file, two_sites, monkeypatch):
+    def refuse(*_):
+        raise OSError
+
+    monkeypatch.setattr(site_folder, "_exchange", refuse)
+    old, new = two_sites
+    polyseme.build_site(induced, corpus_file, old, words="otter", title="New")
+    assert visible_files(old) == visible_files(new)
+    assert not any(file.is_symlink() or file.name.startswith(".") for file in old.rglob("*"))
 
 
 def test_a_site_inside_its_corpus_is_not_read_as_text(induced, tmp_path):
