@@ -86,7 +86,7 @@ def hub(induced_file):
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_HEAD(self):
             asked.append(self.path)
-            self.send_response(200 if self.path.startswith("/us/senses/resolve/") else 404)
+            self.send_response(200 if "/us/senses/resolve/" in self.path else 404)
             for header in {
                 "ETag": '"abc"',
                 "X-Repo-Commit": "1" * 40,
@@ -105,14 +105,31 @@ def hub(induced_file):
         server.shutdown()
 
 
+HUB_NAMES = {
+    "hf://us/senses": "/us/senses/resolve/main/model.polyseme",
+    "hf://us/senses@v2/en/wiki.polyseme": "/us/senses/resolve/v2/en/wiki.polyseme",
+    "hf://models/us/senses@v3/": "/us/senses/resolve/v3/model.polyseme",
+    "hf://datasets/us/senses/a@1.polyseme": "/datasets/us/senses/resolve/main/a%401.polyseme",
+    "hf://spaces/us/senses": "/spaces/us/senses/resolve/main/model.polyseme",
+    "hf://us/senses@refs/pr/3": "/us/senses/resolve/refs%2Fpr%2F3/model.polyseme",
+    "hf://us/senses@refs/pr/4/en/m": "/us/senses/resolve/refs%2Fpr%2F4/en/m",
+    "hf://us/senses@try%2Fone/my model": "/us/senses/resolve/try%2Fone/my%20model",
+}
+BAD_NAMES = {
+    "hf://us/other": "ModelFileError",
+    "hf://us": "OptionError",
+    "hf://dataset/us/senses": "OptionError",
+    "hf://buckets/us/private/m": "OptionError",
+    "private/model": "ModelFileError",
+}
+
+
 def test_a_model_loads_by_its_hub_name(hub, tmp_path):
     script = """
-import pickle, polyseme
-print(pickle.loads(pickle.dumps(polyseme.load("hf://us/senses"))).tag("otter")[0].sense)
-polyseme.load("hf://us/senses@v2/en/wiki.polyseme")
-for name in ("hf://us/other", "hf://us", "private/model"):
+import pickle, sys, polyseme
+for name in sys.argv[1:]:
     try:
-        polyseme.load(name)
+        print(pickle.loads(pickle.dumps(polyseme.load(name))).senses("otter")[0].id)
     except polyseme.PolysemeError as error:
         print(type(error).__name__)
 """
@@ -124,10 +141,11 @@ for name in ("hf://us/other", "hf://us", "private/model"):
     }
     outside = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
     result = subprocess.run(
-        [sys.executable, "-c", script], env=outside | settings, capture_output=True, text=True
+        [sys.executable, "-c", script, *HUB_NAMES, *BAD_NAMES],
+        env=outside | settings,
+        capture_output=True,
+        text=True,
     )
-    assert result.stdout.split() == ["otter#1", "ModelFileError", "OptionError", "ModelFileError"], (
-        result.stderr
-    )
-    assert {"/us/senses/resolve/main/model.polyseme", "/us/senses/resolve/v2/en/wiki.polyseme"} <= set(hub[1])
+    assert result.stdout.split() == ["otter#1"] * len(HUB_NAMES) + list(BAD_NAMES.values()), result.stderr
+    assert set(HUB_NAMES.values()) <= set(hub[1])
     assert not any("private" in path for path in hub[1])

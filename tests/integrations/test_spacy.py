@@ -69,6 +69,37 @@ def test_a_saved_pipeline_holds_its_model(induced, tmp_path):
     assert senses(spacy.load(tmp_path / "pipeline")("otter")) == ["otter#1"]
 
 
+def test_config_overrides_apply_on_load(induced_file, linked, tmp_path):
+    other, saved = str(tmp_path / "other"), tmp_path / "pipeline"
+    linked.save(other)
+    pipeline(induced_file).to_disk(saved)
+    for config, word, expected in [
+        ({"components.polyseme.model": other}, "otter", "otter%1:05:00::"),
+        ({"components": {"polyseme": {"model": other}}}, "otter", "otter%1:05:00::"),
+        ({"components.polyseme.model": None}, "otter", "otter#1"),
+        ({"components.polyseme.min_probability": 0.999}, "bank", None),
+    ]:
+        nlp = spacy.load(saved, config=config)
+        nlp.to_disk(tmp_path / "again")
+        assert senses(nlp(word)) == senses(spacy.load(tmp_path / "again")(word)) == [expected]
+    with pytest.raises(polyseme.ModelFileError, match="missing"):
+        spacy.load(saved, config={"components.polyseme.model": str(tmp_path / "missing")})
+
+
+def test_so_do_those_of_a_variable_under_any_component_name(induced, linked, tmp_path):
+    induced.save(tmp_path / "m")
+    linked.save(tmp_path / "other")
+    nlp = spacy.blank("en", config={"paths": {"senses": str(tmp_path / "m")}})
+    nlp.add_pipe(
+        "polyseme", "wsd", config={"model": str(tmp_path / "m")}, raw_config={"model": "${paths.senses}"}
+    )
+    nlp.to_disk(tmp_path / "pipeline")
+    (tmp_path / "m").unlink()
+    assert senses(spacy.load(tmp_path / "pipeline")("otter")) == ["otter#1"]
+    nlp = spacy.load(tmp_path / "pipeline", config={"paths.senses": str(tmp_path / "other")})
+    assert senses(nlp("otter")) == ["otter%1:05:00::"]
+
+
 def test_a_pretokenized_model_reads_spacys_tokens(lines):
     nlp = spacy.blank("en")
     component = nlp.add_pipe("polyseme")

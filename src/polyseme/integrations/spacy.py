@@ -18,7 +18,7 @@ try:
     from spacy.attrs import IDX, LENGTH
     from spacy.language import Language
     from spacy.tokens import Doc, Token
-    from spacy.util import minibatch
+    from spacy.util import load_config, minibatch
 except ImportError:
     raise MissingExtraError("spacy") from None
 
@@ -44,7 +44,7 @@ class SenseTagger:
         """Opened on first use, since a saved pipeline brings its own copy. spaCy itself reads any `model`."""
         if self._path is None:
             raise OptionError('name a model: nlp.add_pipe("polyseme", config={"model": "my.polyseme"})')
-        return _load(self._path)
+        return load(self._path)
 
     def __call__(self, doc: Doc) -> Doc:
         self._tag([doc])
@@ -60,7 +60,9 @@ class SenseTagger:
         self.sense_model.save(Path(path, _FILE))
 
     def from_disk(self, path: Path, exclude: Iterable[str] = ()) -> SenseTagger:
-        self.sense_model = _load(Path(path, _FILE))
+        """Opens the pipeline's own copy, unless `spacy.load(config=...)` has named another model."""
+        is_overridden = _is_overridden(Path(path), self._path)
+        self.sense_model = load(self._path if self._path and is_overridden else Path(path, _FILE))
         return self
 
     def _tag(self, docs: list[Doc]) -> None:
@@ -83,9 +85,11 @@ def _is_our_key(key: object) -> bool:
     return False
 
 
-def _load(path: str | Path) -> SenseModel:
-
-    return load(path)
+def _is_overridden(component: Path, model: str | None) -> bool:
+    """spaCy tells a component nothing of overrides, so `model` is compared with the saved config's."""
+    config = component.parent / "config.cfg"
+    components = load_config(config, interpolate=True).get("components", {}) if config.is_file() else {}
+    return bool(components.get(component.name, {}).get("model", model) != model)
 
 
 def _annotate(docs: list[Doc], tags: TagArrays, ids: tuple[str, ...], by_tokens: bool) -> None:
