@@ -67,6 +67,26 @@ def test_both_forms_of_synonym_file_give_the_same_questions(tmp_path):
         synonyms.read_questions(tmp_path / "toefl.qst")
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "bank\triver side\tb\tc\n",
+        "sep=;\r\nbank;river side;b;c\r\n;;;\r\n",
+        'My quiz,,,\n\nWord,Answer,Other 1,Other 2\nbank,"river side",b,c\n',
+        ",a,b,c,answer,word,Remarks\n0,b,river side,c,river side,bank,checked\n",
+    ],
+)
+def test_synonym_files_as_spreadsheets_save_them(tmp_path, content):
+    (tmp_path / "quiz").write_bytes(content.encode())
+    assert synonyms.read_questions(tmp_path / "quiz") == [("bank", ["river side", "b", "c"], 0)]
+
+
+def test_a_missing_answer_does_not_promote_the_next_option(tmp_path):
+    (tmp_path / "quiz").write_text("a,b,c,d\ne,,f,g\n")
+    with pytest.raises(polyseme.InputError, match="line 2"):
+        synonyms.read_questions(tmp_path / "quiz")
+
+
 def test_synonyms_on_a_worked_example(model_of, tmp_path):
     table = {
         "bank": [[1, 0], [0, 1]],

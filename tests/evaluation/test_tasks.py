@@ -40,6 +40,11 @@ def test_an_unknown_pair_counts_among_all_with_the_mean_similarity(model_of, tmp
         "\ufeffWord 1,Word 2,Mean\r\na,b,1.5\r\n,,\r\n",
         '# notes\n"a";"b";1,5\n',
         "w1\tw2\tPOS\tx\ty\na\tb\tN\t1.5\t9\n",
+        ",word1,word2,score\n0,a,b,1.5\n",
+        "id,word1,word2,score\n7,a,b,1.5\n",
+        "score,word1,word2\n1.5,a,b\n",
+        "word1,,word2,score\na,,b,1.5\n",
+        "2024 word ratings\na b 1.5\n",
     ],
 )
 def test_pair_files_in_their_usual_forms(tmp_path, content):

@@ -80,7 +80,8 @@ def test_gensims_files_load(gensim, tmp_path):
         ("3 2\na 1 2\n", "row 2: the file ends after 1 rows, and should have 3"),
         ("1 2\na 1 2\nb 3 4\n", "should have 1"),
         (b"2 2\na " + ONE_TWO + b"b \0", "row 2: it is cut short"),
-        ("", "row 1"),
+        ("", "row 1: the file is empty"),
+        ("1 2\ra 1 2\r", "CR alone"),
         ("1 10001\na 1\n", "from 1 to 10,000"),
         pytest.param(
             "".join(f"k{n} {1 if n != 300 else 1e39}\n" for n in range(600)), "row 301: .* finite", id="late"

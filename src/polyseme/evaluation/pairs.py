@@ -23,21 +23,34 @@ class Pair(NamedTuple):
 
 
 def read_pairs(path: PathLike) -> list[Pair]:
-    """Each line has two words, and a rating in the first column of numbers. There may be one header."""
-    pairs, column, has_header = [], None, False
+    """Each line has two words and a rating, in the same columns as the first. There may be one header."""
+    pairs, columns, has_header = [], None, False
     for place, line in numbered_lines(path, "combined.tab", "SimLex-999.txt"):
         row = _cells(line)
         if line.startswith("#") or not any(row):
             continue
-        numeric = [at for at in range(2, len(row)) if _RATING.fullmatch(row[at])]
-        if column is None and not numeric and not has_header:
-            has_header = len(row) > 2 and all(row[:3])  # Anything shorter is a title.
+        columns = columns or _find_columns(row, has_header)
+        if columns is None and not has_header:
+            has_header = sum(map(bool, row)) > 2  # Anything shorter is a title.
             continue
-        column = column or min(numeric, default=2)
-        if column not in numeric or not all(row[:2]):
-            raise InputError(f"{place} should have two words and a rating")
-        pairs.append(Pair(row[0], row[1], float(row[column].replace(",", "."))))
+        one, other, rating = (row[at] if at < len(row) else "" for at in columns or range(3))
+        if not (one and other and _RATING.fullmatch(rating)):
+            raise InputError(
+                f"{place} should have two words and a rating, and is {line!r:.60}; correct or remove it"
+            )
+        pairs.append(Pair(one, other, float(rating.replace(",", "."))))
     return some(pairs, path)
+
+
+def _find_columns(row: list[str], has_header: bool) -> tuple[int, int, int] | None:
+    """Those of the words and the rating. A number before the words is usually the row's own."""
+    numbers = [at for at, cell in enumerate(row) if _RATING.fullmatch(cell)]
+    words = [at for at, cell in enumerate(row) if cell and at not in numbers]
+    one, other = words[:2] if len(words) > 1 else (0, 1)  # A word may be a numeral.
+    ratings = [at for at in numbers if at > other]
+    if not ratings and has_header and len(numbers) == 1 < len(words):  # With no header it may be a title.
+        ratings = numbers
+    return (one, other, ratings[0]) if ratings else None
 
 
 def _cells(line: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Synonym selection, as in ESL-50, RD-300 and TOEFL-80: which option means the same as the word?"""
 
+import itertools
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,8 @@ from polyseme.model.sense_model import SenseModel
 _MEASURES = ("maxSim", "globalSim")
 _LABELLED = re.compile(r"\s*(?:(\d+)|([a-zA-Z]))[.)]\s+(\S.*)")
 _NUMBER = re.compile(r"^\s*\d+[.)]\s+(?=\w)")
+_WORD_COLUMN, _ANSWER_COLUMN = "word|stem|target", "answer|correct( answer)?|synonym"
+_IGNORED_COLUMN = "|id|notes?|remarks?|comments?"
 # For each measure, the vectors that a word or phrase can have.
 type _Readings = dict[str, list[Floats]]
 
@@ -43,17 +46,34 @@ def _only_set(folder: Path) -> Path:
 
 
 def _read_lines(path: PathLike) -> list[Question]:
+    """A question to a row. There may be titles and a header above the first."""
+    lines = [(place, _NUMBER.sub("", line)) for place, line in numbered_lines(path) if line[0] != "#"]
+    delimiter = max("|\t;,", key=lambda sign: sum(line.strip().count(sign) > 1 for _, line in lines))
+    rows = [(place, row) for place, line in lines if any(row := cells(line, delimiter))]
+    rows = list(itertools.dropwhile(lambda item: sum(map(bool, item[1])) == 1, rows)) or rows  # Titles.
+    columns = _named_columns(rows[0][1]) if rows else None
     questions = []
-    for place, line in numbered_lines(path):
-        if line.startswith("#") or not line.strip("| \t"):
-            continue
-        word, *options = cells(_NUMBER.sub("", line), "|")
+    for place, row in rows[1:] if columns else rows:
+        word, *options = [row[at] if at < len(row) else "" for at in columns] if columns else row
+        if columns:
+            options[1:] = [option for option in options[1:] if option not in ("", options[0])]
         if len(options) < 2 or not all([word, *options]):
             raise InputError(
                 f"{place} should be: word | answer | other | other | other (or name a .qst file)"
             )
         questions.append(Question(word, options, 0))
     return questions
+
+
+def _named_columns(header: list[str]) -> list[int] | None:
+    """Those of the word, its answer and the other options, if this row is a header."""
+    word, answer, ignored = (
+        [at for at, name in enumerate(header) if re.fullmatch(pattern, name, re.IGNORECASE)]
+        for pattern in (_WORD_COLUMN, _ANSWER_COLUMN, _IGNORED_COLUMN)
+    )
+    if not (word and answer):
+        return None
+    return [word[0], answer[0], *(at for at in range(len(header)) if at not in (*word, *answer, *ignored))]
 
 
 def _read_blocks(file: Path) -> list[Question]:

@@ -82,6 +82,10 @@ def _open_rows(stream: BinaryIO) -> tuple[int | None, Iterator[_Row]]:
         raise ValueError(
             "this is not a vector file (a model's vectors come from polyseme export, and text is UTF-8)"
         )
+    if not first:
+        raise ValueError("the file is empty")
+    if b"\r" in first.strip():
+        raise ValueError("its lines end in CR alone, and should end in LF or CRLF")
     header = HEADER.fullmatch(first)
     size = int(header[2]) if header else len(first.split()) - 1
     if not 1 <= size <= LARGEST_VECTOR_SIZE:
