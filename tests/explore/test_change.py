@@ -125,3 +125,9 @@ def test_copies_count_once_and_the_earliest_is_still_found(induced):
     changes = polyseme.measure_change(induced, RECORDS + copies, by="year")
     assert changes.words == polyseme.measure_change(induced, RECORDS, by="year").words
     assert {date for date, _ in changes.earliest("bank")} == {"1900"}
+
+
+def test_no_chance_is_smaller_than_the_documents_can_show():
+    """Of the 12,870 ways to deal 16 documents into two eights, two part their senses."""
+    halves = np.repeat([0, 1], 8)
+    assert dependence(Cells(np.arange(16), halves, np.ones(16, int), halves), 0).p >= 2 / 12_871

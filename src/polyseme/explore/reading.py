@@ -1,5 +1,6 @@
 """A corpus as a model tags it, in batches that know their passages and documents."""
 
+import functools
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -42,7 +43,12 @@ class Reading:
         **options: Any,
     ) -> None:
         self.id_field, self.workers, self.progress = id_field, workers, progress
-        self.index = Index(Corpus(corpus, **options), workers, progress)
+        self.corpus = Corpus(corpus, **options)
+
+    @functools.cached_property
+    def index(self) -> Index:
+        """Made on first use, so that a slip in the options costs no reading."""
+        return Index(self.corpus, self.workers, self.progress)
 
     def source(self, passage: Passage, offset: int) -> str:
         name, where = passage.value(self.id_field), passage.where(offset)

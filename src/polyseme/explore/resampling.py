@@ -49,7 +49,12 @@ def dependence(cells: Cells, seed: int) -> Dependence:
     # The shuffles cannot show a chance under 1 in 200, so a gamma curve is fitted to them for the far tail.
     is_beyond = rank * len(bits) < 1.5 and variance > 1e-24
     p = min(special.gammaincc(mean**2 / variance, observed * mean / variance), rank) if is_beyond else rank
-    return Dependence(float(observed), float(mean), float(p))
+    # Yet a few documents can be dealt into their groups in only so many ways.
+    sizes = np.bincount(cells.groups)
+    ways = special.gammaln(len(cells.groups) + 1) - special.gammaln(sizes + 1).sum()
+    # Swapping two groups of one size gives the same figure.
+    alike = special.gammaln(np.bincount(sizes) + 1).sum()
+    return Dependence(float(observed), float(mean), float(max(p, np.exp(alike - ways))))
 
 
 def share_intervals(cells: Cells, seed: int) -> tuple[Indices, Doubles, Doubles]:

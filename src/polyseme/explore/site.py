@@ -66,10 +66,11 @@ def build_site(
     if by is None and (period or date_order):
         raise OptionError("--period and --date-order need --by")
     require_lines(lines)
-    site, step = SiteFolder(folder), checked_step(period, date_order)
+    reading, step = Reading(corpus, **options), checked_step(period, date_order)
+    site = SiteFolder(folder, reading.corpus.paths)
     evidence = dict(model.most_ambiguous(topn)) if topn else {}
     wanted = [*evidence, *map(model.headword, [words] if isinstance(words, str) else words)]
-    changes, reading = None, Reading(corpus, **options)
+    changes = None
     if by is not None:
         changes = Changes(model, reading, sort_into_groups(reading, by, step, date_order))
         wanted += (word.word for word in changes.words[:_MOST_CHANGED] if word.flagged)
@@ -78,9 +79,9 @@ def build_site(
     senses = {word: model.headwords.senses(word) for word in wanted}
     found = Concordance(model, reading, np.concatenate(list(senses.values())), lines)
     pages = _Pages(model, found, senses, changes, {"title": title, "by": by})
-    rows = pages.write_words(site, reading.progress)
-    pages.write_lists(site, rows, evidence)
-    site.remove_earlier_pages()
+    with site:
+        rows = pages.write_words(site, reading.progress)
+        pages.write_lists(site, rows, evidence)
     return site.path / "index.html"
 
 

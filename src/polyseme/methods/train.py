@@ -92,7 +92,7 @@ def train(
         if ranks.rank:
             output, resume, folder = None, False, folder if folder and folder.is_dir() else None
         if output is not None:
-            require_output(output, MODEL_FILE)
+            require_output(output, MODEL_FILE, [*opened.paths, inventory, annotated, init_vectors])
         checkpoints = Checkpoints(output, resume)
         given, described = _read_knowledge(inventory, inventory_encoding, annotated)
 

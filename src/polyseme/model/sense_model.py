@@ -210,6 +210,7 @@ class SenseModel:
         )
 
         def analyse(block: Block) -> tuple[Block, Analysis]:
+            self._require_unchanged()
             return block, analyser.analyse_block(block, min_probability)
 
         analyser = self._analyser
@@ -247,10 +248,13 @@ class SenseModel:
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise OptionError("this takes an iterable of texts, such as an open file; use tag for one")
         require_not_a_table(texts)
+        analyser, least = self._analyser, _checked_probability(min_probability)
+
+        def analyse(batch: list[Document]) -> Analysis:
+            self._require_unchanged()
+            return analyser.analyse(batch, least)
+
         documents = batches(map(checked_document, texts), batch_size)
-        analyse = functools.partial(
-            self._analyser.analyse, min_probability=_checked_probability(min_probability)
-        )
         return _segmented(map_in_order(analyse, documents, checked_workers(workers)))
 
     @functools.cached_property

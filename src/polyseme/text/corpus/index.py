@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from polyseme.errors import InputError
 from polyseme.files import PathLike
 from polyseme.machine import checked_workers
-from polyseme.outputs import replacing, writing
+from polyseme.outputs import OutputKind, replacing, require_output, writing
 from polyseme.progress import Progress, silent
 from polyseme.ragged import owners
 from polyseme.text.corpus.index_file import Directory, IndexFile, IndexWriter, Summary, encode_block
@@ -37,6 +37,7 @@ def index(
     `reading` takes encoding, text_field and input_format. Whatever was at `output` stays until the end.
     """
     opened = Corpus(corpus, **reading)
+    require_output(output, OutputKind("a polyseme index", is_index), opened.paths)
     with replacing(output) as draft, draft.open("wb") as file:
         summary = _write(opened, file, workers, progress)
         if not summary.tokens:
