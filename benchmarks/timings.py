@@ -48,6 +48,8 @@ def commands(folder: Path, sets: Path) -> dict[str, list[object]]:
         "senses": ["senses", model],
         "senses WORD": ["senses", model, _WORD],
         "senses WORD --examples": ["senses", model, _WORD, "--examples", corpus],
+        "index": ["index", corpus, "-o", folder / "text.corpus"],
+        "the same with the index": ["senses", model, _WORD, "--examples", folder / "text.corpus"],
         "similar": ["similar", model, _WORD],
         "tag, one sentence": ["tag", model, line],
         **{

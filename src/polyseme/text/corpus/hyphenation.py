@@ -6,13 +6,14 @@ from polyseme.text.words import Words
 
 # Printers break a word in every few hundred. Compounds that happen to meet the margin are far rarer.
 _PRINTERS_RATE = 0.003
+_LONGEST_SUFFIX = 6
 
 
 def mend_by_own_words(words: Words) -> Words:
     """Printers break "govern-ment", but most programs break only "well-known". A block's words show which.
 
     In a printer's text, every broken word is joined unless the block hyphenates it elsewhere.
-    In any other, only those are that the block has whole, and whose second halves are no words.
+    In any other, only those are that the block has whole, and whose second halves are mere suffixes.
     """
     seconds = words.after_line_end.tolist()
     if not seconds:
@@ -29,7 +30,13 @@ def mend_by_own_words(words: Words) -> Words:
     apart = {second for second, pair in halves.items() if second not in whole and known.issuperset(pair)}
     is_common = len(seconds) >= _PRINTERS_RATE * len(is_word)
     if len(whole) < len(apart) or not (is_common or 2 * len(whole) > len(seconds)):
-        return words.joined([second for second in whole if halves[second][1] not in known])
+        return words.joined(
+            [
+                second
+                for second in whole
+                if len(rest := halves[second][1]) <= _LONGEST_SUFFIX and rest not in known
+            ]
+        )
     text = from_code_points(words.points).lower()
     return words.joined(
         [
