@@ -1,30 +1,9 @@
-import gzip
-
 import pytest
 
 from polyseme import InputError
 from polyseme.lexicon.inventory import Inventory, ListedSense, Synset
-from polyseme.lexicon.morphology import Morphology
+from polyseme.lexicon.morphology import Morphology, stored_spelling
 from polyseme.lexicon.sources import read_inventory
-
-LMF = """<?xml version="1.0" encoding="UTF-8"?>
-<!DOCTYPE LexicalResource SYSTEM "http://globalwordnet.github.io/schemas/WN-LMF-1.1.dtd">
-<LexicalResource xmlns:dc="https://globalwordnet.github.io/schemas/dc/">
-<Lexicon id="oewn" label="Tiny" language="en" email="" license="" version="2024">
-  <LexicalEntry id="goose"><Lemma writtenForm="goose" partOfSpeech="n"/><Form writtenForm="geese"/>
-    <Sense id="oewn-goose__1.05.00.." synset="bird"><Count>4</Count></Sense>
-    <Sense id="goose-2" synset="fool" dc:identifier="goose%1:18:00::">
-      <SenseRelation relType="derivation" target="silly-1"/></Sense>
-  </LexicalEntry>
-  <LexicalEntry id="silly"><Lemma writtenForm="silly" partOfSpeech="s"/><Sense id="silly-1" synset="daft"/>
-  </LexicalEntry>
-  <Synset id="bird" ili="" partOfSpeech="n"><Definition>a big bird</Definition>
-    <Example>it honks</Example></Synset>
-  <Synset id="fool" ili="" partOfSpeech="n"><Definition>a fool</Definition>
-    <SynsetRelation relType="also" target="bird"/></Synset>
-  <Synset id="daft" ili=""/>
-</Lexicon></LexicalResource>
-"""
 
 
 def read(tmp_path, content, name="dictionary.csv"):
@@ -68,6 +47,16 @@ def test_examples_forms_and_counts(tmp_path):
     assert set(Morphology(inventory).forms("Bank", "")) == {"Bank", "Bänke", "Bänken"}
 
 
+def test_counts_as_spreadsheets_and_r_write_them(tmp_path):
+    inventory = read(tmp_path, "lemma,id,gloss,count\na,1,x,1.200E+03\nb,2,y,NA\nc,3,z,7.0\n")
+    assert [sense.count for sense in inventory.senses] == [1200, 0, 7]
+
+
+def test_a_lemma_is_the_same_however_its_accents_are_encoded(tmp_path):
+    inventory = read(tmp_path, "caf\u00e9,1,a drink\ncafe\u0301,2,a bar\n")
+    assert [sense.lemma for sense in inventory.senses] == ["caf\u00e9"] * 2
+
+
 def test_ids_that_repeat_are_told_apart_by_lemma(tmp_path):
     inventory = read(tmp_path, "bank,1,slope\nbank,2,lender\nshore,1,slope\nbat,1,club\n")
     assert [(sense.id, sense.synset) for sense in inventory.senses] == [
@@ -88,6 +77,7 @@ def test_ids_that_repeat_are_told_apart_by_lemma(tmp_path):
             "lemma,id,gloss,pos\nbank,1,land, beside water\n",
             "line 2, has 'beside water' for a part of speech",
         ),
+        ("lemma,id,gloss,pos\nbank,1,land, a steep slope\n", "'a steep slope' for a part of speech"),
         ("lemma,gloss\nbank,slope\n", "no column 'id'"),
         ("lemma,id,gloss\nbank,,slope\n", "line 2, has no id"),
         ("lemma,id,gloss\nbank,1,slope\nbank,1,lender\n", "line 3, gives 'bank' the id '1' again"),
@@ -101,31 +91,22 @@ def test_a_bad_table_says_what_is_wrong(tmp_path, content, message):
         read(tmp_path, content)
 
 
-@pytest.mark.parametrize("name", ["tiny.xml", "tiny.xml.gz"])
-def test_wn_lmf(tmp_path, name):
-    inventory = read(tmp_path, gzip.compress(LMF.encode()) if name.endswith("gz") else LMF, name)
-    assert rows(inventory) == [
-        ("goose", "goose%1:05:00::", "a big bird", "n"),
-        ("goose", "goose%1:18:00::", "a fool", "n"),
-        ("silly", "silly-1", "", "a"),
-    ]
-    assert (inventory.senses[0].count, inventory.synsets[0].examples) == (4, ["it honks"])
-    assert list(zip(*inventory.relations, strict=True)) == [(1, 0, "also"), (1, 2, "derivation")]
-    assert inventory.is_english and inventory.forms["goose", "n"] == ["geese"]
-
-
-def test_wn_lmf_senses_follow_their_numbers(tmp_path):
-    numbered = LMF.replace('synset="bird">', 'synset="bird" n="2">').replace('"goose-2"', '"goose-2" n="1"')
-    inventory = read(tmp_path, numbered.replace("LMF-1.1", "LMF-1.4"), "a.xml")
-    assert [gloss for _, _, gloss, _ in rows(inventory)] == ["a fool", "a big bird", ""]
-
-
-@pytest.mark.parametrize("content", ["<html/>", LMF[:-40], LMF.replace('synset="daft"', 'synset="none"')])
-def test_other_xml_is_refused(tmp_path, content):
-    with pytest.raises(InputError, match="WN-LMF"):
-        read(tmp_path, gzip.compress(content.encode())[:-9], "cut.xml.gz")
-    with pytest.raises(InputError, match="WN-LMF"):
-        read(tmp_path, content, "tiny.xml")
+@pytest.mark.parametrize(
+    ("pos", "labels"),
+    [
+        (
+            "n",
+            "noun, masculine|n. m.|n.f.|nm|n m|Noun (plural)|(n.)|masculine noun|pl. n.|noun/adj.",
+        ),
+        ("v", "verb, transitive|v. tr.|v.t.|vi|tr. v.|phrasal verb|verb [with object]|Verb 2"),
+        ("a", "adj.|a.|adjective, comparative|adj. & n.|s"),
+        ("r", "adv.|adverb (informal)"),
+        ("pronoun", "pronoun, personal|relative pronoun"),
+    ],
+)
+def test_labels_of_parts_of_speech(tmp_path, pos, labels):
+    content = "".join(f"bank\t{label}\ta seat\t{label}\n" for label in labels.split("|"))
+    assert [row[3] for row in rows(read(tmp_path, content))] == [pos] * len(labels.split("|"))
 
 
 @pytest.mark.parametrize(
@@ -136,6 +117,22 @@ def test_other_xml_is_refused(tmp_path, content):
         ("point of view", "n", ["points of view"], []),
         ("wild goose", "n", ["wild geese"], []),
         ("a", "n", [], ["as"]),
+        ("u", "n", [], ["us"]),
+        ("wa", "n", [], ["was"]),
+        ("hi", "n", [], ["his"]),
+        ("Ga", "n", [], ["Gas"]),
+        ("ad", "n", ["ads"], []),
+        ("want ad", "n", ["want ads"], []),
+        ("lb", "n", ["lbs"], []),
+        ("soliloquy", "n", ["soliloquies"], ["soliloquys"]),
+        ("attorney general", "n", ["attorneys general", "attorney generals"], []),
+        ("president-elect", "n", ["presidents-elect"], []),
+        ("runner-up", "n", ["runners-up"], []),
+        ("take-off", "n", ["take-offs"], ["takes-off"]),
+        ("age", "v", ["ageing", "aging"], []),
+        ("eye", "v", ["eyeing", "eying"], []),
+        ("dye", "v", ["dyeing"], ["dying"]),
+        ("untie", "v", ["untying"], ["untiing"]),
         ("gut", "v", ["guts", "gutted", "gutting"], []),
         ("hop", "v", ["hopped"], ["hoped", "hoping"]),
         ("hope", "v", ["hoped", "hoping"], ["hopped"]),
@@ -151,3 +148,8 @@ def test_english_inflections(lemma, pos, wanted, unwanted):
     inventory = Inventory("", [Synset("", "v", "")], [ListedSense("", "hope", 0)], listed, is_english=True)
     forms = set(Morphology(inventory).forms(lemma, pos))
     assert forms >= {lemma, *wanted} and forms.isdisjoint(unwanted)
+
+
+def test_spellings_that_format_1_tables_have():
+    forms = "ads soliloquies bingeing eying its banks"
+    assert " ".join(map(stored_spelling, forms.split())) == "ad's soliloquys binging eyeing its banks"

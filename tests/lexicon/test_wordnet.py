@@ -2,6 +2,7 @@ import functools
 import hashlib
 import http.server
 import os
+import re
 import shutil
 import threading
 from pathlib import Path
@@ -44,19 +45,28 @@ def test_the_real_wordnets_keys_are_looked_up():
     assert [synset.pos for key, synset in synsets.items() if key.startswith("able%")] == ["a"] * 4
 
 
-@pytest.mark.parametrize("layout", ["Princeton", "NLTK's folder", "NLTK's zip", "Debian", "Windows"])
+@pytest.mark.parametrize("layout", ["Princeton", "NLTK's folder", "NLTK's zip", "Debian", "Windows", "tar"])
 def test_every_layout_gives_the_same_inventory(wordnet, tmp_path, layout):
     inner = {"Princeton": "dict", "NLTK's folder": "corpora/wordnet", "NLTK's zip": "wordnet"}.get(layout, "")
     path = tmp_path / "copy"
     folder = tiny_wordnet.write(path / inner)
     if layout == "NLTK's zip":
         path = shutil.make_archive(tmp_path / "wordnet", "zip", path)
+    if layout == "tar":
+        path = shutil.make_archive(tmp_path / "wordnet", "gztar", path)
     if layout == "Debian":
         (folder / "index.sense").unlink()
     if layout == "Windows":
         for file in folder.iterdir():
             file.write_text(file.read_text(), "utf-8-sig", newline="\r\n")
     assert read_inventory(path).fingerprint == read_inventory(wordnet).fingerprint
+
+
+def test_open_english_wordnets_index_has_escaped_keys_and_no_counts(wordnet, tmp_path):
+    index = tiny_wordnet.write(tmp_path) / "index.sense"
+    escaped = index.read_text().replace("has-been", "has--been").replace("st._", "st-period-_")
+    index.write_text(re.sub(r" \d+\n", " 0\n", escaped))
+    assert read_inventory(tmp_path).fingerprint == read_inventory(wordnet).fingerprint
 
 
 @pytest.mark.parametrize("first_offset", [1100, 7])

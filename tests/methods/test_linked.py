@@ -3,6 +3,8 @@ import planted
 import pytest
 
 import polyseme
+from polyseme.lexicon.inventory import Inventory, ListedSense, Synset
+from polyseme.methods import train
 
 RIVER, MONEY, UNSEEN, VERB = "bank%1:17:01::", "bank%1:14:00::", "bank%1:06:00::", "bank%2:40:00::"
 QUICK = planted.QUICK | {"warm_epochs": 3}
@@ -40,6 +42,24 @@ def test_word_order_tells_noun_from_verb(tmp_path):
     (tmp_path / "d.tsv").write_text("\n".join(rows))
     model = polyseme.train(text, inventory=tmp_path / "d.tsv", **QUICK)
     assert [model.tag(f"farm2 {word} duck farm3")[2].sense for word in ("my", "will")] == ["bird", "dodge"]
+
+
+def test_a_wordnet_with_no_counts_goes_by_sense_order(monkeypatch):
+    """All the glosses are the same, so the priors decide."""
+    entries = [("WA", "n"), *[("be", "v")] * 8, ("city", "n"), ("live", "v")]
+    entries += [("the City", "n"), ("live in", "v"), ("for example", "r"), ("hot dog", "n")]
+    # Estimates are on the scale of a whole wordnet's counts.
+    entries += [(f"filler{number // 30}", "n") for number in range(3000)]
+    synsets = [Synset(str(number), pos, "farm1") for number, (_, pos) in enumerate(entries)]
+    senses = [ListedSense(f"{lemma}%{number}", lemma, number) for number, (lemma, _) in enumerate(entries)]
+    inventory = Inventory("", synsets, senses, {("be", "v"): ["was"]}, is_english=True)
+    monkeypatch.setattr(train, "read_inventory", lambda *_: inventory)
+    random, uses = np.random.default_rng(0), ["the city", "live in", "for example", "hot dog", "was"]
+    text = [planted.sentence(random, "farm", use) for use in uses * 100]
+    model = polyseme.train(text, inventory="mock", **QUICK)
+    found = [[tag.sense for tag in model.tag(use)] for use in uses]
+    assert found == [["the#1", "city%9"], ["live%10", "in#1"], ["for example%13"], ["hot dog%14"], ["be%1"]]
+    assert model.tag("was")[0].probability > 0.5
 
 
 def write_annotated(folder, form, uses):

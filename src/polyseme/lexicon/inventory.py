@@ -1,6 +1,7 @@
 """The one shape that every dictionary is read into."""
 
 import functools
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -12,29 +13,47 @@ import xxhash
 _PARTS_OF_SPEECH = {
     name: letter
     for letter, names in {
-        "n": "noun propn nn nns nnp nnps",
-        "v": "verb aux vb vbd vbg vbn vbp vbz",
-        "a": "s j adj adjective jj jjr jjs",
-        "r": "adv adverb rb rbr rbs",
+        "n": "n noun nouns propn nn nns nnp nnps nm nf nmf npl subst substantive",
+        "v": "v verb verbs aux auxiliary vb vbd vbg vbn vbp vbz vt vi vtr vr",
+        "a": "a s j adj adjective adjectives jj jjr jjs",
+        "r": "r adv adverb adverbs rb rbr rbs",
     }.items()
     for name in names.split()
+} | {
+    name: name
+    for name in "pronoun pron preposition prep conjunction conj interjection interj determiner det article "  # noqa: SIM905
+    "numeral particle".split()
 }
 
 
-def part_of_speech(name: str) -> str:
-    """n, v, a or r for any usual name of those four, such as "proper noun". Others go in lower case."""
-    name = name.strip().removesuffix(".").lower()
-    return _PARTS_OF_SPEECH.get(name.rpartition(" ")[2], name)
+@functools.lru_cache(maxsize=1024)
+def part_of_speech(label: str) -> str:
+    """n, v, a or r for any usual label of those four, such as "proper noun", "n. m." or "verb, transitive".
+
+    The first class that a label names is taken. Other labels go in lower case.
+    """
+    label = label.strip().lower()
+    words = re.findall(r"[^\W\d_]+", label)
+    for at, word in enumerate(words):
+        # A lone letter is a class in "n m" and "tr. v.", but a word in "a long seat".
+        is_word = len(word) == 1 and (at > 0 or word == "a") and len(label) > 4 and f"{word}." not in label
+        if word in _PARTS_OF_SPEECH and not is_word:
+            return _PARTS_OF_SPEECH[word]
+    return label.removesuffix(".")
 
 
 # There are hundreds of thousands of these, and the cycle collector would double the time to read them.
 class Synset(msgspec.Struct, gc=False):
-    """A meaning, which synonyms share. `pos` is empty where the dictionary gives none."""
+    """A meaning, which synonyms share. `pos` is empty where the dictionary gives none.
+
+    Training reads `definition`. Users see `english_gloss` instead, where the dictionary wrote no definition.
+    """
 
     id: str
     pos: str
     definition: str
     examples: Sequence[str] = ()
+    english_gloss: str = ""
 
 
 class ListedSense(msgspec.Struct, gc=False):

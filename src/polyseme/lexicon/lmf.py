@@ -1,103 +1,218 @@
-"""Reads WN-LMF, the XML of the Global WordNet Association, through the wn package."""
+"""Reads WN-LMF, the XML of the Global WordNet Association, in any version of its schema.
 
-import tarfile
-import zlib
+The wn package's loader compares a file's first two lines with fixed strings, and so refuses valid files.
+"""
+
+import re
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-lazy import wn
-lazy from wn import lmf, project
-lazy from wn.compat import sensekey
+from typing import NamedTuple
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 from polyseme.errors import InputError
-from polyseme.extras import require_extra
+from polyseme.files import open_bytes
 from polyseme.lexicon.inventory import Inventory, ListedSense, Relations, Synset, part_of_speech
+from polyseme.lexicon.omw import linked_to_princeton
+
+_BYTES_SNIFFED = 1 << 14
+_ROOT_ELEMENT = re.compile(rb"[^\w<]*(?:<[?!].*?)?<LexicalResource", re.DOTALL)
+# Dublin Core's namespace changed in version 1.1.
+_IDENTIFIERS = (
+    "{https://globalwordnet.github.io/schemas/dc/}identifier",
+    "{http://purl.org/dc/elements/1.1/}identifier",
+)
+# An XML id cannot hold bank%1:14:00::, so Open English WordNet writes oewn-bank__1.14.00..
+_KEY_IN_ID = re.compile(r"__([1-5])\.(\d\d)\.(\d\d)\.(.*)\.(\d*)$")
 
 
-def read_lmf(path: Path) -> Inventory:
-    require_extra("lmf", "wn")
+class _Sense(NamedTuple):
+    id: str
+    key: str
+    synset: str
+    rank: int | None
+
+
+@dataclass
+class _Entry:
+    lemma: str = ""
+    pos: str = ""
+    forms: list[str] = field(default_factory=list)
+    senses: list[_Sense] = field(default_factory=list)
+
+
+@dataclass
+class _Lexicon:
+    """An extension adds to its base's entries, senses and synsets by repeating their ids."""
+
+    id: str
+    version: str
+    label: str
+    language: str
+    base: str = ""
+    requires: list[str] = field(default_factory=list)
+    entries: list[tuple[str, _Entry]] = field(default_factory=list)
+    synsets: list[Synset] = field(default_factory=list)
+    counts: list[tuple[str, int]] = field(default_factory=list)
+    links: list[tuple[str, str, str]] = field(default_factory=list)
+
+
+def is_lmf(path: Path) -> bool:
+    with open_bytes(path) as stream:
+        return bool(_ROOT_ELEMENT.match(stream.read(_BYTES_SNIFFED)))
+
+
+def read_lmf(files: Sequence[Path], source: Path) -> Inventory:
+    """Joins the lexicons and extensions of `files`, which came from `source`."""
+    found = {(lexicon.id, lexicon.version): lexicon for file in files for lexicon in _read_lexicons(file)}
+    lexicons = sorted(found.values(), key=lambda lexicon: bool(lexicon.base))
+    _require_one_wordnet(lexicons, source)
     try:
-        lexicons = [
-            lexicon
-            for package in project.iterpackages(path)
-            for lexicon in lmf.load(package.resource_file(), progress_handler=None)["lexicons"]
-        ]
-        if len(lexicons) != 1 or "extends" in lexicons[0]:
-            raise InputError(f"{path} should hold one whole lexicon, not several or an extension; give one")
-        return _inventory(lexicons[0])
-    # wn checks required attributes with assert.
-    except (
-        wn.Error,
-        OSError,
-        EOFError,
-        tarfile.TarError,
-        zlib.error,
-        LookupError,
-        ValueError,
-        AssertionError,
-    ) as error:
+        inventory = _inventory(lexicons)
+    except KeyError as error:
+        raise _invalid(source, f"it refers to {error!s:.80}, which it does not define") from error
+    # The Open Multilingual Wordnet's lexicons take their structure from its copy of WordNet 3.0.
+    return linked_to_princeton(inventory, source) if "omw-en" in lexicons[0].requires else inventory
+
+
+def _invalid(path: Path, cause: str) -> InputError:
+    return InputError(f"{path} is not valid WN-LMF ({cause}); give a whole copy of a wordnet's XML")
+
+
+def _require_one_wordnet(lexicons: list[_Lexicon], source: Path) -> None:
+    if not lexicons:
+        raise _invalid(source, "it has no Lexicon")
+    ids = [lexicon.id for lexicon in lexicons]
+    for lexicon in lexicons:
+        if lexicon.base and lexicon.base not in ids:
+            raise InputError(
+                f"{source} only extends the lexicon {lexicon.base!r}; put both in a folder, and name that"
+            )
+    if len({lexicon.language for lexicon in lexicons}) > 1 or len(set(ids)) < len(ids):
+        names = ", ".join(f"{lexicon.id}:{lexicon.version}" for lexicon in lexicons)
         raise InputError(
-            f"{path} is not valid WN-LMF ({error!r:.100}); it starts with an XML declaration and a DOCTYPE "
-            "on a line each, in UTF-8 with no byte-order mark, and 'python -m wn validate' checks the rest. "
-            "An archive of WordNet's database files must be a zip, or unpacked"
-        ) from error
-
-
-def _inventory(lexicon: Any) -> Inventory:
-    records = lexicon.get("synsets", [])
-    numbers = {record["id"]: number for number, record in enumerate(records)}
-    synsets = [
-        Synset(
-            record["id"],
-            part_of_speech(record.get("partOfSpeech", "")),
-            "; ".join(_texts(record, "definitions")),
-            _texts(record, "examples"),
+            f"{source} holds wordnets of several languages or versions ({names:.200}); "
+            "give a file or folder that has only one"
         )
-        for record in records
-    ]
-    links = [
-        (number, relation)
-        for number, record in enumerate(records)
-        for relation in record.get("relations", [])
-    ]
-    ranked = []
-    first_entries: dict[tuple[str, str], int] = {}
+
+
+def _read_lexicons(path: Path) -> list[_Lexicon]:
+    lexicons: list[_Lexicon] = []
+    try:
+        with open_bytes(path) as stream:
+            for event, element in ElementTree.iterparse(stream, ("start", "end")):
+                if event == "end" and lexicons:
+                    _add(element, lexicons[-1])
+                elif element.tag in ("Lexicon", "LexiconExtension"):
+                    name, version = element.attrib["id"], element.get("version", "")
+                    language = element.attrib["language"].split("-")[0].lower()
+                    lexicons.append(_Lexicon(name, version, element.get("label", name), language))
+    except KeyError as error:
+        raise _invalid(path, f"an element lacks the attribute {error}") from error
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise _invalid(path, f"{error!s:.100}") from error
+    return lexicons
+
+
+def _add(element: Element, lexicon: _Lexicon) -> None:
+    match element.tag:
+        case "LexicalEntry" | "ExternalLexicalEntry":
+            lexicon.entries.append((element.attrib["id"], _entry(element)))
+        case "Sense" | "ExternalSense":
+            lexicon.counts += [(element.attrib["id"], int(count)) for count in _texts(element, "Count")]
+            lexicon.links += _links(element, "SenseRelation")
+            return
+        case "Synset" | "ExternalSynset":
+            pos, definitions = part_of_speech(element.get("partOfSpeech", "")), _texts(element, "Definition")
+            examples = _texts(element, "Example")
+            lexicon.synsets.append(Synset(element.attrib["id"], pos, "; ".join(definitions), examples))
+            lexicon.links += _links(element, "SynsetRelation")
+        case "Extends":
+            lexicon.base = element.get("ref") or element.attrib["id"]
+        case "Requires":
+            lexicon.requires.append(element.get("ref") or element.attrib["id"])
+        case _:
+            return
+    element.clear()  # The whole tree would take several times the file's size.
+
+
+def _texts(element: Element, tag: str) -> list[str]:
+    return [text for child in element.findall(tag) if (text := " ".join("".join(child.itertext()).split()))]
+
+
+def _links(element: Element, tag: str) -> list[tuple[str, str, str]]:
+    source = element.attrib["id"]
+    return [(source, link.attrib["target"], link.attrib["relType"]) for link in element.findall(tag)]
+
+
+def _entry(element: Element) -> _Entry:
+    entry = _Entry(forms=[form.attrib["writtenForm"] for form in element.findall("Form")])
+    if (lemma := element.find("Lemma")) is not None:
+        entry.lemma = " ".join(lemma.attrib["writtenForm"].split())
+        entry.pos = part_of_speech(lemma.get("partOfSpeech", ""))
+    for sense in element.findall("Sense"):
+        key = next((key for name in _IDENTIFIERS if "%" in (key := sense.get(name, ""))), "")
+        rank = int(number) if (number := sense.get("n")) else None
+        entry.senses.append(_Sense(sense.attrib["id"], key, sense.attrib["synset"], rank))
+    return entry
+
+
+def _inventory(lexicons: list[_Lexicon]) -> Inventory:
+    synsets, entries = _joined_synsets(lexicons), _joined_entries(lexicons)
+    numbers = {synset.id: number for number, synset in enumerate(synsets)}
+    counts: dict[str, int] = defaultdict(int)
+    for sense_id, count in (pair for lexicon in lexicons for pair in lexicon.counts):
+        counts[sense_id] += max(count, 0)
+    ranked: dict[tuple[str, str], list[tuple[tuple[int, bool, bool], ListedSense]]] = defaultdict(list)
     forms: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for entry in lexicon.get("entries", []):
-        lemma, pos = entry["lemma"]["writtenForm"], part_of_speech(entry["lemma"]["partOfSpeech"])
-        forms[lemma.lower(), pos] += [form["writtenForm"] for form in entry.get("forms", [])]
-        for sense in entry.get("senses", []):
+    for entry in entries:
+        headword = entry.lemma.lower(), entry.pos
+        forms[headword] += entry.forms
+        for position, sense in enumerate(entry.senses, 1):
             # Links may lead to senses as well as to synsets.
-            number = numbers[sense["id"]] = numbers[sense["synset"]]
-            synsets[number].pos = synsets[number].pos or pos
-            count = sum(count["value"] for count in sense.get("counts", []))
-            # Since version 1.4, senses may be numbered, across entries that differ only in case.
-            order = first_entries.setdefault((lemma.lower(), pos), len(first_entries)), sense.get("n", 0)
-            ranked.append((order, ListedSense(_sense_id(sense, lexicon), lemma, number, max(count, 0))))
-            links += [(number, relation) for relation in sense.get("relations", [])]
-    senses = [sense for _, sense in sorted(ranked, key=lambda pair: pair[0])]
-    links = [(number, relation) for number, relation in links if relation["target"] in numbers]
-    relations = Relations(
-        [number for number, _ in links],
-        [numbers[relation["target"]] for _, relation in links],
-        [relation["relType"] for _, relation in links],
+            number = numbers[sense.id] = numbers[sense.synset]
+            synsets[number].pos = synsets[number].pos or entry.pos
+            # Ranks run across entries that differ only in case. At a tie, a name such as "Man" comes last.
+            rank = position if sense.rank is None else sense.rank
+            order = rank, sense.rank is None, not entry.lemma.islower()
+            listed = ListedSense(_sense_id(sense, entry.lemma), entry.lemma, number, counts.get(sense.id, 0))
+            ranked[headword].append((order, listed))
+    senses = [sense for pairs in ranked.values() for _, sense in sorted(pairs, key=lambda pair: pair[0])]
+    links = sorted(
+        (numbers[source], numbers[target], kind)
+        for lexicon in lexicons
+        for source, target, kind in lexicon.links
+        if target in numbers
     )
-    name, is_english = f"{lexicon['label']} {lexicon['version']}", lexicon["language"].split("-")[0] == "en"
-    return Inventory(name, synsets, senses, dict(forms), relations, is_english)
+    name = " + ".join(f"{lexicon.label} {lexicon.version}" for lexicon in lexicons)
+    relations = Relations(*map(list, zip(*links, strict=True)))
+    return Inventory(name, synsets, senses, dict(forms), relations, lexicons[0].language in ("en", "eng"))
 
 
-def _texts(record: Any, field: str) -> list[str]:
-    return [item["text"] for item in record.get(field, [])]
+def _joined_synsets(lexicons: list[_Lexicon]) -> list[Synset]:
+    synsets: dict[str, Synset] = {}
+    for synset in (synset for lexicon in lexicons for synset in lexicon.synsets):
+        if (first := synsets.setdefault(synset.id, synset)) is not synset:
+            first.definition = "; ".join(filter(None, (first.definition, synset.definition)))
+            first.examples = [*first.examples, *synset.examples]
+    return list(synsets.values())
 
 
-def _sense_id(sense: Any, lexicon: Any) -> str:
-    """The sense key, where the lexicon has one: as metadata, or escaped in Open English WordNet's ids."""
+def _joined_entries(lexicons: list[_Lexicon]) -> list[_Entry]:
+    entries = [pair for lexicon in lexicons for pair in lexicon.entries]
+    with_lemma = {entry_id: entry for entry_id, entry in entries if entry.lemma}
+    for entry_id, entry in entries:
+        if not entry.lemma:
+            with_lemma[entry_id].forms += entry.forms
+            with_lemma[entry_id].senses += entry.senses
+    return [entry for _, entry in entries if entry.lemma]
 
-    identifier = (sense.get("meta") or {}).get("identifier", "")
-    if "%" in identifier:
-        return str(identifier)
-    if lexicon["id"] == "oewn" and "__" in sense["id"]:
-        flavor = sensekey.SENSE_ID_LEXICONS.get(f"oewn:{lexicon['version']}", "oewn-v2")
-        return sensekey.unescape(sense["id"].removeprefix("oewn-"), flavor=flavor)
-    return str(sense["id"])
+
+def _sense_id(sense: _Sense, lemma: str) -> str:
+    """The sense key, where the lexicon has one as metadata or inside the XML id."""
+    if sense.key or not (fields := _KEY_IN_ID.search(sense.id)):
+        return sense.key or sense.id
+    # Editions escape the key's lemma in different ways, and the entry has it unescaped.
+    return f"{lemma.lower().replace(' ', '_')}%{':'.join(fields.groups()).replace('-sp-', '_')}"

@@ -12,9 +12,16 @@ _LEMMA_SHARES = {"n": 0.7, "v": 0.3}
 _LISTED, _PLURAL, _POSSESSIVE, _COMPARED = 0.3, 0.27, 0.03, 0.025
 _VERB_SHARES = {"s": 0.12, "ing": 0.15, "ed": 0.4}
 _LONGEST_COMPARED = 7
-_ENDS_IN_CONSONANT_Y = re.compile(r"[^aeiou]y$")
+_ENDS_IN_CONSONANT_Y = re.compile(r"(?:[^aeiou]|qu)y$")
 _MAY_DOUBLE = re.compile(r"(?:[^aeiou]|qu)[aeiou][bdfgklmnprstvz]$")
-_BEFORE_PREPOSITION = re.compile(r"[ -](?:of|in|at|on|to|by|for|de)[ -]")
+# What follows the head of "point of view", "attorney general" and "runner-up".
+_AFTER_HEAD = re.compile(
+    r"""[ -](?:of|in|at|on|to|by|for|de)[ -]
+    | [ -](?:general|martial|major|laureate|public|politic|royal|errant|elect|designate|apparent|presumptive
+        |plenipotentiary|extraordinary|regnant|regent|consort|emeritus|templar|simple|payable|receivable)$
+    | (?<=er)-(?:by|up|on|in|off|out)$""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 # English wordnets leave grammar out: their "he" is helium, and their "at" astatine.
 FUNCTION_WORDS = frozenset(
@@ -24,6 +31,7 @@ FUNCTION_WORDS = frozenset(
     but or till while can may might must will
     """.split()  # noqa: SIM905
 )
+_PARTICLES = FUNCTION_WORDS | {"up", "of", "to", "go", "do", "so", "de"}
 _CONTRACTED = FUNCTION_WORDS | {"let", "here", "there"}
 
 
@@ -34,6 +42,8 @@ class Morphology:
         self._verbs = {
             sense.lemma for sense in inventory.senses if inventory.synsets[sense.synset].pos == "v"
         }
+        irregular = (form for (_, pos), forms in self._listed.items() if pos == "v" for form in forms)
+        self._other_words = FUNCTION_WORDS.union(irregular, (sense.lemma for sense in inventory.senses))
         # WordNet lists "bed" as a form of itself, to say that it is not the past of "be".
         self._never_regular = {(form, pos) for (form, pos), forms in self._listed.items() if form in forms}
 
@@ -49,26 +59,33 @@ class Morphology:
         return self._listed.get((lemma.lower(), pos), ())
 
     def _noun(self, lemma: str, pos: str) -> Iterator[Form]:
-        """A phrase inflects its last word, or the one before a preposition."""
+        """A phrase inflects its last word, or the head that comes before a preposition or an adjective."""
         yield from ((form, _PLURAL) for form in self._irregular(lemma, pos))
         if lemma.lower() not in _CONTRACTED:
             yield lemma + "'s", _POSSESSIVE
-        preposition = _BEFORE_PREPOSITION.search(lemma)
-        for end in {len(lemma), preposition.start()} if preposition else (len(lemma),):
+        after_head = _AFTER_HEAD.search(lemma)
+        for end in {len(lemma), after_head.start()} if after_head else (len(lemma),):
             start = max(lemma.rfind(" ", 0, end), lemma.rfind("-", 0, end)) + 1
             word = lemma[start:end]
-            if len(word) <= (1 if word.isupper() else 2):  # "Elizabeth is" is no plural.
+            if len(word) <= 2 and not self._is_short_count_noun(word):
                 continue
             plurals = [*_with_s(word), *self._irregular(word, pos)]
             if word.endswith("man"):
                 plurals.append(word.removesuffix("man") + "men")
             yield from ((lemma[:start] + plural + lemma[end:], _PLURAL) for plural in plurals)
 
+    def _is_short_count_noun(self, word: str) -> bool:
+        """True of "TV", "ad" and "lb". "Elizabeth is", "has", "ups" and "gas" are no plurals."""
+        if len(word) < 2 or word.isupper():
+            return len(word) == 2
+        is_other_word = any(plural in self._other_words for plural in _with_s(word))
+        return word.islower() and word.isalpha() and word not in _PARTICLES and not is_other_word
+
     def _verb(self, lemma: str, pos: str) -> Iterator[Form]:
         """A phrase inflects its first word."""
         word, space, rest = lemma.partition(" ")
         irregular = self._irregular(word, pos)
-        regular = [*_with_s(word), _with_e(word) + "d", _without_e(word) + "ing"]
+        regular = [*_with_s(word), _with_e(word) + "d", *_with_ing(word)]
         if _MAY_DOUBLE.search(word) and word + word[-1] not in self._verbs:
             irregular = [*irregular, word + word[-1] + "ed", word + word[-1] + "ing"]
         if word + "e" in self._verbs:
@@ -86,6 +103,20 @@ class Morphology:
             yield from ((_with_e(stem) + ending, _COMPARED) for stem in stems for ending in ("r", "st"))
 
 
+def stored_spelling(form: str) -> str:
+    """The spelling that has the senses of `form` in a format 1 model, whose table lacks some inflections.
+
+    Those tables have "ad's" but not "ads", "soliloquys" but not "soliloquies", and one of each pair such as
+    "binging" and "bingeing".
+    """
+    if len(form) == 3 and form.endswith("s") and form[:2] not in _PARTICLES:
+        return form[:2] + "'s"
+    for ending, stored in (("quies", "quys"), ("quied", "quyed"), ("eying", "eyeing"), ("eing", "ing")):
+        if form.endswith(ending):
+            return form.removesuffix(ending) + stored
+    return form
+
+
 def _with_s(word: str) -> list[str]:
     if _ENDS_IN_CONSONANT_Y.search(word):
         return [word[:-1] + "ies"]
@@ -98,8 +129,12 @@ def _with_e(word: str) -> str:
     return word[:-1] + "ie" if _ENDS_IN_CONSONANT_Y.search(word) else word.removesuffix("e") + "e"
 
 
-def _without_e(word: str) -> str:
-    return word if len(word) <= 2 or word.endswith(("ee", "oe", "ye")) else word.removesuffix("e")
+def _with_ing(word: str) -> list[str]:
+    """A silent e may stay, as in "ageing", and after a vowel and y it may go, as in "eying"."""
+    if word.endswith("ie"):
+        return [word[:-2] + "ying", word + "ing"]
+    keeps_e = len(word) <= 2 or (word.endswith(("ee", "oe", "ye")) and not word.endswith("eye"))
+    return [word + "ing"] if keeps_e else [word + "ing", word.removesuffix("e") + "ing"]
 
 
 def _verb_ending(form: str) -> str:

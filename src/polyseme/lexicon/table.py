@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from polyseme.errors import InputError
-from polyseme.files import file_name, lines_of, open_text
+from polyseme.files import file_name
 from polyseme.lexicon.inventory import Inventory, ListedSense, Synset, part_of_speech
 from polyseme.text.readers.delimited import named_rows
 
@@ -20,27 +21,27 @@ _COLUMNS = {
     "count": ("count", "frequency"),
 }
 _REQUIRED = ("lemma", "id", "gloss")
-_WHOLE_NUMBER = re.compile(r"(\d{1,15})(?:[.,]0{1,2})?")
+# Other words in this column are the end of a gloss that had a bare delimiter in it.
+_OTHER_LABEL = re.compile(r" (?:phrase|name|form|expression|number)$")
+_WHOLE_NUMBER = re.compile(r"\d{1,15}(?:[.,]0{1,2})?|\d(?:[.,]\d+)?[eE]\+?(?:0?\d|1[0-4])")
+_MISSING = ("", "na", "n/a", "nan")
 
 
-def read_table(path: Path, encoding: str) -> Inventory:
+def read_table(lines: Iterable[str], path: Path) -> Inventory:
     synsets: dict[tuple[str, str, str], Synset] = {}
     rows: dict[tuple[str, str, str], tuple[str, int]] = {}
     forms: dict[tuple[str, str], list[str]] = defaultdict(list)
-    with open_text(path, encoding, "--inventory-encoding") as stream:
-        for place, row in named_rows(lines_of(stream, path), path, _COLUMNS, _REQUIRED):
-            lemma, pos, gloss = " ".join(row["lemma"].split()), part_of_speech(row["pos"]), row["gloss"]
-            if " " in pos and pos.split()[-1] not in ("phrase", "name", "form"):
-                raise InputError(f"{place} has {pos!r:.60} for a part of speech; put quotes around the gloss")
-            if not (lemma and row["id"]):
-                raise InputError(f"{place} has no {'id' if lemma else 'lemma'}; every row needs its own")
-            if rows.setdefault((lemma, pos, row["id"]), (gloss, _count(row["count"], place)))[0] != gloss:
-                raise InputError(
-                    f"{place} gives {lemma!r} the id {row['id']!r} again; give each sense its own"
-                )
-            synset = synsets.setdefault((row["id"], pos, gloss), Synset(row["id"], pos, gloss))
-            synset.examples = list(dict.fromkeys([*synset.examples, *_items(row["examples"], r"[|\n]")]))
-            forms[lemma.lower(), pos] += _items(row["forms"], r"[|;,\n]")
+    for place, row in named_rows(iter(lines), path, _COLUMNS, _REQUIRED):
+        lemma, pos, gloss = " ".join(row["lemma"].split()), part_of_speech(row["pos"]), row["gloss"]
+        if " " in pos and not _OTHER_LABEL.search(pos):
+            raise InputError(f"{place} has {pos!r:.60} for a part of speech; put quotes around the gloss")
+        if not (lemma and row["id"]):
+            raise InputError(f"{place} has no {'id' if lemma else 'lemma'}; every row needs its own")
+        if rows.setdefault((lemma, pos, row["id"]), (gloss, _count(row["count"], place)))[0] != gloss:
+            raise InputError(f"{place} gives {lemma!r} the id {row['id']!r} again; give each sense its own")
+        synset = synsets.setdefault((row["id"], pos, gloss), Synset(row["id"], pos, gloss))
+        synset.examples = list(dict.fromkeys([*synset.examples, *_items(row["examples"], r"[|\n]")]))
+        forms[lemma.lower(), pos] += _items(row["forms"], r"[|;,\n]")
     numbers = {key: number for number, key in enumerate(synsets)}
     senses = [
         ListedSense(sense_id, lemma, numbers[given, pos, gloss], count)
@@ -65,7 +66,7 @@ def _items(cell: str, separator: str) -> list[str]:
 
 
 def _count(cell: str, place: str) -> int:
-    number = _WHOLE_NUMBER.fullmatch(cell or "0")
+    number = _WHOLE_NUMBER.fullmatch("0" if cell.lower() in _MISSING else cell)
     if number is None:
         raise InputError(f"{place} has the count {cell!r:.40}; write a whole number, in digits alone")
-    return int(number[1])
+    return round(float(number[0].replace(",", ".")))

@@ -1,5 +1,6 @@
 """Reads WordNet's database files, from a folder or a zip archive."""
 
+import html
 import re
 import zipfile
 import zlib
@@ -25,30 +26,44 @@ _LARGEST_COUNT = 10**15
 ADJECTIVE_MARKER = re.compile(r"\((?:a|p|ip)\)")
 _FIRST_EXAMPLE = re.compile(r'[;:]\s*(?:e\.g\.,?\s*)?"')
 _NAME = re.compile(r"((?:Open )?(?:English )?Word[Nn]et \d[\d.]*) Copyright")
+# Open English WordNet 2025 escapes its keys: air--drop for air-drop, and km-sol-h for km/h.
+_ESCAPE = re.compile(r"--|-([a-z]+)-")
+
+
+def holds_wordnet(path: Path) -> bool:
+    with _opened(path) as root:
+        return bool(_databases(root))
 
 
 def read_wordnet(path: Path) -> Inventory:
+    with _opened(path) as root:
+        found = _databases(root)
+        if len(found) > 1:
+            raise InputError(f"{path} holds several WordNets ({', '.join(map(str, found))}); name one")
+        if not found:
+            raise InputError(f"{path} has no data.noun, so it is not WordNet; name its folder or zip")
+        return _Database(found[0]).read()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Folder]:
     try:
         if path.is_dir():
-            return _Database(_find_database(path, path)).read()
-        with zipfile.ZipFile(path) as archive:
-            return _Database(_find_database(zipfile.Path(archive), path)).read()
+            yield path
+        else:
+            with zipfile.ZipFile(path) as archive:
+                yield zipfile.Path(archive)
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"cannot read WordNet from {path}: {error}; give a whole copy") from error
 
 
-def _find_database(root: Folder, path: Path) -> Folder:
+def _databases(root: Folder) -> list[Folder]:
     folders = [root]
     for _ in range(_DEPTH_SEARCHED + 1):
-        found = [folder for folder in folders if (folder / "data.noun").exists()]
-        if len(found) > 1:
-            raise InputError(f"{path} holds several WordNets ({', '.join(map(str, found))}); name one")
-        if found:
-            return found[0]
+        if found := [folder for folder in folders if (folder / "data.noun").exists()]:
+            return found
         folders = [inner for folder in folders for inner in folder.iterdir() if inner.is_dir()]
-    raise InputError(
-        f"{path} has no data.noun, so it is not WordNet; name its folder or zip, or a dictionary file"
-    )
+    return []
 
 
 class _Database:
@@ -111,7 +126,13 @@ class _Database:
     def _read_senses(self) -> list[ListedSense]:
         if (self._folder / "index.sense").exists():
             with self._lines("index.sense") as lines:
-                return self._senses(map(str.split, lines))
+                senses = self._senses(map(str.split, lines))
+            # Open English WordNet's index has 0 for every count, but Princeton's list may lie beside it.
+            if not any(sense.count for sense in senses):
+                counts = self._read_count_list()
+                for sense in senses:
+                    sense.count = counts.get(sense.id, 0)
+            return senses
         try:
             return self._senses(self._rows_without_sense_index())
         except (ValueError, LookupError) as error:
@@ -123,27 +144,35 @@ class _Database:
             lemma, _, rest = key.rpartition("%")
             pos = _POS_OF_TYPE[_TYPE_OF_DIGIT[rest[0]]]
             synset = self._numbers[f"{offset}-{pos}"]
-            spelling = _as_written(lemma, self._members[synset]).replace("_", " ")
-            if not 0 <= int(count) < _LARGEST_COUNT:
-                raise ValueError(f"{key} has the count {count}")
-            senses[f"{lemma} {pos}{rank:>4}{offset}"] = ListedSense(key, spelling, synset, int(count))
+            if not (spelling := _as_written(lemma, self._members[synset])):
+                lemma = _ESCAPE.sub(lambda sign: html.unescape(f"&{sign[1]};") if sign[1] else "-", lemma)
+                key, spelling = f"{lemma}%{rest}", _as_written(lemma, self._members[synset])
+            if not spelling:
+                raise LookupError(f"{key} is not in its synset")
+            sense = ListedSense(key, spelling.replace("_", " "), synset, _count(key, count))
+            senses[f"{lemma} {pos}{rank:>4}{offset}"] = sense
         listed = [senses[place] for place in sorted(senses)]
         if not listed or len({sense.synset for sense in listed}) < len(self._synsets):
             raise self._damaged("index.sense", "some synsets have no sense")
         return listed
 
+    def _read_count_list(self) -> dict[str, int]:
+        if not (self._folder / "cntlist.rev").exists():
+            return {}
+        with self._lines("cntlist.rev") as lines:
+            return {
+                ADJECTIVE_MARKER.sub("", key): _count(key, count) for key, _, count in map(str.split, lines)
+            }
+
     def _rows_without_sense_index(self) -> Iterator[IndexRow]:
         """Debian ships index.sense separately. All that it holds is also spread over the other files."""
-        counts = {}
-        if (self._folder / "cntlist.rev").exists():
-            with self._lines("cntlist.rev") as lines:
-                counts = {ADJECTIVE_MARKER.sub("", key): count for key, _, count in map(str.split, lines)}
+        counts = self._read_count_list()
         for pos, name in _FILES.items():
             with self._lines(f"index.{name}") as lines:
                 for lemma, _, senses, *rest in map(str.split, lines):
                     for rank, offset in enumerate(rest[-int(senses) :], 1):
                         key = self._key(lemma, self._numbers[f"{offset}-{pos}"])
-                        yield [key, offset, str(rank), counts.get(key, "0")]
+                        yield [key, offset, str(rank), str(counts.get(key, 0))]
 
     def _key(self, lemma: str, synset: int) -> str:
         """From the lexicographer's file and ids in the synset's own record, as senseidx(5) lays them out."""
@@ -178,11 +207,17 @@ def split_gloss(gloss: str) -> tuple[str, tuple[str, ...]]:
     return gloss[: examples.start()].strip(), tuple(filter(str.strip, quoted))
 
 
+def _count(key: str, digits: str) -> int:
+    if not 0 <= (count := int(digits)) < _LARGEST_COUNT:
+        raise ValueError(f"{key} has the count {digits}")
+    return count
+
+
 def _as_written(lemma: str, members: str) -> str:
-    """Keys are in lower case, and synsets spell their members properly."""
+    """Keys are in lower case, and synsets spell their members properly. Empty if `lemma` is no member."""
     if f" {lemma} " in members:
         return lemma
     for member in ADJECTIVE_MARKER.sub("", members).split():
         if member.lower() == lemma:
             return member
-    raise LookupError(f"{lemma} is not in its synset")
+    return ""

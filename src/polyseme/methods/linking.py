@@ -1,7 +1,6 @@
 """Ties a corpus's words to an inventory: which senses each form can have, and how likely each is."""
 
 import dataclasses
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from polyseme.lexicon.inventory import Inventory
 from polyseme.lexicon.morphology import FUNCTION_WORDS, Morphology
 from polyseme.methods.entries import enter_spellings, with_candidates, with_joined_phrases
 from polyseme.methods.glosses import Glosses, definitions
+from polyseme.methods.tag_counts import TagCounts, tag_counts
 from polyseme.model.labels import Labels
 from polyseme.model.matcher import Matcher
 from polyseme.ragged import owners
@@ -27,6 +27,8 @@ _GRAMMAR_FREQUENCY = 2e-4
 _TOKENS_SAMPLED, _RUNS_SAMPLED = 10_000_000, 100
 # About every other word of a tagged corpus has a tag.
 _TOKENS_PER_TAG, _LITERAL_EXCESS, _FEWEST_USES_TO_JUDGE = 2, 6, 5
+# The share of its rarest word's uses that makes "for example" or "per capita" a set phrase.
+_SET_PHRASE_SHARE = 0.4
 
 
 class Link(NamedTuple):
@@ -50,7 +52,8 @@ class Link(NamedTuple):
 def link_inventory(inventory: Inventory, corpus: EncodedCorpus, least_share: float = 0) -> Link:
     """`least_share` of a lemma's prior weight is added to each of its senses'."""
     vocabulary, tokenizer = corpus.vocabulary, corpus.tokenizer
-    lemmas, senses_by_lemma = _lemmas(inventory, least_share)
+    tags = tag_counts(inventory)
+    lemmas, senses_by_lemma = _lemmas(inventory, tags, least_share)
     spellings, lemma_numbers, shares = _inflect(lemmas, inventory, tokenizer.keep_case)
     matcher, entries = enter_spellings(spellings, vocabulary, tokenizer)
     has_words = entries >= 0
@@ -72,7 +75,7 @@ def link_inventory(inventory: Inventory, corpus: EncodedCorpus, least_share: flo
     priors = both.data / np.repeat(both.sum(axis=1), np.diff(both.indptr))
     return Link(
         np.cumulative_sum(odds > 0, include_initial=True),
-        _without_literal_phrases(with_candidates(matcher, both), inventory, corpus, is_grammar),
+        _without_literal_phrases(with_candidates(matcher, both), inventory, tags, corpus, is_grammar),
         priors.astype(np.float32),
         vocabulary.find(tokenizer.normalise(sense.lemma) for sense in inventory.senses),
         definitions(inventory, corpus),
@@ -89,20 +92,18 @@ def labels_for(inventory: Inventory, untied_synsets: Indices, is_tied: bool) -> 
         synset_of_sense=untied_synsets.tolist() + [sense.synset for sense in senses],
         synsets=[synset.id for synset in synsets],
         parts_of_speech=[synset.pos for synset in synsets],
-        glosses=[synset.definition for synset in synsets],
+        glosses=[synset.english_gloss or synset.definition for synset in synsets],
     )
 
 
-def _lemmas(inventory: Inventory, least_share: float) -> tuple[list[tuple[str, str]], sparse.csr_array]:
+def _lemmas(
+    inventory: Inventory, tags: TagCounts, least_share: float
+) -> tuple[list[tuple[str, str]], sparse.csr_array]:
     """Each lemma with a part of speech, and the weights of its senses: tag count, plus one over rank."""
     numbers: dict[tuple[str, str], int] = {}
-    ranks: Counter[str] = Counter()
-    rows, weights = [], []
-    for sense in inventory.senses:
-        pos = inventory.synsets[sense.synset].pos
-        ranks[name := f"{sense.lemma.lower()} {pos}"] += 1
-        rows.append(numbers.setdefault((sense.lemma, pos), len(numbers)))
-        weights.append(sense.count + 1 / ranks[name])
+    names = ((sense.lemma, inventory.synsets[sense.synset].pos) for sense in inventory.senses)
+    rows = [numbers.setdefault(name, len(numbers)) for name in names]
+    weights = tags.counts + 1 / tags.ranks
     smoothed = weights + least_share * np.bincount(rows, weights)[rows]
     return list(numbers), sparse.csr_array((smoothed, (rows, np.arange(len(rows)))))
 
@@ -130,21 +131,33 @@ def _inflect(
 
 
 def _without_literal_phrases(
-    matcher: Matcher, inventory: Inventory, corpus: EncodedCorpus, is_grammar: NDArray[np.bool_]
+    matcher: Matcher, inventory: Inventory, tags: TagCounts, corpus: Corpus, is_grammar: NDArray[np.bool_]
 ) -> Matcher:
     """Stops joining phrases such as "the city" and "live in", whose words mostly just happen to meet.
 
     They start or end with a function word, and are far commoner in the corpus than their tag counts allow.
     """
-    tag_counts = np.array([sense.count for sense in inventory.senses], float)
-    tags = np.append(np.zeros(matcher.senses.max() + 1 - len(tag_counts)), tag_counts)[matcher.senses]
-    tags = np.bincount(owners(matcher.offsets), tags, len(matcher.heads))
     runs = np.array_split(corpus.tokens, _RUNS_SAMPLED)
     tokens = np.concatenate([run[: _TOKENS_SAMPLED // _RUNS_SAMPLED] for run in runs])
     entries, firsts = matcher.match(tokens)
     lasts = np.append(firsts[1:], len(tokens)) - 1
     is_doubtful = (lasts > firsts) & (is_grammar[tokens[firsts] & WORD] | is_grammar[tokens[lasts] & WORD])
-    uses = np.bincount(entries[is_doubtful] & WORD, minlength=len(tags))
-    expected = uses / len(tokens) * _TOKENS_PER_TAG * tag_counts.sum()
-    is_literal = (uses >= _FEWEST_USES_TO_JUDGE) & (expected > _LITERAL_EXCESS * (tags + 0.5))
+    uses = np.bincount(entries[is_doubtful] & WORD, minlength=len(matcher.heads))
+    expected = uses / len(tokens) * _TOKENS_PER_TAG * tags.counts.sum()
+    allowed = _LITERAL_EXCESS * (_sum_by_entry(matcher, tags.counts) + 0.5)
+    is_literal = (uses >= _FEWEST_USES_TO_JUDGE) & (expected > allowed)
+    if tags.are_estimated:
+        # An estimate cannot know which adverbs and adjectives of one sense are common, but the corpus can.
+        is_modifier = np.array(
+            [inventory.synsets[sense.synset].pos in ("a", "r") for sense in inventory.senses]
+        )
+        rarest = np.bincount(tokens & WORD, minlength=len(corpus.vocabulary) + 1)[matcher.heads]
+        is_literal &= (uses < _SET_PHRASE_SHARE * rarest) | (_sum_by_entry(matcher, is_modifier) == 0)
     return dataclasses.replace(matcher, is_joined=matcher.is_joined * ~is_literal)
+
+
+def _sum_by_entry(matcher: Matcher, values: NDArray[np.float64 | np.bool_]) -> NDArray[np.float64]:
+    """Adds up a value of the inventory's senses over each entry's candidates."""
+    with_own_senses = np.append(np.zeros(matcher.senses.max() + 1 - len(values)), values)
+    sums = np.bincount(owners(matcher.offsets), with_own_senses[matcher.senses], len(matcher.heads))
+    return np.asarray(sums, np.float64)
