@@ -1,4 +1,4 @@
-"""`linked` with Open English WordNet against Princeton's 3.1: how far tags agree, and WSD on shared senses."""
+"""`linked` with Open English WordNet against Princeton's 3.1: shared tags, and WSD on shared senses."""
 
 import argparse
 import re

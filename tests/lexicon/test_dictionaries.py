@@ -119,6 +119,8 @@ def test_labels_of_parts_of_speech(tmp_path, pos, labels):
         ("a", "n", [], ["as"]),
         ("u", "n", [], ["us"]),
         ("wa", "n", [], ["was"]),
+        ("WA", "n", [], ["WAs"]),
+        ("TV", "n", ["TVs"], []),
         ("hi", "n", [], ["his"]),
         ("Ga", "n", [], ["Gas"]),
         ("ad", "n", ["ads"], []),

@@ -69,6 +69,18 @@ def test_open_english_wordnets_index_has_escaped_keys_and_no_counts(wordnet, tmp
     assert read_inventory(tmp_path).fingerprint == read_inventory(wordnet).fingerprint
 
 
+def test_a_head_adjective_comes_before_a_satellite_of_the_same_rank(tmp_path):
+    index = tiny_wordnet.write(tmp_path, first_offset=0) / "index.sense"
+    for file in tmp_path.glob("*.*"):
+        file.write_text(file.read_text().replace("00001700", "00009900"))
+    index.write_text(index.read_text().replace("00001800 2", "00001800 1"))
+    senses = read_inventory(tmp_path).senses
+    assert [sense.id for sense in senses if sense.lemma == "able"] == [
+        "able%3:00:02::",
+        "able%5:00:00:able:02",
+    ]
+
+
 @pytest.mark.parametrize("first_offset", [1100, 7])
 def test_an_index_from_another_version_is_refused(tmp_path, first_offset):
     other = tiny_wordnet.write(tmp_path / "other", first_offset)

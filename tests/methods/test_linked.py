@@ -46,20 +46,22 @@ def test_word_order_tells_noun_from_verb(tmp_path):
 
 def test_a_wordnet_with_no_counts_goes_by_sense_order(monkeypatch):
     """All the glosses are the same, so the priors decide."""
-    entries = [("WA", "n"), *[("be", "v")] * 8, ("city", "n"), ("live", "v")]
+    entries = [("be", "n"), *[("be", "v")] * 8, ("city", "n"), ("live", "v")]
     entries += [("the City", "n"), ("live in", "v"), ("for example", "r"), ("hot dog", "n")]
+    entries += [("hot", "a"), ("dog", "n")]
     # Estimates are on the scale of a whole wordnet's counts.
     entries += [(f"filler{number // 30}", "n") for number in range(3000)]
     synsets = [Synset(str(number), pos, "farm1") for number, (_, pos) in enumerate(entries)]
     senses = [ListedSense(f"{lemma}%{number}", lemma, number) for number, (lemma, _) in enumerate(entries)]
-    inventory = Inventory("", synsets, senses, {("be", "v"): ["was"]}, is_english=True)
+    inventory = Inventory("", synsets, senses, {}, is_english=True)
     monkeypatch.setattr(train, "read_inventory", lambda *_: inventory)
-    random, uses = np.random.default_rng(0), ["the city", "live in", "for example", "hot dog", "was"]
+    random, uses = np.random.default_rng(0), ["the city", "live in", "for example", "hot dog", "be"]
     text = [planted.sentence(random, "farm", use) for use in uses * 100]
     model = polyseme.train(text, inventory="mock", **QUICK)
     found = [[tag.sense for tag in model.tag(use)] for use in uses]
     assert found == [["the#1", "city%9"], ["live%10", "in#1"], ["for example%13"], ["hot dog%14"], ["be%1"]]
-    assert model.tag("was")[0].probability > 0.5
+    verbs = list(model.tag("be")[0].probabilities.values())[1:]
+    assert verbs == sorted(verbs, reverse=True) and verbs[0] > 2 * verbs[1]
 
 
 def write_annotated(folder, form, uses):

@@ -19,11 +19,8 @@ _PARTS_OF_SPEECH = {
         "r": "r adv adverb adverbs rb rbr rbs",
     }.items()
     for name in names.split()
-} | {
-    name: name
-    for name in "pronoun pron preposition prep conjunction conj interjection interj determiner det article "  # noqa: SIM905
-    "numeral particle".split()
 }
+_OTHER_CLASSES = ("pronoun", "preposition", "conjunction", "interjection", "determiner", "article", "numeral")
 
 
 @functools.lru_cache(maxsize=1024)
@@ -39,7 +36,17 @@ def part_of_speech(label: str) -> str:
         is_word = len(word) == 1 and (at > 0 or word == "a") and len(label) > 4 and f"{word}." not in label
         if word in _PARTS_OF_SPEECH and not is_word:
             return _PARTS_OF_SPEECH[word]
+        if word in _OTHER_CLASSES:
+            return word
     return label.removesuffix(".")
+
+
+def precedence(lemma: str, is_satellite: bool) -> int:
+    """Sorts senses of equal rank, the likeliest first.
+
+    Open English WordNet ranks "day" apart from "Day", and satellite adjectives apart from head adjectives.
+    """
+    return 2 * (not lemma.islower()) + is_satellite
 
 
 # There are hundreds of thousands of these, and the cycle collector would double the time to read them.

@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element
 
 from polyseme.errors import InputError
 from polyseme.files import open_bytes
-from polyseme.lexicon.inventory import Inventory, ListedSense, Relations, Synset, part_of_speech
+from polyseme.lexicon.inventory import Inventory, ListedSense, Relations, Synset, part_of_speech, precedence
 from polyseme.lexicon.omw import linked_to_princeton
 
 _BYTES_SNIFFED = 1 << 14
@@ -39,6 +39,7 @@ class _Sense(NamedTuple):
 class _Entry:
     lemma: str = ""
     pos: str = ""
+    is_satellite: bool = False
     forms: list[str] = field(default_factory=list)
     senses: list[_Sense] = field(default_factory=list)
 
@@ -151,7 +152,8 @@ def _entry(element: Element) -> _Entry:
     entry = _Entry(forms=[form.attrib["writtenForm"] for form in element.findall("Form")])
     if (lemma := element.find("Lemma")) is not None:
         entry.lemma = " ".join(lemma.attrib["writtenForm"].split())
-        entry.pos = part_of_speech(lemma.get("partOfSpeech", ""))
+        label = lemma.get("partOfSpeech", "")
+        entry.pos, entry.is_satellite = part_of_speech(label), label == "s"
     for sense in element.findall("Sense"):
         key = next((key for name in _IDENTIFIERS if "%" in (key := sense.get(name, ""))), "")
         rank = int(number) if (number := sense.get("n")) else None
@@ -165,7 +167,7 @@ def _inventory(lexicons: list[_Lexicon]) -> Inventory:
     counts: dict[str, int] = defaultdict(int)
     for sense_id, count in (pair for lexicon in lexicons for pair in lexicon.counts):
         counts[sense_id] += max(count, 0)
-    ranked: dict[tuple[str, str], list[tuple[tuple[int, bool, bool], ListedSense]]] = defaultdict(list)
+    ranked: dict[tuple[str, str], list[tuple[tuple[int, bool, int], ListedSense]]] = defaultdict(list)
     forms: dict[tuple[str, str], list[str]] = defaultdict(list)
     for entry in entries:
         headword = entry.lemma.lower(), entry.pos
@@ -174,9 +176,9 @@ def _inventory(lexicons: list[_Lexicon]) -> Inventory:
             # Links may lead to senses as well as to synsets.
             number = numbers[sense.id] = numbers[sense.synset]
             synsets[number].pos = synsets[number].pos or entry.pos
-            # Ranks run across entries that differ only in case. At a tie, a name such as "Man" comes last.
+            # Ranks run across entries that differ only in case.
             rank = position if sense.rank is None else sense.rank
-            order = rank, sense.rank is None, not entry.lemma.islower()
+            order = rank, sense.rank is None, precedence(entry.lemma, entry.is_satellite)
             listed = ListedSense(_sense_id(sense, entry.lemma), entry.lemma, number, counts.get(sense.id, 0))
             ranked[headword].append((order, listed))
     senses = [sense for pairs in ranked.values() for _, sense in sorted(pairs, key=lambda pair: pair[0])]

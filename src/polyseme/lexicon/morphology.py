@@ -42,8 +42,10 @@ class Morphology:
         self._verbs = {
             sense.lemma for sense in inventory.senses if inventory.synsets[sense.synset].pos == "v"
         }
-        irregular = (form for (_, pos), forms in self._listed.items() if pos == "v" for form in forms)
-        self._other_words = FUNCTION_WORDS.union(irregular, (sense.lemma for sense in inventory.senses))
+        self._lemmas = {sense.lemma for sense in inventory.senses}
+        self._never_plural = FUNCTION_WORDS.union(
+            *(forms for (_, pos), forms in self._listed.items() if pos == "v")
+        )
         # WordNet lists "bed" as a form of itself, to say that it is not the past of "be".
         self._never_regular = {(form, pos) for (form, pos), forms in self._listed.items() if form in forms}
 
@@ -76,10 +78,10 @@ class Morphology:
 
     def _is_short_count_noun(self, word: str) -> bool:
         """True of "TV", "ad" and "lb". "Elizabeth is", "has", "ups" and "gas" are no plurals."""
-        if len(word) < 2 or word.isupper():
-            return len(word) == 2
-        is_other_word = any(plural in self._other_words for plural in _with_s(word))
-        return word.islower() and word.isalpha() and word not in _PARTICLES and not is_other_word
+        if len(word) < 2 or f"{word.lower()}s" in self._never_plural:
+            return False
+        is_common_noun = word.islower() and word.isalpha() and word not in _PARTICLES
+        return word.isupper() or (is_common_noun and f"{word}s" not in self._lemmas)
 
     def _verb(self, lemma: str, pos: str) -> Iterator[Form]:
         """A phrase inflects its first word."""

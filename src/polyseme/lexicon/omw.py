@@ -63,7 +63,7 @@ def _rows(lines: Sequence[str], path: Path) -> Iterator[tuple[str, str, str, str
         elif line.strip() and not line.lstrip().startswith("#"):
             raise InputError(
                 f"{path}, line {number}, is no row of an Open Multilingual Wordnet file; "
-                "write a synset such as 09213565-n, a kind such as fra:lemma and a text, with tabs and no quotes"
+                "write a synset such as 09213565-n, a kind such as fra:lemma and a text, with tabs between"
             )
 
 

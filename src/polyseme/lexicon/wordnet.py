@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from polyseme.errors import InputError
-from polyseme.lexicon.inventory import Inventory, ListedSense, Relations, Synset
+from polyseme.lexicon.inventory import Inventory, ListedSense, Relations, Synset, precedence
 
 type Folder = Path | zipfile.Path
 # A sense's key, its synset's offset, its number among the lemma's senses, and its tag count.
@@ -150,7 +150,8 @@ class _Database:
             if not spelling:
                 raise LookupError(f"{key} is not in its synset")
             sense = ListedSense(key, spelling.replace("_", " "), synset, _count(key, count))
-            senses[f"{lemma} {pos}{rank:>4}{offset}"] = sense
+            tie = precedence(spelling, is_satellite=rest[0] == "5")
+            senses[f"{lemma} {pos}{rank:>4}{tie}{offset}"] = sense
         listed = [senses[place] for place in sorted(senses)]
         if not listed or len({sense.synset for sense in listed}) < len(self._synsets):
             raise self._damaged("index.sense", "some synsets have no sense")
