@@ -30,7 +30,7 @@ def part_of_speech(label: str) -> str:
     The first class that a label names is taken. Other labels go in lower case.
     """
     label = label.strip().lower()
-    words = re.findall(r"[^\W\d_]+", label)
+    words: list[str] = re.findall(r"[^\W\d_]+", label)
     for at, word in enumerate(words):
         # A lone letter is a class in "n m" and "tr. v.", but a word in "a long seat".
         is_word = len(word) == 1 and (at > 0 or word == "a") and len(label) > 4 and f"{word}." not in label
