@@ -112,7 +112,7 @@ def test_labels_of_parts_of_speech(tmp_path, pos, labels):
 @pytest.mark.parametrize(
     ("lemma", "pos", "wanted", "unwanted"),
     [
-        ("city", "n", ["cities", "city's"], ["citys"]),
+        ("city", "n", ["cities"], ["citys"]),
         ("woman", "n", ["women"], []),
         ("point of view", "n", ["points of view"], []),
         ("wild goose", "n", ["wild geese"], []),

@@ -31,7 +31,7 @@ lazy from polyseme.training.ranks import launched_rank
 @click.option(
     "--inventory",
     metavar="PATH",
-    help="Senses to tie to: 'wordnet', a WordNet folder or zip, or a TSV, CSV or WN-LMF dictionary.",
+    help="Senses to tie to: 'wordnet', a wordnet's folder or file, or a TSV or CSV dictionary.",
 )
 @click.option(
     "--inventory-encoding", metavar="NAME", help="That of a TSV or CSV dictionary.  [default: utf-8]"

@@ -9,7 +9,7 @@ from polyseme.lexicon.inventory import Inventory
 type Form = tuple[str, float]
 
 _LEMMA_SHARES = {"n": 0.7, "v": 0.3}
-_LISTED, _PLURAL, _POSSESSIVE, _COMPARED = 0.3, 0.27, 0.03, 0.025
+_LISTED, _PLURAL, _COMPARED = 0.3, 0.27, 0.025
 _VERB_SHARES = {"s": 0.12, "ing": 0.15, "ed": 0.4}
 _LONGEST_COMPARED = 7
 _ENDS_IN_CONSONANT_Y = re.compile(r"(?:[^aeiou]|qu)y$")
@@ -32,7 +32,6 @@ FUNCTION_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 _PARTICLES = FUNCTION_WORDS | {"up", "of", "to", "go", "do", "so", "de"}
-_CONTRACTED = FUNCTION_WORDS | {"let", "here", "there"}
 
 
 class Morphology:
@@ -63,8 +62,6 @@ class Morphology:
     def _noun(self, lemma: str, pos: str) -> Iterator[Form]:
         """A phrase inflects its last word, or the head that comes before a preposition or an adjective."""
         yield from ((form, _PLURAL) for form in self._irregular(lemma, pos))
-        if lemma.lower() not in _CONTRACTED:
-            yield lemma + "'s", _POSSESSIVE
         after_head = _AFTER_HEAD.search(lemma)
         for end in {len(lemma), after_head.start()} if after_head else (len(lemma),):
             start = max(lemma.rfind(" ", 0, end), lemma.rfind("-", 0, end)) + 1

@@ -131,7 +131,11 @@ def _inflect(
 
 
 def _without_literal_phrases(
-    matcher: Matcher, inventory: Inventory, tags: TagCounts, corpus: Corpus, is_grammar: NDArray[np.bool_]
+    matcher: Matcher,
+    inventory: Inventory,
+    tags: TagCounts,
+    corpus: EncodedCorpus,
+    is_grammar: NDArray[np.bool_],
 ) -> Matcher:
     """Stops joining phrases such as "the city" and "live in", whose words mostly just happen to meet.
 

@@ -14,7 +14,8 @@ from polyseme.lexicon.inventory import Inventory
 from polyseme.methods.context_space import ContextSpace
 from polyseme.methods.linking import Link
 from polyseme.methods.self_training import Keys
-from polyseme.model.analysis import entry_lookup, known_tokens
+from polyseme.model.analysis import known_tokens
+from polyseme.text.lookup import Lookup
 from polyseme.text.marks import WORD
 from polyseme.text.words import split_words
 from polyseme.training.loop import Trainer
@@ -63,7 +64,7 @@ class Supervisor(NamedTuple):
             np.array([0] * own + [sense.count for sense in self.inventory.senses], np.float32)
             + _UNTAGGED_WEIGHT
         )
-        lookup = entry_lookup(matcher, tokenizer)
+        lookup = Lookup(lambda spellings: matcher.find_many(spellings, tokenizer))
         for done, text in enumerate(texts, 1):
             words = split_words([text.text], tokenizer.pretokenized)
             tokens, known = known_tokens(lookup.entries(words), words)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from polyseme.kernels.tables import Floats, Indices, Tokens
-from polyseme.model.matcher import Matcher
 from polyseme.model.selector import Selector
 from polyseme.model.senses import SenseTable
 from polyseme.model.tags import TagArrays
@@ -35,7 +34,7 @@ class Analyser:
         self.senses = senses
         self._matcher = senses.matcher
         self._chooser = selector and selector.among(senses.matcher)
-        self._lookup = entry_lookup(senses.matcher, tokenizer)
+        self._lookup = Lookup(functools.partial(senses.find_entries, tokenizer=tokenizer))
 
     def read(self, batch: Sequence[Document]) -> Words:
         return self._mended(split_words(batch, self.tokenizer.pretokenized))
@@ -113,10 +112,6 @@ def _within(tags: TagArrays, start: int, length: int) -> TagArrays:
     starts, ends = ((bounds[inside] - start).clip(0, length) for bounds in (tags.starts, tags.ends))
     columns = tags.senses[inside], tags.probabilities[inside], tags.opens_sentence[inside]
     return TagArrays(tags.documents, np.array([0, len(starts)]), starts, ends, *columns)
-
-
-def entry_lookup(matcher: Matcher, tokenizer: Tokenizer) -> Lookup:
-    return Lookup(functools.partial(matcher.find_many, tokenizer=tokenizer))
 
 
 def known_tokens(entries: Indices, words: Words) -> tuple[Tokens, Indices]:

@@ -60,14 +60,14 @@ class Matcher:
     def find_many(self, spellings: Sequence[str], tokenizer: Tokenizer) -> Indices:
         """The entry of each word as written, or of a phrase written as one token; -1 if there is none."""
         spellings = list(map(tokenizer.normalise, spellings))
-        entries = np.fromiter(map(self._find_word, spellings), np.int64, len(spellings))
+        entries = np.fromiter(map(self.find_word, spellings), np.int64, len(spellings))
         unknown = np.flatnonzero(entries < 0).tolist()
         joined = [at for at in unknown if not spellings[at].isalnum() and spellings[at] not in CLITICS]
         if joined and self._has_dictionary:
             entries[joined] = self.find_phrases([spellings[at] for at in joined], tokenizer)
         for at in joined if not tokenizer.pretokenized else ():
             if entries[at] < 0 and "'" in spellings[at]:
-                entries[at] = self._find_word(without_clitics(spellings[at]))
+                entries[at] = self.find_word(without_clitics(spellings[at]))
         return entries
 
     def spellings(self, entry: int) -> list[str]:
@@ -81,7 +81,7 @@ class Matcher:
     @functools.cached_property
     def phrase_words_with_clitics(self) -> frozenset[str]:
         """Such as "parkinson's". A model whose phrases have a word for the clitic itself has none."""
-        if not len(self.phrase_links) or self._find_word("'s") >= 0:
+        if not len(self.phrase_links) or self.find_word("'s") >= 0:
             return frozenset()
         words = self.vocabulary.words + self.other_words
         in_phrases = np.diff(self.phrase_offsets) > 0
@@ -92,7 +92,7 @@ class Matcher:
         """The entry that each is as a whole, or -1."""
 
         words = split_phrases(phrases, tokenizer.pretokenized)
-        found = np.array([self._find_word(tokenizer.normalise(text)) for text in words.texts()], np.int64)
+        found = np.array([self.find_word(tokenizer.normalise(text)) for text in words.texts()], np.int64)
         entries, firsts = self._match(
             words.spans.bounds | np.maximum(found, 0).astype(np.uint32), self._has_senses
         )
@@ -123,7 +123,7 @@ class Matcher:
         """How many candidates each has."""
         return sizes_of(self.offsets, entries & WORD)
 
-    def _find_word(self, spelling: str) -> int:
+    def find_word(self, spelling: str) -> int:
         word = self.vocabulary.index.get(spelling)
         return self._other_index.get(spelling, -1) if word is None else word
 

@@ -3,16 +3,19 @@
 import bisect
 import functools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
 
 from polyseme.kernels.tables import Floats, Indices
+from polyseme.lexicon.morphology import stored_spelling
 from polyseme.model.labels import Labels, Naming
 from polyseme.model.matcher import Matcher
 from polyseme.model.notebook import Table, as_html
 from polyseme.ragged import owners, ranks
+from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
 
 _SENSE_ID = re.compile(r"(.+)#([1-9][0-9]{0,8})", re.DOTALL)
@@ -70,6 +73,19 @@ class SenseTable:
     def is_tied(self) -> bool:
         """Whether any of the senses are an inventory's."""
         return self.first_tied < len(self)
+
+    def find_entries(self, spellings: Sequence[str], tokenizer: Tokenizer) -> Indices:
+        """The matcher's entries. A stored table may have the senses of a form such as "ads" under another."""
+        matcher, entries = self.matcher, self.matcher.find_many(spellings, tokenizer)
+        for at, spelling in enumerate(spellings if self.is_tied else ()):
+            if (stored := stored_spelling(spelling.lower())) != spelling.lower() and not self._is_listed(
+                entries[at]
+            ):
+                entries[at] = entry if self._is_listed(entry := matcher.find_word(stored)) else entries[at]
+        return entries
+
+    def _is_listed(self, entry: int) -> bool:
+        return entry >= 0 and bool(self.matcher.candidates(entry).max(initial=-1) >= self.first_tied)
 
     def word_of(self, row: int) -> str:
         """The word, or for an inventory's sense the lemma."""

@@ -125,7 +125,7 @@ class Disambiguator:
         return rows, list(map(self._senses.id_of, rows))
 
     def _find_entry(self, text: str) -> int:
-        return self._senses.matcher.find(text, self._tokenizer)
+        return int(self._senses.find_entries([text], self._tokenizer)[0])
 
 
 def _checked_span(span: Span) -> Span:
