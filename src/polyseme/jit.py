@@ -23,6 +23,7 @@ _SHARED_SOURCES = (
     "text/marks.py",
     "text/characters.py",
     "text/closed_classes.py",
+    "text/scanner.py",
     "kernels/tables.py",
     "kernels/cpu/*.py",
 )

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import click
 from click.core import ParameterSource
 
-from polyseme.text.readers.formats import InputFormat
+from polyseme.text.readers import InputFormat
 
 model_argument = click.argument("model_path", metavar="MODEL")
 corpus_argument = click.argument("corpus", nargs=-1, required=True)

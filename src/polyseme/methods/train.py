@@ -27,8 +27,8 @@ from polyseme.outputs import require_output
 from polyseme.progress import Progress, silent
 from polyseme.text.corpus.encoding import encode
 from polyseme.text.corpus.reading import Corpus
+from polyseme.text.readers import InputFormat
 from polyseme.text.readers.encodings import Encoding
-from polyseme.text.readers.formats import InputFormat
 from polyseme.text.readers.sources import Source
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.training.checkpoints import Checkpoints

@@ -40,7 +40,7 @@ class Disambiguator:
         start, end = int(words.starts[target.start]), int(words.ends[target.stop - 1])
         text = text_of(document[start:end])
         spelling = text if words.are_tokens else words.spelling(target.start, target.stop - 1)
-        is_word = len(target) > 1 or words.spans.is_word[target.start]
+        is_word = len(target) > 1 or words.spans.hashes[target.start]
         entry = self._entry(lemma) if lemma is not None else self._entry(spelling) if is_word else -1
         rows, ids = self._candidates(entry)
         allowed = self._allowed(rows, pos, lemma)

@@ -72,7 +72,7 @@ def _find(
 ) -> None:
     for at in range(len(forms)):
         token = points[spans.starts[at] : spans.ends[at]]
-        forms[at] = _probe(token, slots, letters, offsets)[1] if spans.is_word[at] else 0
+        forms[at] = _probe(token, spans.hashes[at], slots, letters, offsets)[1] if spans.hashes[at] else 0
 
 
 @kernel
@@ -88,9 +88,9 @@ def _number(
 ) -> tuple[int, int]:
     for at in range(len(tokens)):
         form = tokens[at]
-        if not form and spans.is_word[at] and 0 < spans.ends[at] - spans.starts[at] <= LONGEST_TOKEN:
+        if not form and spans.hashes[at] and spans.ends[at] - spans.starts[at] <= LONGEST_TOKEN:
             token = points[spans.starts[at] : spans.ends[at]]
-            slot, form = _probe(token, slots, letters, offsets)
+            slot, form = _probe(token, spans.hashes[at], slots, letters, offsets)
             if not form:
                 if size == len(counts) or offsets[size] + len(token) > len(letters):
                     return at, size
@@ -107,25 +107,18 @@ def _number(
 @inlined
 def _probe(
     token: NDArray[np.uint32],
+    hashed: np.uint64,
     slots: NDArray[np.uint32],
     letters: NDArray[np.uint32],
     offsets: NDArray[np.uint32],
 ) -> tuple[int, np.uint32]:
     """The slot that holds the token's form, and that; or the empty one where it belongs, and 0."""
-    slot = _hash(token) & (len(slots) - 1)
+    slot = int(np.int64(hashed >> np.uint64(36))) & (len(slots) - 1)
     while True:
         form = slots[slot]  # Read once, since another thread may fill it.
         if not form or _equal(token, letters[offsets[form] : offsets[form + 1]]):
             return slot, form
         slot = (slot + 1) & (len(slots) - 1)
-
-
-@inlined
-def _hash(token: NDArray[np.uint32]) -> int:
-    mixed = np.uint64(0)
-    for point in token:
-        mixed = (mixed + np.uint64(point)) * np.uint64(0x9E3779B97F4A7C15)
-    return int(np.int64(mixed >> np.uint64(36)))
 
 
 @inlined

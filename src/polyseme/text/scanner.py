@@ -18,6 +18,7 @@ _NOTHING, _HYPHEN, _SPACE, _SIGN, _AFTER_PERIOD, _AFTER_PERIOD_AND_SPACE, _NEW_S
     8
 )
 
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _S, _WWW = ord("s"), int.from_bytes(b"www")
 _APOSTROPHES, _VOWELS_AND_H = tuple(map(ord, "'’")), tuple(b"aeiouh")
 _AROUND_ADDRESSES, _IN_DOMAINS = tuple(b'"<>'), tuple(b".-")
@@ -27,22 +28,25 @@ _IN_DOTTED_NAMES, _AFTER_DOTTED_NAMES = tuple(b".-+"), tuple(b"@/")
 class Spans(NamedTuple):
     """Where each token lies in its text, in code points, and the bits of the bounds before it.
 
-    A token that is no word, such as a web address, is never learned or given a sense.
+    Its hash is that of its spelling, or 0 if it is no word, such as a web address, and so has no sense.
     """
 
     starts: NDArray[np.int64]
     ends: NDArray[np.int64]
     bounds: NDArray[np.uint32]
-    is_word: NDArray[np.bool_]
+    hashes: NDArray[np.uint64]
 
     def select(self, tokens: slice | NDArray[np.bool_]) -> Spans:
-        return Spans(self.starts[tokens], self.ends[tokens], self.bounds[tokens], self.is_word[tokens])
+        return Spans(self.starts[tokens], self.ends[tokens], self.bounds[tokens], self.hashes[tokens])
 
 
 def scan(points: Points, splitting: Splitting) -> Spans:
     most = len(points) // 2 + 1
     spans = Spans(
-        np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.uint32), np.ones(most, bool)
+        np.empty(most, np.int64),
+        np.empty(most, np.int64),
+        np.empty(most, np.uint32),
+        np.empty(most, np.uint64),
     )
     spans = spans.select(slice(_scan(points, kinds.character_classes(splitting), spans)))
     _mark_token_pairs(points, spans, False)
@@ -55,7 +59,8 @@ def spans_of_tokens(documents: Sequence[Sequence[str]], points: Points, pretoken
     ends = np.cumsum(lengths)
     bounds = np.zeros(len(lengths) + 1, np.uint32)
     bounds[[0, *itertools.accumulate(map(len, documents))]] = NEW_PASSAGE
-    spans = Spans(ends - lengths, ends, bounds[:-1], np.ones(len(ends), bool))
+    spans = Spans(ends - lengths, ends, bounds[:-1], np.empty(len(ends), np.uint64))
+    hash_tokens(points, spans, np.arange(len(ends)))
     _mark_token_pairs(points, spans, not pretokenized)
     return spans
 
@@ -65,11 +70,12 @@ def _scan(points: Points, classes: Classes, spans: Spans) -> int:
     found = at = 0
     gap = _NEW_PASSAGE
     while at < len(points):
-        kind = classes[points[at]]
+        kind = classes[points[np.uint64(at)]]  # An unsigned index spares the check for counting from the end.
         if kind <= kinds.DIGIT:
-            end = _word_end(points, classes, at)
+            end, spans.hashes[found] = _word_end(points, classes, at)
         else:
             end = _enclitic_end(points, classes, at) if kind == kinds.APOSTROPHE and gap <= _SPACE else 0
+            spans.hashes[found] = _hash(points, at, end)
         if not end:
             gap = _widen_gap(gap, kind)
             at += 1
@@ -80,7 +86,7 @@ def _scan(points: Points, classes: Classes, spans: Spans) -> int:
             end = _address_end(points, classes, start, at)
             if end:
                 found = _first_of_address(points, spans, found)
-                at, spans.ends[found], spans.is_word[found] = end, end, False
+                at, spans.ends[found], spans.hashes[found] = end, end, 0
             elif classes[points[at]] == kinds.PERIOD:
                 if _is_initial(points, classes, start, at):
                     at += 1
@@ -100,7 +106,7 @@ def _mark_token_pairs(points: Points, spans: Spans, has_periods: bool) -> None:
             if _packed(points, after, after + 1) == ord("n") and _is_in(
                 _packed(points, start, end), known.BEFORE_NOT
             ):
-                spans.is_word[token - 1] = False
+                spans.hashes[token - 1] = 0
         elif (
             has_periods
             and end > start
@@ -111,20 +117,44 @@ def _mark_token_pairs(points: Points, spans: Spans, has_periods: bool) -> None:
 
 
 @inlined
-def _word_end(points: Points, classes: Classes, start: int) -> int:
-    at = start
+def _word_end(points: Points, classes: Classes, start: int) -> tuple[int, np.uint64]:
+    """Also the word's hash, which costs least while its letters are at hand."""
+    at, mixed = start, np.uint64(0)
     while True:
-        while at < len(points) and classes[points[at]] <= kinds.MARK:
+        while at < len(points) and classes[points[np.uint64(at)]] <= kinds.MARK:
+            mixed = _mix(mixed, points[np.uint64(at)])
             at += 1
         if at + 1 >= len(points):
-            return at
-        kind = classes[points[at]]
-        if not _joins(classes[points[at - 1]], kind, classes[points[at + 1]]):
-            return at
+            return at, mixed
+        kind = classes[points[np.uint64(at)]]
+        if kind > kinds.PERIOD or not _joins(classes[points[at - 1]], kind, classes[points[at + 1]]):
+            return at, mixed
         cut = _clitic_cut(points, classes, start, at) if kind == kinds.APOSTROPHE else 0
         if cut:
-            return cut
+            return cut, _hash(points, start, cut)
+        mixed = _mix(mixed, points[at])
         at += 1
+
+
+@kernel
+def hash_tokens(points: Points, spans: Spans, tokens: NDArray[np.int64]) -> None:
+    for token in tokens:
+        spans.hashes[token] = _hash(points, spans.starts[token], spans.ends[token])
+
+
+@inlined
+def _hash(points: Points, start: int, end: int) -> np.uint64:
+    """A mended word has the hash of the whole one."""
+    mixed = np.uint64(0)
+    for at in range(start, end):
+        if points[at] != kinds.LINE_END_HYPHEN:
+            mixed = _mix(mixed, points[at])
+    return mixed
+
+
+@inlined
+def _mix(mixed: np.uint64, point: np.uint32) -> np.uint64:
+    return (mixed + np.uint64(point)) * _MULTIPLIER
 
 
 @inlined
@@ -213,7 +243,6 @@ def _first_of_address(points: Points, spans: Spans, token: int) -> int:
             and spans.starts[token] == spans.ends[token - 1] + 1
             and points[spans.ends[token - 1]] in _IN_DOTTED_NAMES
         ):
-            spans.is_word[token] = True  # The slot is used again.
             token -= 1
     return token
 

@@ -6,6 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.errors import InputError
+from polyseme.jit import kernel
+from polyseme.text.characters import Points
+from polyseme.text.scanner import Spans
 from polyseme.text.words import Words
 
 
@@ -24,6 +27,7 @@ _SCRIPTS = (
     _Script(0x3040, 0x309F, 6, 2),  # Hiragana
     _Script(0x3400, 0x9FFF, 6, 2),  # Han
 )
+_FIRST_LETTER, _SHORTEST_RUN = _SCRIPTS[0].first, min(script.shortest_run for script in _SCRIPTS)
 # Below this share of the words, such text is taken for quotations, and its runs are just unknown words.
 _LARGEST_SHARE = 0.1
 
@@ -40,10 +44,10 @@ class Unspaced(NamedTuple):
 def find_unspaced(words: Words, is_unknown: NDArray[np.bool_] | bool = True) -> Unspaced:
     """Only passages that are mostly runs count, so a name in its own script is no fault."""
     spans, total = words.spans, len(words.starts)
-    lasts = words.points[spans.ends - 1] if len(words.points) else spans.bounds[:0]
-    if lasts.max(initial=0) < _SCRIPTS[0].first:
+    if not _may_have_runs(words.points, spans):
         return Unspaced(0, total)
-    tokens = np.flatnonzero((lasts >= _SCRIPTS[0].first) & is_unknown)
+    lasts = words.points[spans.ends - 1]
+    tokens = np.flatnonzero((lasts >= _FIRST_LETTER) & is_unknown)
     lasts, lengths, hidden = lasts[tokens], spans.ends[tokens] - spans.starts[tokens], np.zeros(len(tokens))
     for script in _SCRIPTS:
         is_run = (lasts >= script.first) & (lasts <= script.last) & (lengths >= script.shortest_run)
@@ -55,6 +59,16 @@ def find_unspaced(words: Words, is_unknown: NDArray[np.bool_] | bool = True) -> 
         return Unspaced(0, total)
     count, first = int(hidden[runs].sum()), tokens[runs[0]]
     return Unspaced(count, total + count - len(runs), int(owners[runs[0]]), words.spelling(first, first)[:20])
+
+
+@kernel
+def _may_have_runs(points: Points, spans: Spans) -> bool:
+    """A quick first look, which spares most text the rest."""
+    count = 0
+    for token in range(len(spans.ends)):
+        end = spans.ends[token]
+        count += end - spans.starts[token] >= _SHORTEST_RUN and points[end - 1] >= _FIRST_LETTER
+    return count > 0
 
 
 class SegmentationCheck:

@@ -20,7 +20,7 @@ from polyseme.text.characters import (
     code_points,
     from_code_points,
 )
-from polyseme.text.scanner import Spans, scan, spans_of_tokens
+from polyseme.text.scanner import Spans, hash_tokens, scan, spans_of_tokens
 from polyseme.text.tokenizer import Document
 from polyseme.text.wrapping import find_lines, find_wraps, unwrap
 
@@ -71,6 +71,7 @@ class Words(NamedTuple):
         is_first[seconds] = False
         is_last = np.roll(is_first, -1)
         spans = self.spans.select(is_first)._replace(ends=self.spans.ends[is_last])
+        hash_tokens(self.points, spans, np.flatnonzero(~is_last[is_first]))
         cuts = np.cumulative_sum(is_first, include_initial=True)[self.cuts]
         return Words(self.points, spans, cuts, self.starts[is_first], self.ends[is_last])
 

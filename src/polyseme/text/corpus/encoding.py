@@ -91,7 +91,7 @@ class _Draft:
         spans, repeats = words.spans, int(np.count_nonzero(is_repeat))
         self._distinct += len(is_repeat) - repeats
         if repeats and self._distinct >= _FEWEST_TOKENS_TO_DROP_REPEATS:
-            spans.is_word[is_repeat], found.forms[is_repeat] = False, 0
+            spans.hashes[is_repeat] = found.forms[is_repeat] = 0
             self.repeated += repeats
         while True:
             tokens = self._table.number(words.points, spans, found)

@@ -21,14 +21,14 @@ def mend_by_own_words(words: Words) -> Words:
     halves = {
         second: words.spelling(second - 1, second).lower().split(chr(LINE_END_HYPHEN)) for second in seconds
     }
-    is_word = words.spans.is_word.copy()
-    is_word[words.after_line_end] = is_word[words.after_line_end - 1] = False
-    table = FormTable(len(is_word) + 1)
-    table.number(words.points, words.spans._replace(is_word=is_word))
+    hashes = words.spans.hashes.copy()
+    hashes[words.after_line_end] = hashes[words.after_line_end - 1] = 0
+    table = FormTable(len(hashes) + 1)
+    table.number(words.points, words.spans._replace(hashes=hashes))
     known = set(map(str.lower, table.forms()))
     whole = {second for second, pair in halves.items() if "".join(pair) in known}
     apart = {second for second, pair in halves.items() if second not in whole and known.issuperset(pair)}
-    is_common = len(seconds) >= _PRINTERS_RATE * len(is_word)
+    is_common = len(seconds) >= _PRINTERS_RATE * len(hashes)
     if len(whole) < len(apart) or not (is_common or 2 * len(whole) > len(seconds)):
         return words.joined(
             [

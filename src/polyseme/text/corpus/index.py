@@ -68,7 +68,7 @@ class Index:
         hashes = word_hashes(words.texts())
         passages_with, numbers = functools.cache(self._postings.passages), [np.empty(0, np.int64)]
         for first, last in itertools.pairwise(words.cuts.tolist()):
-            wanted = hashes[first:last][words.spans.is_word[first:last]].tolist()
+            wanted = hashes[first:last][words.spans.hashes[first:last] != 0].tolist()
             if not wanted:  # A token such as "," is a word only to a pretokenized model.
                 return self.blocks()
             numbers.append(functools.reduce(np.intersect1d, map(passages_with, wanted)))

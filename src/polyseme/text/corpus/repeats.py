@@ -7,9 +7,7 @@ from numpy.typing import NDArray
 
 from polyseme.jit import inlined, kernel
 from polyseme.limits import MOST_SENTENCES_REMEMBERED
-from polyseme.text.characters import LINE_END_HYPHEN, Points
 from polyseme.text.marks import STARTS_SENTENCE
-from polyseme.text.scanner import Spans
 from polyseme.text.words import Words
 
 type _Hashes = NDArray[np.uint64]
@@ -30,7 +28,7 @@ def hash_sentences(words: Words) -> Sentences:
     """By their words alone, so that neither wrapping nor spacing hides a copy."""
     firsts = np.flatnonzero(words.spans.bounds & STARTS_SENTENCE != 0)
     sentences = Sentences(np.empty(len(firsts), np.uint64), np.diff(firsts, append=len(words.starts)))
-    _hash(words.points, words.spans, sentences)
+    _hash(words.spans.hashes, sentences)
     return sentences
 
 
@@ -59,17 +57,13 @@ class RepeatFinder:
 
 
 @kernel
-def _hash(points: Points, spans: Spans, sentences: Sentences) -> None:
+def _hash(words: _Hashes, sentences: Sentences) -> None:
     token = 0
     for sentence in range(len(sentences.sizes)):
         mixed = np.uint64(0)
         for _ in range(sentences.sizes[sentence]):
-            word = np.uint64(0)
-            # Addresses are left out, since copies of a message differ in their tracking links.
-            for at in range(spans.starts[token], spans.ends[token] if spans.is_word[token] else 0):
-                if points[at] != LINE_END_HYPHEN:
-                    word = word * np.uint64(257) + np.uint64(points[at])
-            mixed = _mix(mixed, word)
+            # Addresses all hash to 0, which suits: copies of a message differ in their tracking links.
+            mixed = _mix(mixed, words[token])
             token += 1
         sentences.hashes[sentence] = mixed | np.uint64(1)  # 0 is an empty slot.
 

@@ -2,16 +2,12 @@
 
 import re
 from collections import Counter
-from typing import Literal
 
 from polyseme.errors import InputError, OptionError
 from polyseme.files import PathLike, codec_name, display_name, format_suffix
+from polyseme.text.readers import InputFormat
 from polyseme.text.readers.encodings import is_wide
 from polyseme.text.readers.records import field_position
-
-type InputFormat = Literal[
-    "text", "jsonl", "csv", "parquet", "html", "tei", "docx", "pdf", "conllu", "vertical", "mediawiki"
-]
 
 _SUFFIXES: dict[InputFormat, str] = {
     "text": ".txt .md .markdown",

@@ -8,6 +8,7 @@ from typing import get_args
 from polyseme.errors import OptionError
 from polyseme.extras import require_extra
 from polyseme.files import InputFile, PathLike, codec_name, first_bytes, open_bytes
+from polyseme.text.readers import InputFormat
 from polyseme.text.readers.delimited import table_rows
 from polyseme.text.readers.encodings import (
     Encoding,
@@ -16,7 +17,7 @@ from polyseme.text.readers.encodings import (
     is_misread_utf16,
     undecodable,
 )
-from polyseme.text.readers.formats import InputFormat, detect_format
+from polyseme.text.readers.formats import detect_format
 from polyseme.text.readers.records import Record, json_records
 lazy from polyseme.text.readers.docx import docx_paragraphs
 lazy from polyseme.text.readers.html import html_paragraphs
