@@ -64,3 +64,14 @@ def test_a_use_in_wrapped_text_has_its_own_line_and_its_paragraphs_context(induc
     examples = polyseme.concordance(induced, tmp_path, "otter")["otter#1"]
     (use,) = examples.random
     assert (examples.uses, use.source, use.left) == (1, "a.txt, line 4", "We walked a long way, and saw an ")
+
+
+def test_a_look_up_finds_whatever_tagging_does(model_of):
+    model = model_of({word: [[1, 0]] for word in ("c#", "well", "known", "parliament")})
+    for word, text in [
+        ("c#", ["in", "C#"]),
+        ("well", ["well's"]),
+        ("known", "A well-\nknown man."),
+        ("parliament", "Well known, and well-\nknown in parlia-\nment."),
+    ]:
+        assert polyseme.concordance(model, [text], word)[f"{word}#1"].uses == 1

@@ -145,11 +145,13 @@ def test_a_rebuild_spares_its_corpus_and_files_that_are_named_like_pages(induced
 # Rebuilds a site, and sends itself a signal just before its nth change to the file system.
 STOPPED_BUILD = """
 import itertools, os, sys
+from signal import SIGINT, default_int_handler, signal as handle
 from pathlib import Path
 from polyseme.explore.site_folder import SiteFolder
 
 folder, source, stop_at, signal = sys.argv[1:3] + list(map(int, sys.argv[3:]))
 steps, changes = itertools.count(), {"os.mkdir", "os.link", "os.symlink", "os.rename", "os.remove"}
+handle(SIGINT, default_int_handler)  # A background shell ignores it.
 site = SiteFolder(folder, [])
 sys.addaudithook(lambda name, _: name in changes and next(steps) == stop_at and os.kill(os.getpid(), signal))
 with site:

@@ -25,7 +25,9 @@ def either(request, induced):
 def dictionary(lines, tmp_path_factory):
     path = tmp_path_factory.mktemp("dictionary") / "d.tsv"
     path.write_text(
-        "".join(f"{lemma}\t{lemma}.1\triver1\n" for lemma in ("St. Louis", "ca", "s", "otter's den", "amp"))
+        "".join(
+            f"{lemma}\t{lemma}.1\triver1\n" for lemma in ("St. Louis", "ca", "s", "t", "otter's den", "amp")
+        )
     )
     return polyseme.train(lines[:500], inventory=path, vector_size=8, epochs=1, warm_epochs=1)
 
@@ -36,6 +38,7 @@ def dictionary(lines, tmp_path_factory):
         ("the bank's loan", "bank"),
         ("ＢＡＮＫ", "ＢＡＮＫ"),
         ("&quot;b&#97;nk&quot;", "b&#97;nk"),
+        ("\x1b[32mbank\x1b[0m", "bank"),
         ("a ba-\nnk", "ba-\nnk"),
     ],
 )
@@ -65,7 +68,7 @@ def test_a_phrase_with_a_possessive(dictionary):
 
 
 @pytest.mark.parametrize(
-    "text", ["ca n't", ["ca", "n't"], "he 's", "AT&amp;T", "https://ca.org/s", "ca@amp.org"]
+    "text", ["ca n't", ["ca", "n't"], "he 's", "R&amp;D", "https://ca.org/s", "ca@amp.org"]
 )
 def test_fragments_get_no_dictionary_sense(dictionary, text):
     assert {tag.sense for tag in dictionary.tag(text)} == {None} and dictionary.tag("ca")[0].sense == "ca.1"
@@ -92,4 +95,4 @@ def test_unsegmented_text_is_refused_by_tagging_and_when_it_is_half_of_a_corpus(
     ):
         with pytest.raises(InputError, match="segment it first"):
             call()
-    assert len(induced.tag("He went to the bank (中华人民共和国) there")) == 7
+    assert len(induced.tag("bank (中华人民共和国) there")) == 3

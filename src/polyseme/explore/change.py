@@ -136,7 +136,12 @@ class Changes:
         bar, names = _discovery_bar([found.p for found, _, _ in judged]), self._model.headwords.names
         words = [
             WordChange(
-                names[word], found.observed - found.control, found.control, found.p, found.p <= bar, *sizes
+                names[word],
+                round(found.observed - found.control, 12),
+                found.control,
+                found.p,
+                found.p <= bar,
+                *sizes,
             )
             for word, (found, *sizes) in zip(headwords, judged, strict=True)
         ]

@@ -76,7 +76,6 @@ def train(
         require_divisible(method, preset)
     local_rank, local_ranks = place_on_machine() if distributed else (0, 1)
     options.setdefault("workers", max(usable_cores() // local_ranks, 1))
-    opened = Corpus(corpus, encoding=encoding, text_field=text_field, input_format=input_format)
     if init_vectors is not None:
         blocks = read_vectors(init_vectors)
         first_block = next(blocks)
@@ -92,8 +91,9 @@ def train(
         if ranks.rank:
             output, resume, folder = None, False, folder if folder and folder.is_dir() else None
         if output is not None:
-            require_output(output, MODEL_FILE, [*opened.paths, inventory, annotated, init_vectors])
+            require_output(output, MODEL_FILE)
         checkpoints = Checkpoints(output, resume)
+        opened = Corpus(corpus, encoding=encoding, text_field=text_field, input_format=input_format)
         given, described = _read_knowledge(inventory, inventory_encoding, annotated)
 
         tokenizer = Tokenizer(bool(keep_case), bool(pretokenized))

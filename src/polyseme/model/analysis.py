@@ -43,7 +43,7 @@ class Analyser:
         return self._analyse(self.read(batch), batch, min_probability)
 
     def analyse_block(self, block: Block, min_probability: float) -> Analysis:
-        """A part of a long text is read with its margins, and gets the tags that it has in the whole."""
+        """A part of a long text is read with its margins, so that its ends have their context."""
         words = self._mended(split_block(block, self.tokenizer.pretokenized, with_margins=True))
         analysis = self._analyse(words, [passage.text for passage in block], min_probability)
         if part := block[0].part:

@@ -78,6 +78,8 @@ class SenseTable:
         """The matcher's entries. A stored table may have the senses of a form such as "ads" under another."""
         matcher, entries = self.matcher, self.matcher.find_many(spellings, tokenizer)
         for at, spelling in enumerate(spellings if self.is_tied else ()):
+            if spelling.isupper() or not spelling.isalpha():  # HMS is no plural.
+                continue
             if (stored := stored_spelling(spelling.lower())) != spelling.lower() and not self._is_listed(
                 entries[at]
             ):

@@ -18,7 +18,7 @@ CLITICS = frozenset([*(f"{word}'" for word in _ELIDED.split()), *(f"'{word}" for
 def without_clitics(spelling: str) -> str:
     """For a token that the scanner did not make: "bank" for "bank's", and "avocat" for "l'avocat"."""
     start, apostrophe, rest = spelling.partition("'")
-    if start + apostrophe in CLITICS and rest != "s":
+    if start + apostrophe in CLITICS and rest not in ("s", "t"):
         return rest
     return spelling if start in _CONTRACTING.split() else spelling.removesuffix("'s")
 

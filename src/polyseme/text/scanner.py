@@ -21,7 +21,7 @@ _NOTHING, _HYPHEN, _SPACE, _SIGN, _AFTER_PERIOD, _AFTER_PERIOD_AND_SPACE, _NEW_S
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _S, _WWW = ord("s"), int.from_bytes(b"www")
 _APOSTROPHES, _VOWELS_AND_H = tuple(map(ord, "'’")), tuple(b"aeiouh")
-_AROUND_ADDRESSES, _IN_DOMAINS = tuple(b'"<>'), tuple(b".-")
+_AROUND_ADDRESSES, _IN_DOMAINS = tuple(map(ord, '"<>—–')), tuple(b".-")
 _IN_DOTTED_NAMES, _AFTER_DOTTED_NAMES = tuple(b".-+"), tuple(b"@/")
 
 

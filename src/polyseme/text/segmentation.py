@@ -30,6 +30,8 @@ _SCRIPTS = (
 _FIRST_LETTER, _SHORTEST_RUN = _SCRIPTS[0].first, min(script.shortest_run for script in _SCRIPTS)
 # Below this share of the words, such text is taken for quotations, and its runs are just unknown words.
 _LARGEST_SHARE = 0.1
+# A passage is unsegmented if its runs hold this many words for each of its other words.
+_RUNS_PER_OTHER_WORD = 3
 
 
 class Unspaced(NamedTuple):
@@ -54,7 +56,8 @@ def find_unspaced(words: Words, is_unknown: NDArray[np.bool_] | bool = True) -> 
         hidden[is_run] = lengths[is_run] / script.letters_per_word
     owners, sizes = words.cuts.searchsorted(tokens, "right") - 1, np.diff(words.cuts)
     by_passage = np.bincount(owners, hidden, len(sizes))
-    runs = np.flatnonzero((hidden > 0) & (by_passage > sizes)[owners])
+    others = sizes - np.bincount(owners, hidden > 0, len(sizes))
+    runs = np.flatnonzero((hidden > 0) & (by_passage >= _RUNS_PER_OTHER_WORD * others)[owners])
     if not len(runs):
         return Unspaced(0, total)
     count, first = int(hidden[runs].sum()), tokens[runs[0]]

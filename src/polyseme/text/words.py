@@ -28,6 +28,7 @@ type _Numbers = NDArray[np.int64]
 
 # Scraped text is often escaped twice.
 _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _NONE = np.empty(0, np.int64)
 
 
@@ -113,7 +114,12 @@ def split_texts(texts: Sequence[str], splitting: Splitting, are_wrapped: Sequenc
     (np.fromiter(map(len, texts), np.int64, len(texts)) + 1).cumsum(out=origins[1:])
     if splitting == "running" and np.count_nonzero(points == ord("\n")) > len(texts):
         is_kept = _unwrap(points, origins, are_wrapped)
-    if splitting == "running" and "&" in text and (entities := list(_ENTITY.finditer(text))):
+    if splitting == "running" and (
+        entities := [
+            *_ENTITY.finditer(text if "&" in text else ""),
+            *_COLOUR.finditer(text if "\x1b" in text else ""),
+        ]
+    ):
         is_kept = _decode(entities, points, np.ones(len(points), bool) if is_kept is None else is_kept)
     points[origins[1:] - 1] = PASSAGE_SEPARATOR
     if is_kept is None or is_kept.all():
@@ -148,9 +154,11 @@ def _unwrap(points: Points, origins: _Numbers, are_wrapped: Sequence[bool]) -> N
 
 
 def _decode(entities: list[re.Match[str]], points: Points, is_kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Puts each entity's character in the place of its ampersand."""
+    """Puts each entity's character in the place of its ampersand, and drops a terminal's colour codes."""
     for entity in entities:
-        if len(character := html.unescape(f"&{entity[1]};")) == 1:
+        if entity.re is _COLOUR:
+            is_kept[entity.start() : entity.end()] = False
+        elif len(character := html.unescape(f"&{entity[1]};")) == 1:
             points[entity.start()] = ord(character)
             is_kept[entity.start() + 1 : entity.end()] = False
     return is_kept

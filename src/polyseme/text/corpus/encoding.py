@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from polyseme.files import PathLike
 from polyseme.outputs import writing
 from polyseme.progress import Progress, silent
+from polyseme.text.corpus.passages import Block, split_block
 from polyseme.text.corpus.reading import Corpus
 from polyseme.text.corpus.scanning import scan_blocks
 from polyseme.text.forms import FormTable, Found, keep_known
@@ -60,7 +61,7 @@ def encode(
         draft = _Draft(tokenizer, token_file, word_file)
         # Workers find the known forms. New forms are numbered here, in the text's order.
         for _, words, is_repeat, found in scan_blocks(
-            corpus.blocks(), tokenizer.pretokenized, draft.find, progress, workers
+            corpus.blocks(), draft.split, draft.find, progress, workers
         ):
             draft.add(words, is_repeat, found)
         draft.close_segment()
@@ -84,7 +85,10 @@ class _Draft:
         self._word_file = word_file
         self._table = FormTable(FORMS_PER_SEGMENT)
 
-    def find(self, words: Words) -> Found:
+    def split(self, block: Block) -> Words:
+        return split_block(block, self._tokenizer.pretokenized)
+
+    def find(self, words: Words, _: Words) -> Found:
         return self._table.find(words.points, words.spans)
 
     def add(self, words: Words, is_repeat: NDArray[np.bool_], found: Found) -> None:

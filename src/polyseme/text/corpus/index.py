@@ -91,12 +91,17 @@ class Index:
 
 def _write(corpus: Corpus, file: IO[bytes], workers: int | None, progress: Progress) -> Summary:
     writer, lookup = IndexWriter(file), Lookup(word_hashes)
+
+    def find(words: Words, unmended: Words) -> tuple[_Numbers, tuple[_Numbers, _Numbers]]:
+        return lookup.entries(words), _other_readings(unmended)
+
     postings, frames, firsts, totals = PostingsWriter(writer), [], [0], np.zeros(4, np.int64)
-    for block, words, is_repeat, hashes in scan_blocks(
-        corpus.blocks(), False, lookup.entries, progress, checked_workers(workers)
+    for block, words, is_repeat, (hashes, readings) in scan_blocks(
+        corpus.blocks(), _split, find, progress, checked_workers(workers)
     ):
         passages, is_posted = owners(words.cuts), (hashes >= 0) & ~is_repeat
         postings.add(hashes[is_posted], firsts[-1] + passages[is_posted])
+        postings.add(readings[0], firsts[-1] + readings[1])
         _mark_repeats(block, words, is_repeat, passages)
         frames.append(writer.write(encode_block(block)))
         firsts.append(firsts[-1] + len(block))
@@ -106,6 +111,22 @@ def _write(corpus: Corpus, file: IO[bytes], workers: int | None, progress: Progr
     summary = Summary(*totals.tolist())
     writer.finish(Directory(summary, frames, firsts, postings.segments))
     return summary
+
+
+def _split(block: Block) -> Words:
+    """As running text, whatever the model: a look-up splits its words in the same way."""
+    return split_texts(
+        [passage.text for passage in block], "running", [passage.origin.plain_text for passage in block]
+    )
+
+
+def _other_readings(words: Words) -> tuple[_Numbers, _Numbers]:
+    """Hashes and passages for each broken word, whole and in halves, since a model may read it either way."""
+    seconds = words.after_line_end.tolist()
+    spellings = [
+        words.spelling(*span) for at in seconds for span in ((at - 1, at - 1), (at - 1, at), (at, at))
+    ]
+    return word_hashes(spellings), np.repeat(words.cuts.searchsorted(seconds, "right") - 1, 3)
 
 
 def _mark_repeats(block: Block, words: Words, is_repeat: NDArray[np.bool_], passages: _Numbers) -> None:

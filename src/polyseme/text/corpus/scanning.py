@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from polyseme.parallel import map_in_order
 from polyseme.progress import Progress
 from polyseme.text.corpus.hyphenation import mend_by_own_words
-from polyseme.text.corpus.passages import Block, split_block
+from polyseme.text.corpus.passages import Block
 from polyseme.text.corpus.repeats import RepeatFinder, Sentences, hash_sentences
 from polyseme.text.segmentation import SegmentationCheck, Unspaced, find_unspaced
 from polyseme.text.words import Words
@@ -24,16 +24,16 @@ class Scanned[Found](NamedTuple):
 
 def scan_blocks[Found](
     blocks: Iterable[Block],
-    pretokenized: bool,
-    find: Callable[[Words], Found],
+    split: Callable[[Block], Words],
+    find: Callable[[Words, Words], Found],
     progress: Progress,
     workers: int,
 ) -> Iterator[Scanned[Found]]:
-    """`find` does any further work that needs no order, on the same threads."""
+    """`find` does further work that needs no order, on the same threads. It gets the unmended words too."""
 
     def prepare(block: Block) -> tuple[Block, Words, Sentences, Unspaced, Found]:
-        words = mend_by_own_words(split_block(block, pretokenized))
-        return block, words, hash_sentences(words), find_unspaced(words), find(words)
+        words = mend_by_own_words(unmended := split(block))
+        return block, words, hash_sentences(words), find_unspaced(words), find(words, unmended)
 
     repeats, segmentation, tokens = RepeatFinder(), SegmentationCheck(), 0
     for block, words, sentences, unspaced, found in map_in_order(prepare, blocks, workers):
