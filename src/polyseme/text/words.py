@@ -154,10 +154,10 @@ def _unwrap(points: Points, origins: _Numbers, are_wrapped: Sequence[bool]) -> N
 
 
 def _decode(entities: list[re.Match[str]], points: Points, is_kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Puts each entity's character in the place of its ampersand, and drops a terminal's colour codes."""
+    """Puts each entity's character in the place of its ampersand, and spaces for a terminal's colour codes."""
     for entity in entities:
         if entity.re is _COLOUR:
-            is_kept[entity.start() : entity.end()] = False
+            points[entity.start() : entity.end()] = ord(" ")
         elif len(character := html.unescape(f"&{entity[1]};")) == 1:
             points[entity.start()] = ord(character)
             is_kept[entity.start() + 1 : entity.end()] = False
