@@ -183,6 +183,6 @@ def test_a_run_survives_a_kill_and_then_ctrl_c(corpus_file, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["m", "unbroken"]
 
 
-def test_the_demo_tells_building_from_interpreting():
-    building, reading = (sentence["tags"][0]["sense"] for sentence in run_json("demo")["sentences"])
-    assert building and reading and building != reading
+def test_the_demo_tells_trade_from_thrift():
+    trade, thrift = (sentence["tags"][0]["sense"] for sentence in run_json("demo")["sentences"])
+    assert trade and thrift and trade != thrift

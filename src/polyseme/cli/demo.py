@@ -12,12 +12,12 @@ from polyseme.cli.progress import shown_progress
 from polyseme.cli.senses import describe_senses, print_senses
 from polyseme.extras import require_extra
 
-_WORDS = "construction", "economy", "civil", "security"
+_WORDS = "economy", "construction", "civil", "security"
 _WORD = _WORDS[0]
 _TAG_FIELDS = ("start", "end", "text", "sense", "probability")
 _SENTENCES = (
-    "The construction of the canal and the railroad will be completed next year.",
-    "Such a construction of the Constitution would defeat the plain meaning of the clause.",
+    "Our economy is growing, with new jobs and lower inflation.",
+    "The strictest economy in public expenditures is the duty of every department.",
 )
 
 

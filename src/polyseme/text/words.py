@@ -154,7 +154,7 @@ def _unwrap(points: Points, origins: _Numbers, are_wrapped: Sequence[bool]) -> N
 
 
 def _decode(entities: list[re.Match[str]], points: Points, is_kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Puts each entity's character in the place of its ampersand, and spaces for a terminal's colour codes."""
+    """Puts each entity's character in the place of its ampersand, and spaces for colour codes."""
     for entity in entities:
         if entity.re is _COLOUR:
             points[entity.start() : entity.end()] = ord(" ")

@@ -9,7 +9,7 @@ from commands import run, run_json
 
 import polyseme
 from polyseme import InputError
-from polyseme.text.corpus import passages, postings
+from polyseme.text.corpus import index_file, passages, postings
 from polyseme.text.corpus.encoding import encode
 from polyseme.text.corpus.index import Index
 from polyseme.text.corpus.reading import Corpus
@@ -37,6 +37,7 @@ def indexed(folder, monkeypatch):
     monkeypatch.setattr(passages, "BLOCK_SIZE", 1000)
     monkeypatch.setattr(postings, "TOKENS_PER_SEGMENT", 2000)
     monkeypatch.setattr(postings, "_POSTINGS_PER_FRAME", 50)
+    monkeypatch.setattr(index_file, "_PAGE_SIZE", 500)
     run("index", folder, "-o", folder / "all.corpus")
     return folder / "all.corpus"
 

@@ -17,7 +17,7 @@ from polyseme.machine import checked_workers
 from polyseme.outputs import OutputKind, replacing, require_output, writing
 from polyseme.progress import Progress, silent
 from polyseme.ragged import owners
-from polyseme.text.corpus.index_file import Directory, IndexFile, IndexWriter, Summary, encode_block
+from polyseme.text.corpus.index_file import IndexFile, IndexWriter, Summary
 from polyseme.text.corpus.passages import Block, gather
 from polyseme.text.corpus.postings import Postings, PostingsWriter, word_hashes
 from polyseme.text.corpus.reading import Corpus
@@ -72,17 +72,11 @@ class Index:
             if not wanted:  # A token such as "," is a word only to a pretokenized model.
                 return self.blocks()
             numbers.append(functools.reduce(np.intersect1d, map(passages_with, wanted)))
-        return gather(self._select(np.unique(np.concatenate(numbers))))
+        return gather(self._file.select(np.unique(np.concatenate(numbers))))
 
     def counts(self, words: Iterable[str]) -> _Numbers:
         """Whatever their case, and without the repeats."""
         return self._postings.counts(word_hashes(words))
-
-    def _select(self, passages: _Numbers) -> Iterator[Block]:
-        firsts = self._file.directory.firsts
-        for number, (start, end) in enumerate(itertools.pairwise(passages.searchsorted(firsts).tolist())):
-            if start < end:
-                yield self._file.block(number, (passages[start:end] - firsts[number]).tolist())
 
     @functools.cached_property
     def _postings(self) -> Postings:
@@ -95,21 +89,20 @@ def _write(corpus: Corpus, file: IO[bytes], workers: int | None, progress: Progr
     def find(words: Words, unmended: Words) -> tuple[_Numbers, tuple[_Numbers, _Numbers]]:
         return lookup.entries(words), _other_readings(unmended)
 
-    postings, frames, firsts, totals = PostingsWriter(writer), [], [0], np.zeros(4, np.int64)
+    postings, totals = PostingsWriter(writer), np.zeros(4, np.int64)
     for block, words, is_repeat, (hashes, readings) in scan_blocks(
         corpus.blocks(), _split, find, progress, checked_workers(workers)
     ):
         passages, is_posted = owners(words.cuts), (hashes >= 0) & ~is_repeat
-        postings.add(hashes[is_posted], firsts[-1] + passages[is_posted])
-        postings.add(readings[0], firsts[-1] + readings[1])
+        postings.add(hashes[is_posted], writer.passages + passages[is_posted])
+        postings.add(readings[0], writer.passages + readings[1])
         _mark_repeats(block, words, is_repeat, passages)
-        frames.append(writer.write(encode_block(block)))
-        firsts.append(firsts[-1] + len(block))
+        writer.write_block(block)
         documents = sum(passage.opens_document for passage in block)
         totals += np.array([documents, np.count_nonzero(np.diff(words.cuts)), len(hashes), is_repeat.sum()])
     postings.close_segment()
     summary = Summary(*totals.tolist())
-    writer.finish(Directory(summary, frames, firsts, postings.segments))
+    writer.finish(summary, postings.segments)
     return summary
 
 

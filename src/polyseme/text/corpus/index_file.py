@@ -1,15 +1,19 @@
 """The index file: frames of passages and of postings, each with a checksum, then a directory of them."""
 
+import itertools
 import json
 import struct
 import threading
 import weakref
+from array import array
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
 import msgspec
+import numpy as np
 import xxhash
+from numpy.typing import NDArray
 
 from polyseme.errors import InputError
 from polyseme.files import PathLike
@@ -18,6 +22,7 @@ from polyseme.text.readers.sources import INDEX_MAGIC
 
 FORMAT_VERSION = 1
 
+_PAGE_SIZE = 1 << 13  # In characters.
 _VERSION = struct.Struct("<I")
 _FOOTER = struct.Struct("<3Q")
 
@@ -44,12 +49,11 @@ class Summary(NamedTuple):
     repeated_tokens: int
 
 
-class Directory(msgspec.Struct):
-    """Block b has the passages from firsts[b] to firsts[b + 1]."""
+class _Directory(msgspec.Struct):
+    """`pages` is a table of uint64, with a row for each page: its Frame, its first passage and its block."""
 
     summary: Summary
-    blocks: list[Frame]
-    firsts: list[int]
+    pages: Frame
     segments: list[Segment]
 
 
@@ -68,12 +72,6 @@ class _Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
 
 _ROWS = msgspec.msgpack.Decoder(tuple[list[Origin], list[msgspec.Raw]])
 _ROW = msgspec.msgpack.Decoder(_Row)
-
-
-def encode_block(block: Block) -> bytes:
-    origins: dict[Origin, int] = {}
-    rows = [_as_row(passage, origins.setdefault(passage.origin, len(origins))) for passage in block]
-    return msgspec.msgpack.encode((list(origins), rows))
 
 
 def _as_row(passage: Passage, origin: int) -> _Row:
@@ -124,7 +122,8 @@ def _as_text(data: bytes) -> str:
 
 class IndexWriter:
     def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
+        self.passages = 0
+        self._file, self._pages = file, array("Q")
         self._offset = file.write(INDEX_MAGIC + _VERSION.pack(FORMAT_VERSION))
 
     def write(self, data: bytes) -> Frame:
@@ -132,7 +131,23 @@ class IndexWriter:
         self._offset += self._file.write(data)
         return frame
 
-    def finish(self, directory: Directory) -> None:
+    def write_block(self, block: Block) -> None:
+        """In pages, so that a look-up reads little beside the passages that it wants."""
+        number, start, size = self._pages[-1] + 1 if self._pages else 0, 0, 0
+        for end, passage in enumerate(block, 1):
+            size += len(passage.text) + 1
+            if size >= _PAGE_SIZE or end == len(block):
+                origins: dict[Origin, int] = {}
+                rows = [
+                    _as_row(one, origins.setdefault(one.origin, len(origins))) for one in block[start:end]
+                ]
+                frame = self.write(msgspec.msgpack.encode((list(origins), rows)))
+                self._pages.extend([*frame, self.passages + start, number])
+                start, size = end, 0
+        self.passages += len(block)
+
+    def finish(self, summary: Summary, segments: list[Segment]) -> None:
+        directory = _Directory(summary, self.write(np.array(self._pages, "<u8").tobytes()), segments)
         self._file.write(_FOOTER.pack(*self.write(msgspec.msgpack.encode(directory))))
         self._file.flush()
 
@@ -154,7 +169,9 @@ class IndexFile:
         if version < 1:
             raise self._damaged("it has no format version")
         footer = Frame(*_FOOTER.unpack(self._read_at(self._size - _FOOTER.size, _FOOTER.size)))
-        self.directory = msgspec.msgpack.decode(self.read(footer), type=Directory)
+        directory = msgspec.msgpack.decode(self.read(footer), type=_Directory)
+        self.segments = directory.segments
+        self._pages = np.frombuffer(self.read(directory.pages), "<u8").reshape(-1, 5)
 
     @classmethod
     def open(cls, path: PathLike) -> IndexFile:
@@ -168,18 +185,26 @@ class IndexFile:
             raise self._damaged("a checksum is wrong")
         return data
 
-    def block(self, number: int, wanted: Iterable[int] | None = None) -> Block:
-        """All its passages, or those at the `wanted` positions."""
-        origins, rows = _ROWS.decode(self.read(self.directory.blocks[number]))
-        chosen = rows if wanted is None else map(rows.__getitem__, wanted)
-        return [_as_passage(row, origins) for row in map(_ROW.decode, chosen)]
-
     def blocks(self) -> Iterator[Block]:
-        """Whoever reads all the passages has the rest of the file checked too."""
-        for segment in self.directory.segments:
+        """As they were written. Whoever reads all the passages has the rest of the file checked too."""
+        for segment in self.segments:
             for frame in segment.words, *segment.postings:
                 self.read(frame)
-        return map(self.block, range(len(self.directory.blocks)))
+        for _, pages in itertools.groupby(map(np.ndarray.tolist, self._pages), lambda page: page[4]):
+            yield [passage for page in pages for passage in self._page(page)]
+
+    def select(self, passages: NDArray[np.int64]) -> Iterator[Block]:
+        """The passages with those rising numbers, a page's at a time."""
+        firsts = self._pages[:, 3].astype(np.int64)
+        pages = firsts.searchsorted(passages, "right") - 1
+        wanted = zip(pages.tolist(), (passages - firsts[pages]).tolist(), strict=True)
+        for page, own in itertools.groupby(wanted, lambda pair: pair[0]):
+            yield self._page(self._pages[page].tolist(), (position for _, position in own))
+
+    def _page(self, page: list[int], wanted: Iterable[int] | None = None) -> Block:
+        origins, rows = _ROWS.decode(self.read(Frame(*page[:3])))
+        chosen = rows if wanted is None else map(rows.__getitem__, wanted)
+        return [_as_passage(row, origins) for row in map(_ROW.decode, chosen)]
 
     def _read_at(self, offset: int, size: int) -> bytes:
         with self._lock:

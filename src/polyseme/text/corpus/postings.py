@@ -70,7 +70,7 @@ class PostingsWriter:
 
 class Postings:
     def __init__(self, file: IndexFile) -> None:
-        self._file, self._segments = file, file.directory.segments
+        self._file, self._segments = file, file.segments
         self._words = [self._read(segment.words).reshape(3, -1) for segment in self._segments]
 
     def counts(self, hashes: _Numbers) -> _Numbers:
