@@ -169,7 +169,10 @@ class IndexFile:
         if version < 1:
             raise self._damaged("it has no format version")
         footer = Frame(*_FOOTER.unpack(self._read_at(self._size - _FOOTER.size, _FOOTER.size)))
-        directory = msgspec.msgpack.decode(self.read(footer), type=_Directory)
+        try:
+            directory = msgspec.msgpack.decode(self.read(footer), type=_Directory)
+        except msgspec.DecodeError:  # The file ends in a row of the table of pages, which is a Frame too.
+            raise self._damaged("it is cut short") from None
         self.segments = directory.segments
         self._pages = np.frombuffer(self.read(directory.pages), "<u8").reshape(-1, 5)
 
