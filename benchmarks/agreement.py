@@ -10,7 +10,7 @@ from sklearn.metrics.cluster import contingency_matrix
 
 import polyseme
 
-_FEWEST_USES, _MOST_USES, _MOST_AMBIGUOUS = 20, 500, 2000
+_MIN_USES, _MAX_USES, _MAX_AMBIGUOUS = 20, 500, 2000
 
 
 def main() -> None:
@@ -24,20 +24,22 @@ def main() -> None:
     order = np.random.default_rng(0).permutation(len(words))
     order = order[words[order].argsort(stable=True)]
     starts = words[order].searchsorted(np.arange(len(models[0]) + 1))
-    homes = np.array([models[1].sense_table.find(new) for new in polyseme.align(*models).mapping.values()])
+    assignments = np.array(
+        [models[1].sense_table.find(new) for new in polyseme.align(*models).mapping.values()]
+    )
     is_split = np.array([np.diff(model.sense_table.offsets) > 1 for model in models])
     scores = {}
-    for word in np.flatnonzero(is_split.any(axis=0) & (np.diff(starts) >= _FEWEST_USES)):
-        uses = order[starts[word] : starts[word + 1]][:_MOST_USES]
+    for word in np.flatnonzero(is_split.any(axis=0) & (np.diff(starts) >= _MIN_USES)):
+        uses = order[starts[word] : starts[word + 1]][:_MAX_USES]
         best = contingency_matrix(one[uses], other[uses]).max(axis=1).sum() / len(uses)
         scores[word] = (
             adjusted_rand_score(one[uses], other[uses]),
-            np.mean(homes[one[uses]] == other[uses]),
+            np.mean(assignments[one[uses]] == other[uses]),
             best,
         )
     sets = {
-        f"the first's {_MOST_AMBIGUOUS:,} most ambiguous": models[0].vocabulary.find(
-            dict(models[0].most_ambiguous(_MOST_AMBIGUOUS))
+        f"the first's {_MAX_AMBIGUOUS:,} most ambiguous": models[0].vocabulary.find(
+            dict(models[0].most_ambiguous(_MAX_AMBIGUOUS))
         ),
         "split by both": np.flatnonzero(is_split.all(axis=0)),
         "split by the first": np.flatnonzero(is_split[0]),

@@ -40,10 +40,10 @@ def senses(model: polyseme.SenseModel, folder: Path) -> dict[int, str]:
     for block, tags in model.tag_blocks(Corpus(folder).blocks()):
         for passage, first, last in zip(block, tags.cuts, tags.cuts[1:], strict=False):
             visible = np.cumsum([0, *(not character.isspace() for character in passage.text)])
-            places, rows = done + visible[tags.starts[first:last]], tags.senses[first:last]
+            positions, rows = done + visible[tags.starts[first:last]], tags.senses[first:last]
             found |= {
                 place: model.sense_ids[row]
-                for place, row in zip(places.tolist(), rows.tolist(), strict=True)
+                for place, row in zip(positions.tolist(), rows.tolist(), strict=True)
                 if row >= 0
             }
             done += int(visible[-1])

@@ -15,7 +15,7 @@ from polyseme.text.corpus.reading import Corpus
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
 
-_MOST_CONTROLS = 200
+_MAX_CONTROLS = 200
 _WORD = re.compile(r"\w+(?:['’]\w+)*")
 # For each word that is merged, its pseudo-word and the chance that a use is replaced.
 type Plan = dict[str, tuple[str, float]]
@@ -38,7 +38,7 @@ def plan_group(
     """Mixes pairs from 50:50 to 85:15, each as frequent as one of the controls."""
     counts, words, plan = vocabulary.counts, vocabulary.words, {}
     shuffled = random.permutation(ranks)
-    controls, parts = map(np.sort, np.split(shuffled, [min(_MOST_CONTROLS, len(ranks) // 2)]))
+    controls, parts = map(np.sort, np.split(shuffled, [min(_MAX_CONTROLS, len(ranks) // 2)]))
     for number, control in enumerate(controls[: len(parts) // 2]):
         share = random.uniform(0.5, 0.85)
         pair = parts[number], parts[len(parts) // 2 + number]

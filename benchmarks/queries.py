@@ -10,7 +10,7 @@ import numpy as np
 import peer
 
 import polyseme
-from polyseme.model.vector_files import read_vectors
+from polyseme.model.storage.vector_files import read_vectors
 
 _SINGLES, _BATCH = 100, 1000
 

@@ -12,7 +12,7 @@ from papers.systems import SYSTEMS
 
 import polyseme
 from polyseme.lexicon.sources import read_inventory
-from polyseme.outputs import replacing
+from polyseme.support.outputs import replacing
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -9,10 +9,11 @@ import torch
 from hypothesis import settings
 
 import polyseme
+from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
 from polyseme.model.provenance import Provenance
-from polyseme.model.selector import Selector, SelectorSettings, keyed_rows
 from polyseme.model.senses import SenseTable
-from polyseme.model.storage import ModelParts
+from polyseme.model.storage.model_file import ModelParts
+from polyseme.model.tagging.selector import Selector, keyed_rows
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
 
@@ -106,10 +107,10 @@ def model_of():
         padding = -vectors.shape[1] % 16
         keys = np.pad(vectors[: keyed_rows(offsets)], [(0, 0), (0, padding)])
         selector = Selector(
-            SelectorSettings(20, 0.9, temperature),
-            np.pad(means, [(0, 1), (0, padding)]),
+            CorpusEncoder(ContextWindow(20, 0.9), np.pad(means, [(0, 1), (0, padding)])),
             keys,
             np.zeros(len(keys), np.float32),
+            temperature,
         )
         senses = SenseTable(Vocabulary(list(table), sizes), offsets, np.ones(len(vectors), np.int64), vectors)
         provenance = Provenance("test", {}, [], 0, "", [], "", "")

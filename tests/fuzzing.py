@@ -21,9 +21,9 @@ import tiny_documents
 import tiny_wordnet
 
 import polyseme
-from polyseme import archive
 from polyseme.lexicon.sources import read_inventory
-from polyseme.model.vector_files import read_vectors
+from polyseme.model.storage.vector_files import read_vectors
+from polyseme.support import archive
 from polyseme.text.readers.reader import Reader
 
 FIXTURES = [

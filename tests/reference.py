@@ -21,10 +21,10 @@ def softmax(scores):
     return powers / powers.sum()
 
 
-def tile_step(inputs, outputs, input_rows, output_rows, positive, weight, rate, most_error=np.inf):
+def tile_step(inputs, outputs, input_rows, output_rows, positive, weight, rate, max_error=np.inf):
     old_inputs, old_outputs = inputs[input_rows], outputs[output_rows]
     errors = positive - weight * sigmoid(old_outputs @ old_inputs.T)
-    gradients = errors * rate * min(1, most_error / max(abs(errors).sum(), 1e-30))
+    gradients = errors * rate * min(1, max_error / max(abs(errors).sum(), 1e-30))
     np.add.at(inputs, input_rows, gradients.T @ old_outputs)
     np.add.at(outputs, output_rows, gradients @ old_inputs)
 
@@ -53,7 +53,7 @@ def skipgram(inputs, outputs, targets, tokens, objective, noise, rate, per_tile)
         weight = np.vstack([positive, objective.negative * positive.sum(axis=0)])
         rows = targets[first : first + per_tile], [*tokens & WORD, noise]
         tile_step(
-            inputs, outputs, *rows, np.pad(positive, [(0, 1), (0, 0)]), weight, rate, objective.most_error
+            inputs, outputs, *rows, np.pad(positive, [(0, 1), (0, 0)]), weight, rate, objective.max_error
         )
 
 
@@ -73,12 +73,12 @@ def context(tokens, at, features, reach, decay, padded=True):
 
 def neighbours(tokens, at, table):
     clauses, blocks = groups(tokens, AFTER_BREAK), np.split(table, 4)
-    places = [at - 1, at - 2, at + 1, at + 2]
+    positions = [at - 1, at - 2, at + 1, at + 2]
     return sum(
         block[min(tokens[place] & WORD, len(block) - 2)]
         if 0 <= place < len(tokens) and clauses[place] == clauses[at]
         else block[-1]
-        for block, place in zip(blocks, places, strict=True)
+        for block, place in zip(blocks, positions, strict=True)
     )
 
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 from commands import run_json
 
-from polyseme import machine
+from polyseme.support import machine
 
 _WITHOUT_EXTRAS = """
 import sys

@@ -1,7 +1,8 @@
 import pytest
 
 import polyseme
-from polyseme import InputError, OptionError, files
+from polyseme import InputError, OptionError
+from polyseme.support import files
 from polyseme.text import words
 from polyseme.text.readers.reader import Reader
 

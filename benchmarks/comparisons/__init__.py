@@ -2,7 +2,7 @@
 
 from comparisons import crp, huang, retrofit, unified
 from polyseme.methods.catalogue import Method
-from polyseme.methods.mssg import ClusteringConfig, MssgConfig
+from polyseme.methods.mssg.recipe import ClusteringConfig, MssgConfig
 
 COMPARISONS = {
     "huang": Method((ClusteringConfig, huang.train), is_sequential=True),

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from polyseme.jit import helper, kernel
+from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
 from polyseme.kernels.cpu.contexts import window_context
-from polyseme.kernels.cpu.muse import Muse, new_batch
-from polyseme.kernels.cpu.reinforcement import BOLTZMANN, Learner, explore
 from polyseme.kernels.cpu.sampling import subsample
-from polyseme.kernels.cpu.selection import Keys, find_ambiguous, score_senses, senses_of
-from polyseme.kernels.cpu.skipgram import (
+from polyseme.kernels.cpu.scoring import Candidates, find_ambiguous, score_senses, senses_of
+from polyseme.kernels.cpu.steps.muse import Muse, new_batch
+from polyseme.kernels.cpu.steps.muse_selector import BOLTZMANN, Learner, explore
+from polyseme.kernels.cpu.steps.skipgram import (
     TOKENS_PER_TILE,
     Embeddings,
     new_objective,
@@ -17,17 +17,19 @@ from polyseme.kernels.cpu.skipgram import (
     window_columns,
 )
 from polyseme.kernels.tables import new_table, take_rows
-from polyseme.methods.mssg import even_offsets
-from polyseme.methods.slots import Slots, frequent_words
-from polyseme.methods.word2vec import warm_start
-from polyseme.model.selector import Selector, SelectorSettings
+from polyseme.methods.mssg.recipe import even_offsets
+from polyseme.methods.shared.slots import Slots, frequent_words
+from polyseme.methods.word2vec.recipe import warm_start
+from polyseme.model.tagging.selector import Selector
+from polyseme.support.jit import helper, kernel
 from polyseme.training.passes import epochs_for
 
 # What a new sense weighs, beside the others' counts.
 _CONCENTRATION = 1.0
 _CLOSED, _BATCH_TOKENS = -100.0, 256
 # A sense's product with the window's sum is its log likelihood, and its bias is its log count.
-_SELECTOR = SelectorSettings(reach=5, decay=0.0, temperature=1.0)
+_WINDOW = ContextWindow(reach=5, decay=0.0)
+_TEMPERATURE = 1.0
 
 
 def train(trainer, config, start):
@@ -39,9 +41,9 @@ def train(trainer, config, start):
     outputs[:-1] = warm["outputs"]
     counts, biases = np.zeros(len(senses)), np.full(len(senses), _CLOSED, np.float32)
     biases[offsets[:-1]] = 0
-    selector = Keys(offsets, senses, inputs, biases, _SELECTOR.temperature)
+    selector = Candidates(offsets, senses, inputs, biases, _TEMPERATURE)
     model = Muse(
-        Embeddings(inputs, outputs), _SELECTOR.channel(outputs), selector, Learner(BOLTZMANN, 0.0, 0.0)
+        Embeddings(inputs, outputs), _WINDOW.pooling(outputs), selector, Learner(BOLTZMANN, 0.0, 0.0)
     )
     objective = new_objective(config.window, config.negative, config.sample, vocabulary.counts)
 
@@ -50,10 +52,12 @@ def train(trainer, config, start):
         batch = new_batch(_BATCH_TOKENS, model, config.max_senses)
         _train_chunk(tokens, model, counts, objective, scratch, batch, config.alpha * remaining)
 
-    epochs = config.epochs or epochs_for(trainer.corpus.tokens_read, fewest=1)
-    trainer.run_stage("crp", epochs, lambda: {"inputs": inputs, "outputs": outputs}, lambda arrays: step)
+    epochs = config.epochs or epochs_for(trainer.corpus.tokens_read, minimum=1)
+    trainer.run_stage(trainer.begin("crp", {"inputs": inputs, "outputs": outputs}), step, epochs)
     biases[counts == 0] = _CLOSED
-    learned = Slots(offsets, inputs, None, Selector(_SELECTOR, outputs, inputs, biases)).settle(trainer, size)
+    learned = Slots(
+        offsets, inputs, None, Selector(CorpusEncoder(_WINDOW, outputs), inputs, biases, _TEMPERATURE)
+    ).settle(trainer, size)
     return learned._replace(word_vectors=warm["inputs"][:, :size].copy())
 
 
@@ -62,8 +66,8 @@ def _train_chunk(tokens, model, counts, objective, scratch, batch, rate):
     kept = scratch.kept[: subsample(tokens, objective.sampler, scratch.random, scratch.kept)]
     for start in range(0, len(kept), len(batch.senses)):
         words = kept[start : start + len(batch.senses)]
-        for at in batch.places[: find_ambiguous(words, model.selector, batch.senses, batch.places)]:
-            window_context(words, at, model.channel.reach, model.channel, batch.contexts[0])
+        for at in batch.positions[: find_ambiguous(words, model.selector, batch.senses, batch.positions)]:
+            window_context(words, at, model.pooling.reach, model.pooling, batch.contexts[0])
             batch.senses[at] += _seat(words[at], model, counts, batch, scratch.random)
         train_windows(batch.senses[: len(words)], words, model.senses, objective, scratch, rate)
 

@@ -2,22 +2,24 @@
 
 import numpy as np
 
-from polyseme.jit import kernel
+from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
 from polyseme.kernels.cpu.contexts import window_context
 from polyseme.kernels.cpu.kmeans import fit_centroids, new_k_means
 from polyseme.kernels.tables import new_table, take_rows, unit
-from polyseme.methods.mssg import even_offsets
-from polyseme.methods.occurrences import sample_occurrences
-from polyseme.methods.retraining import retraining_step
-from polyseme.methods.slots import Slots
-from polyseme.methods.word2vec import warm_start
+from polyseme.methods.mssg.recipe import even_offsets
+from polyseme.methods.shared.occurrences import sample_occurrences
+from polyseme.methods.shared.retraining import retrain
+from polyseme.methods.shared.slots import Slots
+from polyseme.methods.word2vec.recipe import warm_start
 from polyseme.model.matcher import Matcher
-from polyseme.model.selector import Selector, SelectorSettings
+from polyseme.model.tagging.selector import Selector
+from polyseme.support.jit import kernel
 from polyseme.training.passes import epochs_for
 
 _WORDS_WITH_SENSES, _SENSES = 6000, 10
 _CONTEXTS_PER_WORD, _RESTARTS, _ROUNDS = 2000, 1, 10
-_SELECTOR = SelectorSettings(reach=5, decay=0.0, temperature=1.0, padded=False, rule="inverse-distance")
+_WINDOW = ContextWindow(reach=5, decay=0.0, padded=False)
+_TEMPERATURE = 1.0
 
 
 def train(trainer, config, start):
@@ -30,28 +32,33 @@ def train(trainer, config, start):
     features[:-1] = (
         unit(warm["inputs"] - warm["inputs"].mean(axis=0)) * -np.log(vocabulary.frequencies)[:, None]
     )
-    keys = _centroids(trainer, _SELECTOR.channel(features), frequent)
-    selector = Selector(_SELECTOR, features, keys, np.zeros(len(keys), np.float32))
+    keys = _centroids(trainer, _WINDOW.pooling(features), frequent)
+    selector = Selector(
+        CorpusEncoder(_WINDOW, features),
+        keys,
+        np.zeros(len(keys), np.float32),
+        _TEMPERATURE,
+        "inverse-distance",
+    )
 
     counts = (vocabulary.counts / np.diff(offsets))[words]
-    arrays = trainer.run_stage(
-        "huang",
-        config.epochs or epochs_for(trainer.corpus.tokens_read, fewest=1),
-        lambda: {name: take_rows(table, words) for name, table in warm.items()} | {"counts": counts},
-        lambda arrays: retraining_step(trainer, config, arrays, selector, Matcher.plain(vocabulary, offsets)),
+    arrays = trainer.begin(
+        "huang", {name: take_rows(table, words) for name, table in warm.items()} | {"counts": counts}
     )
+    epochs = config.epochs or epochs_for(trainer.corpus.tokens_read, minimum=1)
+    retrain(trainer, config, arrays, selector.among(Matcher.plain(vocabulary, offsets)), epochs)
     learned = Slots(offsets, arrays["inputs"], None, selector).settle(trainer, config.vector_size)
     return learned._replace(word_vectors=warm["inputs"][:, : config.vector_size].copy())
 
 
-def _centroids(trainer, channel, words):
+def _centroids(trainer, pooling, words):
     occurrences = sample_occurrences(trainer.corpus, words, _CONTEXTS_PER_WORD)
-    width = channel.features.shape[1]
+    width = pooling.features.shape[1]
     centroids = new_table(words * _SENSES, width)
 
     def cluster(word):
         contexts = new_table(len(occurrences.of(word)), width)
-        _read_windows(trainer.corpus.tokens, occurrences.of(word), channel, contexts)
+        _read_windows(trainer.corpus.tokens, occurrences.of(word), pooling, contexts)
         state = new_k_means(trainer.seed_for("centroids", word), contexts, _SENSES)
         fit_centroids(state, centroids[word * _SENSES :][:_SENSES], _RESTARTS, _ROUNDS)
 
@@ -60,6 +67,6 @@ def _centroids(trainer, channel, words):
 
 
 @kernel
-def _read_windows(tokens, places, channel, contexts):
-    for slot, place in enumerate(places):
-        window_context(tokens, place, channel.reach, channel, contexts[slot])
+def _read_windows(tokens, positions, pooling, contexts):
+    for slot, place in enumerate(positions):
+        window_context(tokens, place, pooling.reach, pooling, contexts[slot])

@@ -5,8 +5,8 @@ from scipy import sparse
 
 from comparisons.tied import gloss_selector, tied_model
 from polyseme.kernels.tables import unit, unpadded
-from polyseme.methods.linking import link_inventory
-from polyseme.methods.word2vec import warm_start
+from polyseme.methods.linking.link import link_inventory
+from polyseme.methods.word2vec.recipe import warm_start
 
 # Beside 1 for the sense's own word, and 1 for each synonym.
 _WEIGHTS = {"@": 0.5, "~": 0.5, "@i": 0.5, "~i": 0.5}

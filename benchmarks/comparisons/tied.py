@@ -2,16 +2,18 @@
 
 import numpy as np
 
+from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
 from polyseme.kernels.tables import new_table, unit
-from polyseme.methods.anchors import gloss_features
-from polyseme.methods.composers import Materials, compose
-from polyseme.methods.linking import labels_for
+from polyseme.methods.linking.anchors import gloss_features
+from polyseme.methods.linking.link import labels_for
 from polyseme.methods.recipe import Learned
-from polyseme.methods.slots import count_senses
-from polyseme.model.selector import Selector, SelectorSettings
+from polyseme.methods.shared.slots import count_senses
+from polyseme.methods.vmssg.composers import Materials, compose
 from polyseme.model.senses import SenseTable
+from polyseme.model.tagging.selector import Selector
 
-_SELECTOR = SelectorSettings(reach=10, decay=0.0, temperature=0.1, padded=False)
+_WINDOW = ContextWindow(reach=10, decay=0.0, padded=False)
+_TEMPERATURE = 0.1
 
 
 def gloss_selector(trainer, inventory, link, words):
@@ -21,7 +23,12 @@ def gloss_selector(trainer, inventory, link, words):
     keys[len(link.own_words) :] = unit(
         compose(trainer, "average", Materials(inventory, link, features[:-1]), 0)
     )
-    return Selector(_SELECTOR, features, keys, (link.matcher.senses < len(link.own_words)).astype(np.float32))
+    return Selector(
+        CorpusEncoder(_WINDOW, features),
+        keys,
+        (link.matcher.senses < len(link.own_words)).astype(np.float32),
+        _TEMPERATURE,
+    )
 
 
 def tied_model(trainer, inventory, link, words, senses, selector):

@@ -4,11 +4,11 @@ import numpy as np
 
 from comparisons.tied import gloss_selector, tied_model
 from polyseme.kernels.tables import take_rows, unpadded
-from polyseme.methods.composers import Materials, compose
-from polyseme.methods.linking import link_inventory
-from polyseme.methods.retraining import retraining_step
-from polyseme.methods.slots import count_senses
-from polyseme.methods.word2vec import warm_start
+from polyseme.methods.linking.link import link_inventory
+from polyseme.methods.shared.retraining import retrain
+from polyseme.methods.shared.slots import count_senses
+from polyseme.methods.vmssg.composers import Materials, compose
+from polyseme.methods.word2vec.recipe import warm_start
 from polyseme.training.passes import epochs_for
 
 
@@ -27,10 +27,7 @@ def train(trainer, config, start, inventory):
         outputs[lemmas < 0] = warm["outputs"].mean(axis=0)
         return {"inputs": inputs, "outputs": outputs, "counts": count_senses(trainer, selector, link.matcher)}
 
-    arrays = trainer.run_stage(
-        "unified-wsr",
-        config.epochs or epochs_for(trainer.corpus.tokens_read, fewest=1),
-        new_arrays,
-        lambda arrays: retraining_step(trainer, config, arrays, selector, link.matcher),
-    )
+    arrays = trainer.begin("unified-wsr", new_arrays())
+    epochs = config.epochs or epochs_for(trainer.corpus.tokens_read, minimum=1)
+    retrain(trainer, config, arrays, selector.among(link.matcher), epochs)
     return tied_model(trainer, inventory, link, words, unpadded(arrays["inputs"], size), selector)

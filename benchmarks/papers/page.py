@@ -8,7 +8,7 @@ from papers import claims, plot, published, tables
 from papers.results import Column, Result
 from papers.scoring import ON_WORDREP
 from papers.systems import OURS, WORD_VECTORS
-from polyseme.evaluation.effect import CLASSES
+from polyseme.evaluation.tasks.effect import CLASSES
 
 _TEMPLATE = Path(__file__).with_name("page.md")
 _IN_CONTEXT = Column("SCWS MaxSimC", "SCWS", "MaxSimC")

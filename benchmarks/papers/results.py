@@ -8,7 +8,7 @@ import msgspec
 from papers.systems import System
 from polyseme import Report
 from polyseme.evaluation.report import Estimate
-from polyseme.outputs import replacing
+from polyseme.support.outputs import replacing
 
 
 class Column(NamedTuple):

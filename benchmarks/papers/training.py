@@ -14,9 +14,10 @@ from comparisons import COMPARISONS
 import polyseme
 from papers.systems import System
 from polyseme.kernels.tables import take_rows
-from polyseme.methods import catalogue, word2vec
+from polyseme.methods import catalogue
 from polyseme.methods.config import Config
-from polyseme.outputs import replacing
+from polyseme.methods.word2vec import recipe as word2vec
+from polyseme.support.outputs import replacing
 
 _NOT_PART_OF_A_STAGE = ("workers", "min_count")
 

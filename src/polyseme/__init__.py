@@ -17,15 +17,15 @@ from polyseme.version import __version__
 lazy from polyseme.curation.alignment import Alignment, align
 lazy from polyseme.curation.curate import curate
 lazy from polyseme.evaluation.report import Report
-lazy from polyseme.evaluation.tasks import evaluate, evaluate_all
-lazy from polyseme.explore.change import Changes, measure_change
-lazy from polyseme.explore.concordances import concordance
-lazy from polyseme.explore.site import build_site
-lazy from polyseme.explore.uses import Use
+lazy from polyseme.evaluation.running import evaluate, evaluate_all
+lazy from polyseme.explore.change.ranking import Changes, measure_change
+lazy from polyseme.explore.concordance.examples import concordance
+lazy from polyseme.explore.concordance.uses import Use
+lazy from polyseme.explore.site.pages import build_site
 lazy from polyseme.methods.train import train
 lazy from polyseme.model.sense_model import SenseModel, load
 lazy from polyseme.model.senses import Sense
-lazy from polyseme.model.tags import Tag, TagArrays
+lazy from polyseme.model.tagging.tags import Tag, TagArrays
 lazy from polyseme.text.corpus.index import index
 
 __all__ = [

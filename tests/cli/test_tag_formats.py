@@ -15,7 +15,7 @@ from polyseme.cli.tag_formats import pieces
 from polyseme.cli.tag_formats.conllu import Conllu
 from polyseme.cli.tag_formats.json_lines import JsonLines
 from polyseme.cli.tag_formats.rows import into_rows
-from polyseme.model.tags import TagArrays
+from polyseme.model.tagging.tags import TagArrays
 from polyseme.text.corpus.passages import Origin, Passage
 
 

@@ -92,7 +92,7 @@ def test_a_huge_line_is_tagged_in_bounded_memory(induced_file, tmp_path, monkeyp
     (tmp_path / "a.txt").write_text("river1 bank " * 2_000_000)
     sizes = []
     monkeypatch.setattr(
-        sys.modules["polyseme.cli.tag"], "_show", lambda piece: sizes.append(piece.count(b"bank#"))
+        sys.modules["polyseme.cli.commands.tag"], "_show", lambda piece: sizes.append(piece.count(b"bank#"))
     )
     tracemalloc.start()
     run("tag", induced_file, tmp_path / "a.txt", "--workers=2")

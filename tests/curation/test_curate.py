@@ -4,8 +4,9 @@ import pytest
 from commands import run, run_json
 
 import polyseme
-from polyseme import InputError, ModelFileError, archive
-from polyseme.model import storage
+from polyseme import InputError, ModelFileError
+from polyseme.model.storage import model_file as storage
+from polyseme.support import archive
 
 TEXTS = [f"{one} bank {other} pen" for one in "wxyz" for other in "wxyz"]
 

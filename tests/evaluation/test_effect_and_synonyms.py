@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import polyseme
-from polyseme.evaluation import effect, synonyms
+from polyseme.evaluation.tasks import effect, synonyms
 
 
 @pytest.fixture

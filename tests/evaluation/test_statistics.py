@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
 
-from polyseme.evaluation import bootstrap, clustering, effect
+from polyseme.evaluation import bootstrap, clustering
+from polyseme.evaluation.tasks import effect
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 4)), min_size=1))

@@ -3,7 +3,7 @@ import planted
 import pytest
 
 import polyseme
-from polyseme.evaluation import pairs, scws
+from polyseme.evaluation.tasks import pairs, scws
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ import pytest
 from papers import published
 
 import polyseme
-from polyseme.evaluation import solver, wordrep
+from polyseme.evaluation import solver
+from polyseme.evaluation.tasks import wordrep
 
 
 def best_word(vectors, owners, question, excluded):
@@ -19,10 +20,10 @@ def best_word(vectors, owners, question, excluded):
 
 
 @pytest.mark.parametrize("most_senses", [1, 5])
-def test_the_solver_agrees_with_trying_everything(most_senses, monkeypatch):
+def test_the_solver_agrees_with_trying_everything(max_senses, monkeypatch):
     monkeypatch.setattr(solver, "_BARS_AT_ONCE", 200)
     random = np.random.default_rng(1)
-    sizes = random.integers(1, most_senses + 1, 300)
+    sizes = random.integers(1, max_senses + 1, 300)
     owners, vectors = np.arange(300).repeat(sizes), random.normal(size=(sizes.sum(), 6)).astype(np.float32)
     terms = np.array([random.choice(300, 3, replace=False) for _ in range(150)])
     best = [best_word(vectors, owners, three, three) for three in terms]

@@ -10,7 +10,7 @@ from commands import run, run_json
 from sklearn.metrics import mutual_info_score
 
 import polyseme
-from polyseme.explore.resampling import Cells, dependence, share_intervals
+from polyseme.explore.change.resampling import Cells, dependence, share_intervals
 
 RECORDS = planted.dated_records()
 

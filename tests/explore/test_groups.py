@@ -3,8 +3,8 @@ import datetime
 import pytest
 
 from polyseme import InputError, OptionError
-from polyseme.explore.groups import sort_into_groups
-from polyseme.explore.periods import checked_step
+from polyseme.explore.change.groups import sort_into_groups
+from polyseme.explore.change.periods import checked_step
 from polyseme.explore.reading import Reading
 
 

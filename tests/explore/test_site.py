@@ -11,8 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 
 import polyseme
 from polyseme import InputError, OutputError
-from polyseme.explore import site_folder
-from polyseme.explore.site_folder import page_name
+from polyseme.explore.site import folder as site_folder
+from polyseme.explore.site.folder import page_name
 
 HOSTILE = '"><script>document.title="ran"</script><img src=x onerror="document.title=1">'
 OFFLINE = [
@@ -147,7 +147,7 @@ STOPPED_BUILD = """
 import itertools, os, sys
 from signal import SIGINT, default_int_handler, signal as handle
 from pathlib import Path
-from polyseme.explore.site_folder import SiteFolder
+from polyseme.explore.site.folder import SiteFolder
 
 folder, source, stop_at, signal = sys.argv[1:3] + list(map(int, sys.argv[3:]))
 steps, changes = itertools.count(), {"os.mkdir", "os.link", "os.symlink", "os.rename", "os.remove"}

@@ -4,16 +4,17 @@ import numpy as np
 import pytest
 import reference
 
-from polyseme.kernels.cpu import reinforcement
-from polyseme.kernels.cpu.contexts import Channel
-from polyseme.kernels.cpu.mssg import Clusters, Mssg
-from polyseme.kernels.cpu.muse import Muse
+from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
+from polyseme.kernels.cpu.contexts import Pooling
 from polyseme.kernels.cpu.sampling import new_sampler
-from polyseme.kernels.cpu.selection import Keys
-from polyseme.kernels.cpu.skipgram import TOKENS_PER_TILE, Embeddings, Objective
+from polyseme.kernels.cpu.scoring import Candidates
+from polyseme.kernels.cpu.steps import muse_selector as reinforcement
+from polyseme.kernels.cpu.steps.mssg import Clusters, Mssg
+from polyseme.kernels.cpu.steps.muse import Muse
+from polyseme.kernels.cpu.steps.skipgram import TOKENS_PER_TILE, Embeddings, Objective
 from polyseme.kernels.tables import new_table, random_table, unit
 from polyseme.model.matcher import Matcher
-from polyseme.model.selector import Selector, SelectorSettings
+from polyseme.model.tagging.selector import Selector
 from polyseme.text.marks import BOUNDS, NEW_SENTENCE, WORD
 from polyseme.text.vocabulary import Vocabulary
 from polyseme.training.cpu import CpuBackend
@@ -38,11 +39,11 @@ def per_tile(backend, objective):
     return tile_shape(objective).tokens
 
 
-def plain_objective(window, negative, most_error=np.inf):
+def plain_objective(window, negative, max_error=np.inf):
     """It keeps every token, and all its noise is one row."""
     sampler = new_sampler(np.full(NOISE + 1, 1 / (NOISE + 1)), 0)
     sampler.noise_share[:], sampler.noise_alias[:] = 0, NOISE
-    return Objective(window, negative, sampler, most_error, 1e9)
+    return Objective(window, negative, sampler, max_error, 1e9)
 
 
 def new_embeddings(size=20):
@@ -73,9 +74,9 @@ def tokens_of(count, words=WORDS, bound_chance=0.15):
     ],
 )
 def test_skipgram_trains_each_pair_in_a_sentence_by_its_distance(
-    backend, count, window, negative, size, most_error
+    backend, count, window, negative, size, max_error
 ):
-    tokens, objective = tokens_of(count, NOISE, 0.5 / window), plain_objective(window, negative, most_error)
+    tokens, objective = tokens_of(count, NOISE, 0.5 / window), plain_objective(window, negative, max_error)
     embeddings, expected = new_embeddings(size)
     reference.skipgram(*expected, tokens & WORD, tokens, objective, NOISE, 0.01, per_tile(backend, objective))
     backend.skipgram(embeddings, objective, 0.02)(tokens, 1, 0.5)
@@ -148,7 +149,9 @@ def test_senses_are_chosen_and_retrained_by_their_contexts(backend, near, bound_
         np.linspace(0, 0.1, 9, dtype="f4"),
     )
     table = random_table(20, near, 0.5, 3) if near else None
-    chooser = Selector(SelectorSettings(40, 0.8, 1.0), features, keys, biases, table).among(matcher)
+    scorer = Selector(CorpusEncoder(ContextWindow(40, 0.8), features, table), keys, biases, 1.0).among(
+        matcher
+    )
     contexts = [
         [
             *reference.context(tokens, at, features, 40, 0.8),
@@ -157,11 +160,11 @@ def test_senses_are_chosen_and_retrained_by_their_contexts(backend, near, bound_
         for at in range(len(tokens))
     ]
     senses = matcher.senses[best_candidates(tokens, contexts, keys, matcher.senses, biases)]
-    assert backend.choosing(chooser)(tokens).tolist() == senses.tolist()
+    assert backend.choosing(scorer)(tokens).tolist() == senses.tolist()
     objective, (embeddings, expected) = plain_objective(3, 2), new_embeddings()
     tagged = (senses | tokens & BOUNDS).astype(np.uint32)
     reference.skipgram(*expected, senses, tagged, objective, NOISE, 0.01, per_tile(backend, objective))
-    backend.retraining(chooser, embeddings, objective, 0.01)(tokens, 1, 1.0)
+    backend.retraining(scorer, embeddings, objective, 0.01)(tokens, 1, 1.0)
     assert_trained(backend, embeddings, expected)
 
 
@@ -170,25 +173,27 @@ def test_mssg_moves_the_chosen_clusters_and_trains_their_senses(backend, anchori
     """The clusters are heavy, so it makes no odds whether they move after each token or after all."""
     entries, heads, listed = tokens_of(40), np.array([0, 1, 2, 3, 2]), np.array([0, 1, 2, 2, 3, 4, 5, 6, 7])
     words, objective = (heads[entries & WORD] | entries & BOUNDS).astype(np.uint32), plain_objective(3, 2)
-    selector = Keys(OFFSETS, listed, unit(random_table(8, 16, 1, 1)), np.linspace(0, 0.1, 9, dtype="f4"), 1.0)
+    selector = Candidates(
+        OFFSETS, listed, unit(random_table(8, 16, 1, 1)), np.linspace(0, 0.1, 9, dtype="f4"), 1.0
+    )
     clusters = Clusters(selector, np.linspace(400, 800, 8), random_table(8, 16, 0.2, 2), anchoring)
-    (embeddings, expected), channel = new_embeddings(), Channel(random_table(5, 16, 1, 5), 64, 0.8)
-    contexts = np.array([reference.context(words, at, *channel) for at in range(40)])
+    (embeddings, expected), pooling = new_embeddings(), Pooling(random_table(5, 16, 1, 5), 64, 0.8)
+    contexts = np.array([reference.context(words, at, *pooling) for at in range(40)])
     senses = listed[best_candidates(entries, contexts, selector.keys, listed, selector.biases)]
     sums, is_ambiguous = selector.keys * clusters.masses[:, None], np.diff(OFFSETS)[entries & WORD] > 1
     np.add.at(sums, senses[is_ambiguous], (contexts + anchoring * clusters.anchors[senses])[is_ambiguous])
     reference.skipgram(*expected, senses, words, objective, NOISE, 0.01, per_tile(backend, objective))
-    backend.mssg(Mssg(embeddings, channel, clusters, heads), objective, 0.01)(entries, 1, 1.0)
+    backend.mssg(Mssg(embeddings, pooling, clusters, heads), objective, 0.01)(entries, 1, 1.0)
     assert_trained(backend, [*embeddings, selector.keys], [*expected, unit(sums)])
     assert_trained(backend, [clusters.masses], [np.linalg.norm(sums, axis=1)], 1e-2)
 
 
 def new_muse(rule, temperature, rate, biases):
-    selector = Keys(
+    selector = Candidates(
         OFFSETS, np.arange(SENSES), random_table(SENSES, 16, 0.5, 3), np.array(biases, "f4"), temperature
     )
-    channel = Channel(random_table(6, 16, 1, 4), 64, 0.8)
-    return Muse(new_embeddings()[0], channel, selector, reinforcement.Learner(rule, 0.3, rate))
+    pooling = Pooling(random_table(6, 16, 1, 4), 64, 0.8)
+    return Muse(new_embeddings()[0], pooling, selector, reinforcement.Learner(rule, 0.3, rate))
 
 
 def rewarded_keys(muse, tokens, contexts, senses, rate):
@@ -219,7 +224,7 @@ def test_muse_rewards_its_choices_and_trains_them(backend, rule, monkeypatch):
     backend.muse(muse, objective, 0.02)(tokens, seed, 0.5)
     backend.fetch(muse.senses.inputs)
     senses = np.flatnonzero((muse.senses.inputs != before.senses.inputs).any(axis=1))[[1, 3, 2, 0]]
-    contexts = [reference.context(tokens, at, *muse.channel) for at in range(4)]
+    contexts = [reference.context(tokens, at, *muse.pooling) for at in range(4)]
     if rule == reinforcement.GREEDY:
         assert np.all(
             senses == best_candidates(tokens, contexts, before.selector.keys, np.arange(9), np.zeros(9))

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 import reference
 
-from polyseme.kernels.cpu.sampling import noise_chances
-from polyseme.kernels.cpu.skipgram import new_objective
+from polyseme.kernels.cpu.sampling import noise_probabilities
+from polyseme.kernels.cpu.steps.skipgram import new_objective
 
 pytest.importorskip("triton")
 from polyseme.kernels.cuda import windows
@@ -50,7 +50,7 @@ def test_no_kernel_unpacks_nested_tuples_which_triton_3_6_cannot_read():
 def largest_weight(chances, negative, more_programs=1):
     """After training at the worst: all the tiles in flight read their rows before any of them writes."""
     random, objective = np.random.default_rng(0), new_objective(5, negative, 0, chances)
-    tokens, columns, most_error = windows.tile_shape(objective)
+    tokens, columns, max_error = windows.tile_shape(objective)
     programs, span = more_programs * windows.programs_in_flight(objective, 10**7, 0.035), tokens + 10
     positive = np.pad(
         reference.pair_weights(np.zeros(span, np.uint32), 5)[:, 5:-5], [(0, columns - span), (0, 0)]
@@ -58,7 +58,7 @@ def largest_weight(chances, negative, more_programs=1):
     weight = positive.copy()
     weight[span:] = negative * positive.sum(axis=0) / (columns - span)
     inputs, outputs = random.uniform(-0.2, 0.2, (len(chances), 16)), np.zeros((len(chances), 16))
-    noise = noise_chances(objective.sampler)
+    noise = noise_probabilities(objective.sampler)
     for _ in range(150):
         words = random.choice(len(chances), (programs, span), p=chances / chances.sum())
         rows = (
@@ -67,7 +67,7 @@ def largest_weight(chances, negative, more_programs=1):
         )
         old_inputs, old_outputs = inputs[rows[0]], outputs[rows[1]]
         errors = positive - weight * reference.sigmoid((old_outputs @ old_inputs.mT).clip(-30, 30))
-        gradients = 0.035 * errors * np.minimum(1, most_error / abs(errors).sum((1, 2), keepdims=True))
+        gradients = 0.035 * errors * np.minimum(1, max_error / abs(errors).sum((1, 2), keepdims=True))
         np.add.at(inputs, rows[0], gradients.mT @ old_outputs)
         np.add.at(outputs, rows[1], gradients @ old_inputs)
     return max(abs(inputs).max(), abs(outputs).max())

@@ -20,23 +20,23 @@ def merged_in_numpy(sums, sizes, limits):
         lengths = np.sqrt(np.maximum(products.diagonal(), 0.02))
         cosines = products / np.outer(lengths, lengths) - 1e9 * np.eye(len(groups))
         one, other = np.unravel_index(cosines.argmax(), cosines.shape)
-        if counts.sum(axis=1).min() < limits.fewest_uses:
+        if counts.sum(axis=1).min() < limits.min_uses:
             one = counts.sum(axis=1).argmin()
             other = cosines[one].argmax()
-        elif cosines.max() < limits.highest_cosine and len(groups) <= limits.most_clusters:
+        elif cosines.max() < limits.highest_cosine and len(groups) <= limits.max_clusters:
             break
         groups[min(one, other)] += groups.pop(max(one, other))
     return sorted(map(sorted, groups))
 
 
 @given(st.integers(1, 9), st.floats(0, 120), st.floats(-0.5, 1), st.integers(1, 9), st.integers(0, 99))
-def test_agglomeration_matches_numpy(clusters, fewest, cosine, most, seed):
-    random, limits = np.random.default_rng(seed), Limits(fewest, cosine, most)
+def test_agglomeration_matches_numpy(clusters, minimum, cosine, most, seed):
+    random, limits = np.random.default_rng(seed), Limits(minimum, cosine, most)
     sizes = random.integers(3, 60, (clusters, 2))
     sums = (random.normal(size=(clusters, 1, 5)) + random.normal(size=(clusters, 2, 5))) * sizes[..., None]
-    products, homes = sums[:, 0] @ sums[:, 1].T, np.empty(clusters, np.int64)
-    left = agglomerate((products + products.T) / 2, sizes.copy(), limits, homes)
-    found = [np.flatnonzero(homes == home).tolist() for home in np.unique(homes)]
+    products, assignments = sums[:, 0] @ sums[:, 1].T, np.empty(clusters, np.int64)
+    left = agglomerate((products + products.T) / 2, sizes.copy(), limits, assignments)
+    found = [np.flatnonzero(assignments == home).tolist() for home in np.unique(assignments)]
     assert found == merged_in_numpy(sums, sizes, limits) and left == len(found)
 
 

@@ -1,11 +1,11 @@
 import numpy as np
 import reference
 
-from polyseme.kernels.cpu.contexts import Channel
-from polyseme.kernels.cpu.mssg import Clusters, Mssg, new_batch, train_mssg_as_published
+from polyseme.kernels.cpu.contexts import Pooling
 from polyseme.kernels.cpu.sampling import new_sampler
-from polyseme.kernels.cpu.selection import Keys
-from polyseme.kernels.cpu.skipgram import Embeddings, Objective, new_scratch
+from polyseme.kernels.cpu.scoring import Candidates
+from polyseme.kernels.cpu.steps.mssg import Clusters, Mssg, new_batch, train_mssg_as_published
+from polyseme.kernels.cpu.steps.skipgram import Embeddings, Objective, new_scratch
 from polyseme.kernels.tables import random_table, unit
 from polyseme.text.marks import WORD
 
@@ -25,7 +25,9 @@ def objective(window):
 
 
 def clusters():
-    keys = Keys(OFFSETS, SENSES, unit(random_table(8, 16, 1, 1)), np.linspace(0, 0.1, 9, dtype="f4"), 1.0)
+    keys = Candidates(
+        OFFSETS, SENSES, unit(random_table(8, 16, 1, 1)), np.linspace(0, 0.1, 9, dtype="f4"), 1.0
+    )
     return Clusters(keys, np.linspace(1, 3, 8), random_table(8, 16, 0.2, 2), 0.0)
 
 
@@ -41,7 +43,7 @@ def assign(entry, context, sums, start):
 def test_the_published_step_matches_algorithm_1():
     tokens = reference.random_tokens(np.random.default_rng(1), 40, 4)
     embeddings = Embeddings(random_table(8, 16, 0.3, 3), random_table(5, 16, 0.3, 4))
-    mssg = Mssg(embeddings, Channel(embeddings.outputs, 1, 0.0, False), clusters(), HEADS)
+    mssg = Mssg(embeddings, Pooling(embeddings.outputs, 1, 0.0, False), clusters(), HEADS)
     sums = mssg.clusters.selector.keys * mssg.clusters.masses[:, None]
     inputs, outputs = (table.astype(float) for table in embeddings)
     for at, near in enumerate(reference.pair_weights(tokens, 1) > 0):

@@ -3,7 +3,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polyseme.kernels.cpu.sampling import new_sampler, noise_chances, noise_row, subsample
+from polyseme.kernels.cpu.sampling import new_sampler, noise_probabilities, noise_row, subsample
 from polyseme.text.marks import BOUNDS, WORD
 
 draw = numba.njit(lambda sampler, random, count: [noise_row(sampler, random) for _ in range(count)])
@@ -13,7 +13,7 @@ thin = numba.njit(lambda *arguments: subsample(*arguments))
 @given(st.lists(st.integers(1, 10**6), min_size=1, max_size=60))
 def test_the_alias_table_is_exact(counts):
     frequencies = np.array(counts) / sum(counts)
-    chances = noise_chances(new_sampler(frequencies, 0))
+    chances = noise_probabilities(new_sampler(frequencies, 0))
     np.testing.assert_allclose(chances, frequencies**0.75 / (frequencies**0.75).sum(), atol=1e-6)
 
 

@@ -5,17 +5,17 @@ import reference
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polyseme.kernels.cpu import reinforcement
-from polyseme.kernels.cpu.contexts import Channel, split_context
-from polyseme.kernels.cpu.muse import Muse, new_batch
-from polyseme.kernels.cpu.muse_paper import train_muse_as_published
+from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
+from polyseme.kernels.cpu.contexts import Pooling, add_decayed
 from polyseme.kernels.cpu.sampling import new_sampler
-from polyseme.kernels.cpu.selection import Keys
-from polyseme.kernels.cpu.skipgram import Embeddings, Objective, new_scratch
-from polyseme.kernels.tables import new_table, random_table
-from polyseme.methods.context_space import ContextSpace
+from polyseme.kernels.cpu.scoring import Candidates
+from polyseme.kernels.cpu.steps import muse_selector as reinforcement
+from polyseme.kernels.cpu.steps.muse import Muse, new_batch
+from polyseme.kernels.cpu.steps.muse_paper import train_muse_as_published
+from polyseme.kernels.cpu.steps.skipgram import Embeddings, Objective, new_scratch
+from polyseme.kernels.tables import new_table, random_table, unit
 from polyseme.model.matcher import Matcher
-from polyseme.model.selector import Selector, SelectorSettings
+from polyseme.model.tagging.selector import Selector
 from polyseme.text.marks import WORD
 from polyseme.text.vocabulary import Vocabulary
 
@@ -29,19 +29,22 @@ SCORES = np.array([0.2, 0.5, -0.1], np.float32)
     st.sampled_from([0, 0.15]),
     st.integers(0, 99),
 )
-def test_selection_matches_numpy(channel, count, bound_chance, seed):
-    reach, decay, padded = channel
+def test_selection_matches_numpy(pooling, count, bound_chance, seed):
+    reach, decay, padded = pooling
     tokens = reference.random_tokens(np.random.default_rng(seed), count, 5, bound_chance)
     matcher = Matcher.plain(Vocabulary(list("abcde"), np.ones(5)), np.array([0, 3, 4, 6, 7, 8]))
     matcher.senses[:6] = [5, 0, 2, 3, 2, 1]  # Words may share senses.
     features, keys = random_table(6, 20, 1, 1), random_table(6, 20, 0.1, 2)
     biases = np.arange(6, dtype="f4") / 20
-    settings = SelectorSettings(reach, decay, 0.5, padded, "softmax" if padded else "inverse-distance")
-    places = np.flatnonzero(matcher.sizes(tokens) > 1)[:: 1 + count // 50].copy()
-    selection = Selector(settings, features, keys, biases).among(matcher).select(tokens, places)
-    for slot, at in enumerate(places):
+    encoder, rule = (
+        CorpusEncoder(ContextWindow(reach, decay, padded), features),
+        "softmax" if padded else "inverse-distance",
+    )
+    positions = np.flatnonzero(matcher.sizes(tokens) > 1)[:: 1 + count // 50].copy()
+    selection = Selector(encoder, keys, biases, 0.5, rule).among(matcher).select(tokens, positions)
+    for slot, at in enumerate(positions):
         candidates = np.arange(*matcher.offsets[tokens[at] & WORD :][:2])
-        context = reference.context(tokens, at, features, *channel)
+        context = reference.context(tokens, at, features, *pooling)
         scores = keys[matcher.senses[candidates]] @ context + biases[candidates]
         expected = reference.softmax(scores / 0.5 if padded else -np.log(1 - scores))
         np.testing.assert_allclose(
@@ -54,28 +57,29 @@ def test_selection_matches_numpy(channel, count, bound_chance, seed):
 def test_neighbours_match_numpy_in_selection_and_in_training(count, seed):
     tokens = reference.random_tokens(np.random.default_rng(seed), count, 5)
     matcher = Matcher.plain(Vocabulary(list("abcde"), np.ones(5)), np.arange(0, 11, 2))
-    space = ContextSpace(
-        SelectorSettings(99, 0.8, 1.0), random_table(6, 16, 1, 1), random_table(20, 16, 1, 2)
+    encoder = CorpusEncoder(ContextWindow(99, 0.8), random_table(6, 16, 1, 1), random_table(20, 16, 1, 2))
+    keys, positions = random_table(10, 32, 0.3, 3), np.arange(count)
+    selection = (
+        Selector(encoder, keys, np.zeros(10, np.float32), 1.0).among(matcher).select(tokens, positions)
     )
-    keys, places = random_table(10, 32, 0.3, 3), np.arange(count)
-    selection = space.selector(keys, np.zeros(10, np.float32)).among(matcher).select(tokens, places)
-    for at, found in enumerate(space.read(tokens, places)):
-        word, near = tokens[at] & WORD, reference.neighbours(tokens, at, space.neighbours)
-        context = np.concatenate([reference.context(tokens, at, space.features, 99, 0.8), near])
+    for at, found in enumerate(encoder.encode_samples(tokens, positions)):
+        word, near = tokens[at] & WORD, reference.neighbours(tokens, at, encoder.word_order)
+        context = np.concatenate([reference.context(tokens, at, encoder.features, 99, 0.8), near])
         expected = reference.softmax(keys[2 * word : 2 * word + 2] @ context)
         np.testing.assert_allclose(selection.probabilities[2 * at : 2 * at + 2], expected, atol=1e-4)
-        others = space.features * (np.arange(6) != word)[:, None]
+        others = encoder.features * (np.arange(6) != word)[:, None]
         np.testing.assert_allclose(found, [*reference.context(tokens, at, others, 99, 0.8), *near], atol=1e-4)
 
 
-split = numba.njit(lambda *arguments: split_context(*arguments))
+split = numba.njit(lambda *arguments: add_decayed(*arguments))
 
 
 @given(st.integers(0, 39), st.integers(0, 99))
 def test_clustering_reads_the_same_context_as_selection(at, seed):
     tokens, features = reference.random_tokens(np.random.default_rng(seed), 40, 5), random_table(6, 16, 1, 1)
-    context, halves = new_table(1, 16)[0], new_table(2, 16)
-    split(tokens, at, Channel(features, 40, 0.8), context, halves)
+    halves = new_table(2, 16)
+    split(tokens, at, Pooling(features, 40, 0.8), 0.8, -1, halves)
+    context = unit(halves.sum(axis=0))
     np.testing.assert_allclose(context, reference.context(tokens, at, features, 40, 0.8), atol=1e-5)
 
 
@@ -115,8 +119,8 @@ def test_the_published_step_matches_numpy():
     sampler.noise_share[:], sampler.noise_alias[:] = 0, 5
     muse = Muse(
         Embeddings(*tables[:2]),
-        Channel(tables[2], 1, 0.0),
-        Keys(np.arange(0, 7, 2), np.arange(6), tables[3], np.zeros(6, np.float32), 1.0),
+        Pooling(tables[2], 1, 0.0),
+        Candidates(np.arange(0, 7, 2), np.arange(6), tables[3], np.zeros(6, np.float32), 1.0),
         reinforcement.Learner(reinforcement.GREEDY, 0.0, 0.3),
     )
     train_muse_as_published(

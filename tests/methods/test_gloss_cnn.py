@@ -3,9 +3,9 @@ import pytest
 import torch
 from torch.nn import functional
 
-from polyseme.methods import gloss_cnn
-from polyseme.methods.glosses import Glosses
-from polyseme.progress import silent
+from polyseme.methods.linking.glosses import Glosses
+from polyseme.methods.vmssg import gloss_cnn
+from polyseme.support.progress import silent
 
 
 def test_features_and_gradients_match_a_plain_wide_convolution():
@@ -45,8 +45,8 @@ def test_adadelta_matches_pytorchs():
 
 def test_half_the_words_are_replaced():
     lengths = np.array([1, 2, 5, 8, 10**6])
-    cuts = np.cumulative_sum(lengths, include_initial=True)
-    glosses = Glosses(np.arange(cuts[-1]), cuts, np.empty(0))
+    offsets = np.cumulative_sum(lengths, include_initial=True)
+    glosses = Glosses(np.arange(offsets[-1]), offsets, np.empty(0))
     true, corrupted = gloss_cnn._with_corrupted(glosses, np.arange(5), np.random.default_rng(0)).view(
         2, 5, -1
     )

@@ -5,7 +5,7 @@ import planted
 import pytest
 
 import polyseme
-from polyseme.cli.demo import speeches_folder
+from polyseme.cli.commands.demo import speeches_folder
 
 
 def test_only_the_ambiguous_word_splits(induced):

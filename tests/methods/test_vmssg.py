@@ -8,8 +8,8 @@ import tiny_wordnet
 
 import polyseme
 from polyseme.lexicon.sources import read_inventory
-from polyseme.methods import composers
-from polyseme.methods.linking import link_inventory
+from polyseme.methods.linking.link import link_inventory
+from polyseme.methods.vmssg import composers
 from polyseme.text.corpus.encoding import encode
 from polyseme.text.corpus.reading import Corpus
 from polyseme.text.tokenizer import Tokenizer

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polyseme.model import search
+from polyseme.model.search import top_k as search
 
 
 @given(

@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import polyseme
-from polyseme import ModelFileError, archive, mapped_file, outputs
-from polyseme.model import storage
+from polyseme import ModelFileError
+from polyseme.model.storage import model_file as storage
+from polyseme.support import archive, mapped_file, outputs
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1" / "plain.polyseme"
 

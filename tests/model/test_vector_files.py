@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from polyseme import InputError, OutputError
-from polyseme.model.vector_files import read_vectors
+from polyseme.model.storage.vector_files import read_vectors
 
 ONE_TWO, THREE_FOUR = np.float32([1, 2]).tobytes(), np.float32([3, 4]).tobytes()
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 import polyseme
-from polyseme.kernels.cpu.skipgram import Embeddings, new_objective
+from polyseme.kernels.cpu.steps.skipgram import Embeddings, new_objective
 from polyseme.kernels.tables import random_table
 from polyseme.training import cpu, workers
 
@@ -67,7 +67,7 @@ def test_what_cannot_run_is_refused_before_reading(options, cause, monkeypatch, 
 @pytest.mark.parametrize("method", ["skipgram", "cbow"])
 def test_a_threads_copies_of_busy_rows_lose_no_update(method, monkeypatch):
     """Taken in turn, steps on copies must add up to the steps on the rows themselves."""
-    monkeypatch.setattr(cpu, "FEWEST_ROWS_WITH_COPIES", 0)
+    monkeypatch.setattr(cpu, "MIN_ROWS_WITH_COPIES", 0)
     tokens = np.minimum(np.random.default_rng(0).zipf(1.3, (6, 300)) - 1, 399).astype(np.uint32)
     objective, results = new_objective(5, 5, 0, np.bincount(tokens.ravel()) + 1), []
     for backend in (cpu.CpuBackend(1), cpu.CpuBackend(4)):

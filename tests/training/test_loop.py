@@ -5,7 +5,7 @@ import planted
 import pytest
 
 import polyseme
-from polyseme.progress import silent
+from polyseme.support.progress import silent
 from polyseme.text.corpus.encoding import encode
 from polyseme.text.corpus.reading import Corpus
 from polyseme.text.tokenizer import Tokenizer
@@ -83,9 +83,8 @@ def test_every_token_is_trained_each_epoch_with_all_workers_busy(line_length):
             together.wait()
         sizes.append(len(tokens))
 
-    Trainer(corpus, 4, 1, Checkpoints(None, False), silent, CpuBackend(4)).run_stage(
-        "test", 2, dict, lambda arrays: step, ()
-    )
+    trainer = Trainer(corpus, 4, 1, Checkpoints(None, False), silent, CpuBackend(4))
+    trainer.run_stage(trainer.begin("test", {}), step, 2, trained=())
     assert sum(sizes) == 2 * len(corpus.tokens)
     assert max(sizes) <= 2000
 

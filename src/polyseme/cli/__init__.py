@@ -9,21 +9,21 @@ from typing import Any
 
 import click
 
-from polyseme.cli.align import align
-from polyseme.cli.change import change
-from polyseme.cli.curate import curate
-from polyseme.cli.demo import demo
-from polyseme.cli.evaluate import evaluate
-from polyseme.cli.explore import explore
-from polyseme.cli.export import export
-from polyseme.cli.index import index
-from polyseme.cli.info import info
-from polyseme.cli.senses import senses
-from polyseme.cli.similar import similar
-from polyseme.cli.tag import tag
-from polyseme.cli.train import train
+from polyseme.cli.commands.align import align
+from polyseme.cli.commands.change import change
+from polyseme.cli.commands.curate import curate
+from polyseme.cli.commands.demo import demo
+from polyseme.cli.commands.evaluate import evaluate
+from polyseme.cli.commands.explore import explore
+from polyseme.cli.commands.export import export
+from polyseme.cli.commands.index import index
+from polyseme.cli.commands.info import info
+from polyseme.cli.commands.senses import senses
+from polyseme.cli.commands.similar import similar
+from polyseme.cli.commands.tag import tag
+from polyseme.cli.commands.train import train
 from polyseme.errors import PolysemeError
-from polyseme.inert import inert
+from polyseme.support.inert import inert
 from polyseme.version import __version__
 
 _INTERRUPTED = 130

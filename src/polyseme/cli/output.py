@@ -10,8 +10,8 @@ lazy from rich.cells import cell_len, set_cell_size
 lazy from rich.console import Console
 lazy from rich.table import Column, Table
 
-from polyseme.inert import inert
-lazy from polyseme.explore.uses import Use
+from polyseme.support.inert import inert
+lazy from polyseme.explore.concordance.uses import Use
 
 
 def print_json(value: Any) -> None:

@@ -9,7 +9,7 @@ import click
 lazy from rich import progress as rich
 lazy from rich.console import Console
 
-from polyseme.progress import Progress
+from polyseme.support.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 10
 

@@ -10,13 +10,13 @@ from polyseme.curation.edits import read_edits
 from polyseme.curation.gaps import Gap, find_gaps
 from polyseme.curation.pairing import Pairs, best_of_each, pair_senses
 from polyseme.errors import InputError
-from polyseme.files import PathLike
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.model.sense_model import SenseModel
-from polyseme.outputs import OutputKind
-from polyseme.sheets import csv_kind
+from polyseme.support.files import PathLike
+from polyseme.support.outputs import OutputKind
+from polyseme.support.sheets import csv_kind
 
-_ANCHORS, _FEWEST_ANCHORS = 20_000, 10
+_ANCHORS, _MIN_ANCHORS = 20_000, 10
 # Beside the logarithm of a distance. It settles close calls, and never outweighs a near copy.
 _COMMONNESS = 0.2
 
@@ -43,9 +43,12 @@ class Alignment:
         cosines = _cosines(old, new, pairs)
         scores = _commonness(new, pairs.others) - np.log(1.001 - cosines)
         scores[_same_ids(old, new, pairs)] += 100
-        self._homes, self._cosines = np.full(rows, -1), np.zeros(rows)
+        self._assignments, self._cosines = np.full(rows, -1), np.zeros(rows)
         best = best_of_each(pairs.ones, scores)
-        self._homes[pairs.ones[best]], self._cosines[pairs.ones[best]] = pairs.others[best], cosines[best]
+        self._assignments[pairs.ones[best]], self._cosines[pairs.ones[best]] = (
+            pairs.others[best],
+            cosines[best],
+        )
         rivalries = old.headwords.of_sense[pairs.ones[best]] * len(new.sense_table) + pairs.others[best]
         weights = scores[best] + _commonness(old, pairs.ones[best])
         self._is_mutual = np.zeros(rows, bool)
@@ -57,7 +60,7 @@ class Alignment:
     @functools.cached_property
     def matches(self) -> list[Match]:
         """One for each of the old model's senses."""
-        ids, columns = self._new.sense_ids, (self._homes, self._cosines, self._is_mutual)
+        ids, columns = self._new.sense_ids, (self._assignments, self._cosines, self._is_mutual)
         return [
             Match(old, ids[home], cosine, is_mutual) if home >= 0 else Match(old, None, None, False)
             for old, home, cosine, is_mutual in zip(
@@ -84,7 +87,7 @@ class Alignment:
 
     def carry_edits(self, path: PathLike, encoding: str = "utf-8") -> list[str]:
         """An edit file's lines, made fit for the new model. A doubtful one becomes a comment."""
-        return Carrier(self._old, self._new, self._homes, self._origins).carry(
+        return Carrier(self._old, self._new, self._assignments, self._origins).carry(
             list(read_edits(path, encoding))
         )
 
@@ -112,7 +115,7 @@ def _cosines(old: SenseModel, new: SenseModel, pairs: Pairs) -> Floats:
     """Once the spaces are turned to agree on their shared words."""
     words = new.vocabulary.find(map(new.tokenizer.normalise, old.vocabulary.words))
     shared = np.flatnonzero(words >= 0)[:_ANCHORS]
-    if len(shared) < min(_FEWEST_ANCHORS, len(words)):
+    if len(shared) < min(_MIN_ANCHORS, len(words)):
         raise InputError(f"the models share only {len(shared)} words, which is too few to compare them")
     anchors = unit(old.word_vectors[shared]), unit(new.word_vectors[words[shared]])
     old_mean, new_mean = (vectors.mean(axis=0) for vectors in anchors)

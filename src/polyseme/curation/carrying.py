@@ -9,10 +9,10 @@ from polyseme.curation.edits import Edit, EditError, parse
 from polyseme.curation.plan import Plan
 from polyseme.kernels.tables import Indices
 from polyseme.model.sense_model import SenseModel
-from polyseme.outputs import OutputKind, start_of
+from polyseme.support.outputs import OutputKind, start_of
 
 CHECK, _ALREADY_MERGED = "# check:", "# Already one sense:"
-_MOST_STRAYS = 0.2
+_MAX_STRAYS = 0.2
 
 
 def edit_file_kind(model: SenseModel) -> OutputKind:
@@ -32,11 +32,11 @@ def edit_file_kind(model: SenseModel) -> OutputKind:
 
 
 class Carrier(NamedTuple):
-    """`homes` has each old row's new one, and `origins` the old row that a new one split off from, or -1."""
+    """`assignments` has each old row's new one, and `origins` the old row that a new one split off from, or -1."""
 
     old: SenseModel
     new: SenseModel
-    homes: Indices
+    assignments: Indices
     origins: Indices
 
     def carry(self, edits: list[Edit]) -> list[str]:
@@ -54,23 +54,23 @@ class Carrier(NamedTuple):
     def _line(self, edit: Edit, rows: list[int], plan: Plan) -> str:
         for doubt in filter(None, (self._doubt(row, plan) for row in rows)):
             return f"{CHECK} {doubt}: {edit.line}"
-        senses = list(dict.fromkeys(map(self.new.sense_table.id_of, self.homes[rows].tolist())))
+        senses = list(dict.fromkeys(map(self.new.sense_table.id_of, self.assignments[rows].tolist())))
         if edit.verb == "merge" and len(senses) == 1:
             return f"{_ALREADY_MERGED} {edit.line}"
         return edit.about(senses)
 
     def _doubt(self, row: int, plan: Plan) -> str | None:
-        old, new, home = self.old.sense_table, self.new.sense_table, self.homes[row]
+        old, new, home = self.old.sense_table, self.new.sense_table, self.assignments[row]
         if home < 0:
             return f"the new model lacks the word of {old.id_of(row)}"
         headwords = self.old.headwords.of_sense
-        joined = np.flatnonzero((self.homes == home) & (headwords == headwords[row]))
-        others = joined[plan.homes[joined] != plan.homes[row]]
-        if old.counts[others].sum() > _MOST_STRAYS * old.counts[joined].sum():
+        joined = np.flatnonzero((self.assignments == home) & (headwords == headwords[row]))
+        others = joined[plan.assignments[joined] != plan.assignments[row]]
+        if old.counts[others].sum() > _MAX_STRAYS * old.counts[joined].sum():
             other = others[old.counts[others].argmax()]
             return f"{old.id_of(row)} and {old.id_of(other)} are both {new.id_of(home)}"
         parted = np.flatnonzero(self.origins == row)
-        if new.counts[parted].sum() > _MOST_STRAYS * new.counts[[*parted, home]].sum():
+        if new.counts[parted].sum() > _MAX_STRAYS * new.counts[[*parted, home]].sum():
             other = parted[new.counts[parted].argmax()]
             return f"{old.id_of(row)} has split into {new.id_of(home)} and {new.id_of(other)}"
         return None

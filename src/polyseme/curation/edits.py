@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from polyseme.errors import InputError
-from polyseme.files import PathLike, display_name, lines_of, open_text
+from polyseme.support.files import PathLike, display_name, lines_of, open_text
 
 _FORMS = {
     "name": "name SENSE NAME",

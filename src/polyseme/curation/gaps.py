@@ -6,12 +6,13 @@ import numpy as np
 from scipy import sparse
 
 from polyseme.curation.pairing import Pairs, best_of_each, pair_senses
+from polyseme.encoders.corpus.encoder import as_corpus_encoder
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.model.sense_model import SenseModel
-from polyseme.ragged import owners
+from polyseme.support.ragged import owners
 
 # Some glosses, such as those of numbers, are like no context. So a sibling must fit clearly better.
-_POOR_FIT, _LEAST_CONTRAST = 0.15, 0.2
+_POOR_FIT, _MIN_CONTRAST = 0.15, 0.2
 
 
 class Gap(NamedTuple):
@@ -33,7 +34,7 @@ def find_gaps(induced: SenseModel, linked: SenseModel) -> list[Gap]:
     contrasts, uses = best_of_word[headwords[senses]] - fits, table.counts[senses]
     shares = uses / np.bincount(headwords, table.counts)[headwords[senses]]
     clearness = contrasts * np.log1p(uses) * (1 if table.stabilities is None else table.stabilities[senses])
-    gaps = np.flatnonzero((fits < _POOR_FIT) & (contrasts >= _LEAST_CONTRAST) & (uses > 0))
+    gaps = np.flatnonzero((fits < _POOR_FIT) & (contrasts >= _MIN_CONTRAST) & (uses > 0))
     return [
         Gap(
             induced.sense_ids[senses[at]],
@@ -54,7 +55,8 @@ def _best_fits(induced: SenseModel, linked: SenseModel) -> tuple[Pairs, Floats]:
         return Pairs(pairs.ones[:0], pairs.others[:0]), np.empty(0, np.float32)
     rows, glosses = np.unique(pairs.others[is_asked], return_inverse=True)
     pairs = Pairs(pairs.ones[is_asked], glosses)
-    contexts = _gloss_contexts(induced, linked, rows, selector.features)
+    features = as_corpus_encoder(selector.encoder, "finding a dictionary's gaps").features
+    contexts = _gloss_contexts(induced, linked, rows, features)
     keys = selector.keys[:, : contexts.shape[1]]
     if selector.folding:
         keys, trained = np.zeros((len(induced.sense_table), keys.shape[1]), np.float32), keys

@@ -6,7 +6,7 @@ import numpy as np
 
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.sense_model import SenseModel
-from polyseme.ragged import runs
+from polyseme.support.ragged import runs
 
 _PAIRS_AT_ONCE = 1 << 13
 

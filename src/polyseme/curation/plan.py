@@ -7,13 +7,13 @@ import numpy as np
 from polyseme.curation.edits import Edit
 from polyseme.errors import UnknownKeyError
 from polyseme.model.sense_model import SenseModel
-from polyseme.ragged import owners
+from polyseme.support.ragged import owners
 
 DROPPED = -1
 
 
 class Plan:
-    """Each row goes to the row in `homes`. `ids` and `glosses` are by home.
+    """Each row goes to the row in `assignments`. `ids` and `glosses` are by home.
 
     An id in the file means the model's sense of that id, or else the one that an earlier line gave that name.
     """
@@ -21,7 +21,7 @@ class Plan:
     def __init__(self, model: SenseModel, edits: Iterable[Edit]) -> None:
         self._model = model
         self._table = model.sense_table
-        self.homes = np.arange(len(self._table))
+        self.assignments = np.arange(len(self._table))
         self._given: dict[str, int] = {}
         self._texts: dict[str, list[tuple[int, str, Edit]]] = {"name": [], "gloss": []}
         self._drops: dict[int, Edit] = {}
@@ -46,8 +46,8 @@ class Plan:
         elif edit.verb and (rows := [row for row in rows if row not in self._drops]):
             if edit.verb == "merge":
                 self._require_siblings(rows, edit)
-            moved = np.flatnonzero(np.isin(self.homes, self.homes[rows]))
-            self.homes[moved] = self.homes[rows[0]] if edit.verb == "merge" else DROPPED
+            moved = np.flatnonzero(np.isin(self.assignments, self.assignments[rows]))
+            self.assignments[moved] = self.assignments[rows[0]] if edit.verb == "merge" else DROPPED
             self._drops |= dict.fromkeys(moved.tolist() if edit.verb == "drop" else (), edit)
         return named
 
@@ -66,7 +66,7 @@ class Plan:
         return row
 
     def _require_siblings(self, rows: list[int], edit: Edit) -> None:
-        members = np.flatnonzero(np.isin(self.homes, self.homes[rows])).tolist()
+        members = np.flatnonzero(np.isin(self.assignments, self.assignments[rows])).tolist()
         parts_of_speech = set(map(self._table.pos_of, members)) - {None}
         if len(set(self._model.headwords.of_sense[rows])) > 1 or len(parts_of_speech) > 1:
             raise edit.error("only senses of one word and one part of speech can be merged")
@@ -74,7 +74,7 @@ class Plan:
     def _by_home(self, verb: str) -> dict[int, str]:
         texts: dict[int, str] = {}
         for row, text, edit in self._texts[verb]:
-            home = int(self.homes[row])
+            home = int(self.assignments[row])
             if home != DROPPED and texts.setdefault(home, text) != text:
                 raise edit.error(f"this sense already has the {verb} {texts[home]!r}; keep one of the two")
         return texts
@@ -82,16 +82,16 @@ class Plan:
     def _require_distinct_ids(self) -> None:
         holders: dict[str, int] = {}
         for row, new_id, edit in self._texts["name"]:
-            home, other = int(self.homes[row]), self._table.find(new_id)
+            home, other = int(self.assignments[row]), self._table.find(new_id)
             # A merged sense's old id still stands for the sense that took it in.
-            keeper = DROPPED if other is None else int(self.homes[other])
+            keeper = DROPPED if other is None else int(self.assignments[other])
             is_taken = keeper not in (DROPPED, home) and keeper not in self.ids
             if home != DROPPED and (is_taken or holders.setdefault(new_id, home) != home):
                 raise edit.error(f"another sense is called {new_id}; merge them, or choose another name")
 
     def _require_a_sense_for_each_word(self) -> None:
         matcher, words = self._table.matcher, self._table.vocabulary.words
-        left = np.bincount(owners(matcher.offsets), self.homes[matcher.senses] != DROPPED)[: len(words)]
+        left = np.bincount(owners(matcher.offsets), self.assignments[matcher.senses] != DROPPED)[: len(words)]
         if not left.all():
             word = int(left.argmin())
             edit = self._drops[int(matcher.candidates(word)[-1])]

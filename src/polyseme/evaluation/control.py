@@ -5,8 +5,8 @@ Similarity in context rewards any use of the context, so a sense model's score m
 
 import numpy as np
 
+from polyseme.encoders.corpus.features import frequency_weights
 from polyseme.kernels.tables import Floats, unit
-from polyseme.methods.features import frequency_weights
 from polyseme.model.sense_model import SenseModel
 from polyseme.text.words import split_words
 

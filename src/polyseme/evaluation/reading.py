@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from polyseme.errors import InputError
-from polyseme.files import PathLike, open_text
+from polyseme.support.files import PathLike, open_text
 from polyseme.text.readers.delimited import split_cells
 
 

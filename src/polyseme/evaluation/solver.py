@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from polyseme import ragged
 from polyseme.evaluation.bootstrap import Mask
 from polyseme.kernels.cpu.analogy import Bars, Block, set_bars, strike_out
 from polyseme.kernels.tables import Floats, Indices, lengths, new_table
 from polyseme.model.sense_model import SenseModel
+from polyseme.support import ragged
 
 # As in gensim, only the commonest words are asked about or offered as answers.
 _WORDS = 300_000

@@ -5,15 +5,15 @@ import re
 import numpy as np
 
 from polyseme.errors import OptionError
-from polyseme.files import PathLike
 from polyseme.kernels.tables import Floats
 from polyseme.lexicon.sources import read_inventory
-from polyseme.methods.linking import labels_for
+from polyseme.methods.linking.link import labels_for
 from polyseme.model.provenance import Provenance
 from polyseme.model.sense_model import SenseModel
 from polyseme.model.senses import SenseTable
-from polyseme.model.storage import ModelParts
-from polyseme.model.vector_files import read_vectors
+from polyseme.model.storage.model_file import ModelParts
+from polyseme.model.storage.vector_files import read_vectors
+from polyseme.support.files import PathLike
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
 

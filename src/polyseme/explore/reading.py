@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Indices
 from polyseme.model.sense_model import SenseModel
-from polyseme.model.tags import TagArrays
-from polyseme.progress import Progress, silent
-from polyseme.ragged import owners
+from polyseme.model.tagging.tags import TagArrays
+from polyseme.support.progress import Progress, silent
+from polyseme.support.ragged import owners
 from polyseme.text.corpus.index import Index
 from polyseme.text.corpus.passages import Block, Passage
 from polyseme.text.corpus.reading import Corpus

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from polyseme.inert import inert
+from polyseme.support.inert import inert
 
 # Okabe and Ito's colours, which colour-blind readers tell apart. Each also has a shape of its own.
 _COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c6bd8", "#8a8a8a"

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.errors import MissingExtraError, OptionError
-from polyseme.ragged import owners, ranks
+from polyseme.support.ragged import owners, ranks
 lazy from polyseme.model.sense_model import SenseModel, load
-lazy from polyseme.model.tags import TagArrays
+lazy from polyseme.model.tagging.tags import TagArrays
 
 try:
     from spacy.attrs import IDX, LENGTH
@@ -113,9 +113,9 @@ def _annotate(docs: list[Doc], tags: TagArrays, ids: tuple[str, ...], by_tokens:
             doc.user_data.update(zip(keys, values[start:end], strict=True))
 
 
-def _end_to_end(places: NDArray[np.int64], cuts: NDArray[np.int64]) -> NDArray[np.int64]:
+def _end_to_end(positions: NDArray[np.int64], offsets: NDArray[np.int64]) -> NDArray[np.int64]:
     """Places that rise through a whole batch."""
-    return places if len(cuts) == 2 else places + (owners(cuts) << 32)
+    return positions if len(offsets) == 2 else positions + (owners(offsets) << 32)
 
 
 @Language.factory(  # type: ignore[untyped-decorator]

@@ -11,7 +11,7 @@ type Tokens = NDArray[np.uint32]
 
 FLOATS_PER_LINE = 16
 # A table of neighbours has a block of rows for each of the two places on each side of a word.
-NEIGHBOUR_PLACES = 4
+WORD_ORDER_SLOTS = 4
 
 
 def round_up(number: int, multiple: int) -> int:

@@ -11,9 +11,9 @@ from xml.etree.ElementTree import Element
 import msgspec
 
 from polyseme.errors import InputError
-from polyseme.files import PathLike, format_suffix, open_bytes, open_text
 from polyseme.lexicon.inventory import Inventory
 from polyseme.lexicon.wordnet import ADJECTIVE_MARKER
+from polyseme.support.files import PathLike, format_suffix, open_bytes, open_text
 from polyseme.text.readers.sources import files_under
 
 

@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 
 lazy import pooch
 
-from polyseme.downloads import downloaded
 from polyseme.errors import InputError
-from polyseme.outputs import replacing, writing
+from polyseme.lexicon.fetching import downloaded
+from polyseme.support.outputs import replacing, writing
 
 URL = "https://wordnetcode.princeton.edu/3.0/WordNet-3.0.tar.bz2"
 SHA256 = "6c492d0c7b4a40e7674d088191d3aa11f373bb1da60762e098b8ee2dda96ef22"

@@ -13,9 +13,9 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from polyseme.errors import InputError
-from polyseme.files import open_bytes
 from polyseme.lexicon.inventory import Inventory, ListedSense, Relations, Synset, part_of_speech, precedence
 from polyseme.lexicon.omw import linked_to_princeton
+from polyseme.support.files import open_bytes
 
 _BYTES_SNIFFED = 1 << 14
 _ROOT_ELEMENT = re.compile(rb"[^\w<]*(?:<[?!].*?)?<LexicalResource", re.DOTALL)

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from polyseme.errors import InputError
-from polyseme.files import file_name
 from polyseme.lexicon.download import default_wordnet
 from polyseme.lexicon.inventory import Inventory, ListedSense, Relations, Synset, part_of_speech
 from polyseme.lexicon.wordnet import read_wordnet
+from polyseme.support.files import file_name
 
 # A synset, the row's language if given, its kind, and the other cells.
 _ROW = re.compile(r"\s*(\d{8})-([nvasr]) *\t *(?:([a-z-]{2,3}):)?([\w:]+)\s*\t(.*)", re.IGNORECASE)
@@ -21,7 +21,7 @@ _LINES_SNIFFED = 20
 # These stand for a meaning that the language has no word for.
 _GAPS = ("GAP!", "PSEUDOGAP!")
 # Real files have a few offsets that no WordNet has. Another version lacks far more.
-_MOST_STRAY_SHARE = 0.02
+_MAX_STRAY_SHARE = 0.02
 
 
 def is_omw(lines: Sequence[str]) -> bool:
@@ -79,7 +79,7 @@ def linked_to_princeton(inventory: Inventory, path: Path) -> Inventory:
     }
     # Offsets from 80000000 up are kept for the synsets that a language adds.
     strays = sum(offset not in originals and offset < "8" for offset in offsets.values())
-    if strays > _MOST_STRAY_SHARE * len(offsets):
+    if strays > _MAX_STRAY_SHARE * len(offsets):
         raise InputError(
             f"{path} names synsets by the offsets of Princeton's WordNet 3.0, and {folder} lacks {strays:,} "
             "of them; set WNSEARCHDIR to Princeton's or NLTK's copy of 3.0, since Debian's offsets differ"

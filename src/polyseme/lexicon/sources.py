@@ -9,14 +9,14 @@ from collections import Counter
 from pathlib import Path
 
 from polyseme.errors import InputError
-from polyseme.files import PathLike, format_suffix, lines_of, open_bytes, open_text
 from polyseme.lexicon.download import default_wordnet
 from polyseme.lexicon.inventory import Inventory
 from polyseme.lexicon.lmf import is_lmf, read_lmf
 from polyseme.lexicon.omw import is_omw, read_omw
 from polyseme.lexicon.table import read_table
 from polyseme.lexicon.wordnet import holds_wordnet, read_wordnet
-from polyseme.limits import MOST_LISTED_SENSES
+from polyseme.support.files import PathLike, format_suffix, lines_of, open_bytes, open_text
+from polyseme.support.limits import MAX_LISTED_SENSES
 
 _TAR_SUFFIXES = (".tar", ".tgz", ".txz", ".tbz", ".tbz2")
 # A package of WN-LMF is a folder, a collection is a folder of those, and an archive holds either.
@@ -36,9 +36,9 @@ def read_inventory(source: PathLike, encoding: str = "utf-8") -> Inventory:
     if len({sense.id for sense in inventory.senses}) < len(inventory.senses):
         raise InputError(f"{path} uses one id for several senses; give each sense its own")
     ((lemma, senses),) = Counter(sense.lemma for sense in inventory.senses).most_common(1)
-    if senses > MOST_LISTED_SENSES:
+    if senses > MAX_LISTED_SENSES:
         raise InputError(
-            f"{path} gives {lemma!r:.60} {senses:,} senses, and the limit is {MOST_LISTED_SENSES:,}; "
+            f"{path} gives {lemma!r:.60} {senses:,} senses, and the limit is {MAX_LISTED_SENSES:,}; "
             "check that the right column holds the lemmas"
         )
     return inventory

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from polyseme.errors import InputError
-from polyseme.files import file_name
 from polyseme.lexicon.inventory import Inventory, ListedSense, Synset, part_of_speech
+from polyseme.support.files import file_name
 from polyseme.text.readers.delimited import named_rows
 
 # In the order that a file without a header has them, each with the names that a header may use.

@@ -3,9 +3,17 @@
 from typing import NamedTuple
 
 from polyseme.errors import OptionError
-from polyseme.methods import induced, linked, mssg, mssg_paper, muse, muse_paper, vmssg, vmssg_paper, word2vec
 from polyseme.methods.config import Config
+from polyseme.methods.induced import recipe as induced
+from polyseme.methods.linked import recipe as linked
+from polyseme.methods.mssg import paper as mssg_paper
+from polyseme.methods.mssg import recipe as mssg
+from polyseme.methods.muse import paper as muse_paper
+from polyseme.methods.muse import recipe as muse
 from polyseme.methods.recipe import Recipe
+from polyseme.methods.vmssg import paper as vmssg_paper
+from polyseme.methods.vmssg import recipe as vmssg
+from polyseme.methods.word2vec import recipe as word2vec
 
 type Preset = tuple[type[Config], Recipe]
 

@@ -8,14 +8,14 @@ import numpy as np
 from msgspec import Meta
 
 from polyseme.errors import OptionError
-from polyseme.limits import LARGEST_VECTOR_SIZE, MOST_INDUCED_SENSES
-from polyseme.machine import usable_cores
+from polyseme.support.limits import LARGEST_VECTOR_SIZE, MAX_INDUCED_SENSES
+from polyseme.support.machine import usable_cores
 
 type Epochs = Annotated[int, Meta(ge=1, le=10_000)]
 type Negative = Annotated[int, Meta(ge=1, le=1_000)]
 type MinCount = Annotated[int, Meta(ge=0)]
 type Sample = Annotated[float, Meta(ge=0, le=1e15)]
-type SenseCount = Annotated[int, Meta(ge=1, le=MOST_INDUCED_SENSES)]
+type SenseCount = Annotated[int, Meta(ge=1, le=MAX_INDUCED_SENSES)]
 type SplitCount = Annotated[int, Meta(ge=1)]
 type PriorWeight = Annotated[float, Meta(ge=0, le=10)]
 type Rate = Annotated[float, Meta(gt=0, le=1_000)]

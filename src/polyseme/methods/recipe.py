@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from polyseme.kernels.tables import Floats
-from polyseme.model.selector import Selector
 from polyseme.model.senses import SenseTable
+from polyseme.model.tagging.selector import Selector
 
 
 class Learned(NamedTuple):

@@ -11,20 +11,20 @@ import xxhash
 from threadpoolctl import threadpool_limits
 
 from polyseme.errors import OptionError
-from polyseme.extras import require_extra
-from polyseme.files import PathLike, file_name
 from polyseme.lexicon.annotated import read_annotated, with_tag_counts
 from polyseme.lexicon.sources import read_inventory
-from polyseme.machine import usable_cores
 from polyseme.methods.catalogue import look_up, require_divisible
 from polyseme.methods.config import make_config
-from polyseme.methods.start_vectors import match_vectors
+from polyseme.methods.shared.start_vectors import match_vectors
 from polyseme.model.provenance import Provenance
 from polyseme.model.sense_model import SenseModel
-from polyseme.model.storage import MODEL_FILE, ModelParts
-from polyseme.model.vector_files import read_vectors
-from polyseme.outputs import require_output
-from polyseme.progress import Progress, silent
+from polyseme.model.storage.model_file import MODEL_FILE, ModelParts
+from polyseme.model.storage.vector_files import read_vectors
+from polyseme.support.extras import require_extra
+from polyseme.support.files import PathLike, file_name
+from polyseme.support.machine import usable_cores
+from polyseme.support.outputs import require_output
+from polyseme.support.progress import Progress, silent
 from polyseme.text.corpus.encoding import encode
 from polyseme.text.corpus.reading import Corpus
 from polyseme.text.readers import InputFormat

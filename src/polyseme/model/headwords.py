@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Indices
 from polyseme.model.senses import SenseTable
-from polyseme.ragged import owners
+from polyseme.support.ragged import owners
 from polyseme.text.tokenizer import Tokenizer
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Indices, Tokens, read_only
-from polyseme.ragged import sizes_of
+from polyseme.support.ragged import sizes_of
 from polyseme.text.closed_classes import CLITICS, without_clitics
 from polyseme.text.marks import BOUNDS, WORD
 from polyseme.text.tokenizer import Tokenizer, plain_letters
@@ -96,8 +96,8 @@ class Matcher:
         entries, firsts = self._match(
             words.spans.bounds | np.maximum(found, 0).astype(np.uint32), self._has_senses
         )
-        units = np.searchsorted(firsts, words.cuts)
-        unknown = np.searchsorted(np.flatnonzero(found < 0), words.cuts)
+        units = np.searchsorted(firsts, words.offsets)
+        unknown = np.searchsorted(np.flatnonzero(found < 0), words.offsets)
         is_whole = (np.diff(units) == 1) & (np.diff(unknown) == 0)
         result = np.full(len(phrases), -1)
         result[is_whole] = entries[units[:-1][is_whole]] & WORD

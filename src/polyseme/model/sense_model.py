@@ -3,33 +3,35 @@
 import functools
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 lazy from gensim.models import KeyedVectors
 
+from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
+from polyseme.encoders.protocol import Encoder
 from polyseme.errors import ModelFileError, OptionError
-from polyseme.files import PathLike
-from polyseme.kernels.tables import Floats
-from polyseme.machine import checked_workers
-from polyseme.model.ambiguity import ambiguity
-from polyseme.model.export import ExportFormat, ExportKeys, export_vectors, keyed_vectors
+from polyseme.kernels.tables import Floats, new_table
 from polyseme.model.headwords import Headwords, find_headwords
-from polyseme.model.hub import download, is_hub_name
-from polyseme.model.keys import KeyResolver
-from polyseme.model.neighbours import Nearest, Neighbours, checked_topn
-from polyseme.model.search import top_rows
+from polyseme.model.search.ambiguity import ambiguity
+from polyseme.model.search.neighbours import Nearest, Neighbours, checked_topn
+from polyseme.model.search.terms import TermResolver
+from polyseme.model.search.top_k import top_rows
 from polyseme.model.senses import Sense, SenseTable
-from polyseme.model.storage import ModelParts, read_model, write_model
-from polyseme.model.tags import Tag, TagArrays
-from polyseme.parallel import map_in_order
+from polyseme.model.storage.export import ExportFormat, ExportKeys, export_vectors, keyed_vectors
+from polyseme.model.storage.hub import download, is_hub_name
+from polyseme.model.storage.model_file import ModelParts, read_model, write_model
+from polyseme.model.tagging.tags import Tag, TagArrays
+from polyseme.support.files import PathLike
+from polyseme.support.machine import checked_workers
+from polyseme.support.parallel import map_in_order
 from polyseme.text.readers.sources import batches, checked_document, require_not_a_table
 from polyseme.text.tokenizer import Document
-lazy from polyseme.model.analysis import Analyser, Analysis
-lazy from polyseme.model.tagging import Tagger
-lazy from polyseme.model.targeting import Disambiguator
+lazy from polyseme.model.tagging.analysis import Analyser, Analysis
+lazy from polyseme.model.tagging.tagger import Tagger
+lazy from polyseme.model.tagging.targeting import Disambiguator
 lazy from polyseme.text.corpus.passages import Block
 lazy from polyseme.text.segmentation import SegmentationCheck
 
@@ -53,7 +55,7 @@ class SenseModel:
         self.vocabulary = parts.senses.vocabulary
         self.tokenizer = parts.tokenizer
         self.provenance = parts.provenance
-        self._resolver = KeyResolver(parts.senses, parts.tokenizer)
+        self._resolver = TermResolver(parts.senses, parts.tokenizer)
         self.neighbours = Neighbours(parts.word_vectors, parts.senses)
         # Queries hand out views of these, which must not be a way to change the model.
         parts.word_vectors.flags.writeable = parts.senses.vectors.flags.writeable = False
@@ -76,7 +78,7 @@ class SenseModel:
         return self.parts.senses.vectors
 
     @property
-    def resolver(self) -> KeyResolver:
+    def resolver(self) -> TermResolver:
         self._require_unchanged()
         return self._resolver
 
@@ -219,6 +221,10 @@ class SenseModel:
                 segmentation.add(analysis.unspaced, f"{block[analysis.unspaced.passage].where()},")
                 yield block, analysis.tags
 
+    def embed_uses(self, texts: Sequence[str], starts: Sequence[int]) -> Floats:
+        """The encoder's vector for the use at each text's `start`."""
+        return self._analyser.embed(self._encoder, texts, starts)
+
     @functools.cached_property
     def sense_ids(self) -> tuple[str, ...]:
         """The id of each row of `sense_vectors`."""
@@ -256,6 +262,15 @@ class SenseModel:
 
         documents = batches(map(checked_document, texts), batch_size)
         return _segmented(map_in_order(analyse, documents, checked_workers(workers)))
+
+    @functools.cached_property
+    def _encoder(self) -> Encoder:
+        """A model with one sense for each word has no selector, and pools its word vectors."""
+        if self.parts.selector:
+            return self.parts.selector.encoder
+        features = new_table(len(self) + 1, self.word_vectors.shape[1])
+        features[:-1, : self.word_vectors.shape[1]] = self.word_vectors
+        return CorpusEncoder(ContextWindow(reach=20, decay=0.9), features)
 
     @functools.cached_property
     def _analyser(self) -> Analyser:

@@ -14,7 +14,7 @@ from polyseme.lexicon.morphology import stored_spelling
 from polyseme.model.labels import Labels, Naming
 from polyseme.model.matcher import Matcher
 from polyseme.model.notebook import Table, as_html
-from polyseme.ragged import owners, ranks
+from polyseme.support.ragged import owners, ranks
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
 
@@ -106,9 +106,9 @@ class SenseTable:
         return f"{self.vocabulary.words[word]}#{row - self.offsets[word] + 1}"
 
     def all_ids(self) -> list[str]:
-        words, places = owners(self.offsets), ranks(self.offsets)
-        endings = np.array([f"#{rank + 1}" for rank in range(places.max(initial=0) + 1)], object)
-        own: list[str] = (np.array(self.vocabulary.words, object)[words] + endings[places]).tolist()
+        words, positions = owners(self.offsets), ranks(self.offsets)
+        endings = np.array([f"#{rank + 1}" for rank in range(positions.max(initial=0) + 1)], object)
+        own: list[str] = (np.array(self.vocabulary.words, object)[words] + endings[positions]).tolist()
         ids = own + (self.labels.ids if self.labels else [])
         for row, name in self.naming.ids.items():
             ids[row] = name

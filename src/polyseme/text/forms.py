@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.jit import inlined, kernel
-from polyseme.limits import LONGEST_TOKEN
+from polyseme.support.jit import inlined, kernel
+from polyseme.support.limits import LONGEST_TOKEN
 from polyseme.text.characters import from_code_points
 from polyseme.text.marks import AFTER_BREAK, BOUNDS, WORD
 from polyseme.text.scanner import Spans

@@ -13,7 +13,7 @@ from polyseme.text.marks import WORD
 from polyseme.text.words import Words
 
 SPELLINGS_REMEMBERED = 1 << 19
-_FEWEST_TO_FIND = 1000
+_MIN_TO_FIND = 1000
 
 
 class Lookup:
@@ -33,7 +33,7 @@ class Lookup:
         """Each token's number, or -1 if it is no word."""
         spans, parts = words.spans, []
         # Most spellings are known, and finding those needs no lock.
-        found = self._spellings.find(words.points, spans) if len(spans.starts) > _FEWEST_TO_FIND else None
+        found = self._spellings.find(words.points, spans) if len(spans.starts) > _MIN_TO_FIND else None
         with self._lock:
             while True:
                 forms = self._spellings.number(words.points, spans, found)

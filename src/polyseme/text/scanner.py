@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.jit import helper, inlined, kernel
+from polyseme.support.jit import helper, inlined, kernel
 from polyseme.text import characters as kinds
 from polyseme.text import closed_classes as known
 from polyseme.text.characters import Classes, Points, Splitting

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.errors import InputError
-from polyseme.jit import kernel
+from polyseme.support.jit import kernel
 from polyseme.text.characters import Points
 from polyseme.text.scanner import Spans
 from polyseme.text.words import Words
@@ -54,7 +54,7 @@ def find_unspaced(words: Words, is_unknown: NDArray[np.bool_] | bool = True) -> 
     for script in _SCRIPTS:
         is_run = (lasts >= script.first) & (lasts <= script.last) & (lengths >= script.shortest_run)
         hidden[is_run] = lengths[is_run] / script.letters_per_word
-    owners, sizes = words.cuts.searchsorted(tokens, "right") - 1, np.diff(words.cuts)
+    owners, sizes = words.offsets.searchsorted(tokens, "right") - 1, np.diff(words.offsets)
     by_passage = np.bincount(owners, hidden, len(sizes))
     others = sizes - np.bincount(owners, hidden > 0, len(sizes))
     runs = np.flatnonzero((hidden > 0) & (by_passage >= _RUNS_PER_OTHER_WORD * others)[owners])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.errors import InputError
-from polyseme.limits import MOST_WORDS_COUNTED
+from polyseme.support.limits import MAX_WORDS_COUNTED
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class WordCounter:
             totals[word] = totals.get(word, 0) + count
         totals.pop("", None)
         self._tokens += int(counts.sum())
-        if len(totals) > MOST_WORDS_COUNTED:
+        if len(totals) > MAX_WORDS_COUNTED:
             floor = np.median(np.fromiter(totals.values(), np.int64))
             self._counts = {word: count for word, count in totals.items() if count > floor}
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.files import too_long
-from polyseme.limits import LONGEST_RECORD
-from polyseme.ragged import owners, ranks
+from polyseme.support.files import too_long
+from polyseme.support.limits import LONGEST_RECORD
+from polyseme.support.ragged import owners, ranks
 from polyseme.text.characters import (
     LINE_END_HYPHEN,
     PASSAGE_SEPARATOR,
@@ -33,7 +33,7 @@ _NONE = np.empty(0, np.int64)
 
 
 class Words(NamedTuple):
-    """The words of a batch, as spans of `points`. Passage p has those from cuts[p] to cuts[p + 1].
+    """The words of a batch, as spans of `points`. Passage p has those from offsets[p] to offsets[p + 1].
 
     `points` is the text unwrapped and with its entities decoded. `starts` and `ends` slice each word's own
     passage as it was given: its characters, or its tokens. The words in `after_line_end` follow a hyphen at
@@ -42,18 +42,18 @@ class Words(NamedTuple):
 
     points: Points
     spans: Spans
-    cuts: _Numbers
+    offsets: _Numbers
     starts: _Numbers
     ends: _Numbers
     after_line_end: _Numbers = _NONE
     are_tokens: bool = False
 
     def texts(self) -> list[str]:
-        text, places = (
+        text, positions = (
             from_code_points(self.points),
             zip(self.spans.starts.tolist(), self.spans.ends.tolist(), strict=True),
         )
-        return [text[start:end] for start, end in places]
+        return [text[start:end] for start, end in positions]
 
     def spelling(self, first: int, last: int) -> str:
         """The text from the start of one word to the end of another, or of the same."""
@@ -73,8 +73,8 @@ class Words(NamedTuple):
         is_last = np.roll(is_first, -1)
         spans = self.spans.select(is_first)._replace(ends=self.spans.ends[is_last])
         hash_tokens(self.points, spans, np.flatnonzero(~is_last[is_first]))
-        cuts = np.cumulative_sum(is_first, include_initial=True)[self.cuts]
-        return Words(self.points, spans, cuts, self.starts[is_first], self.ends[is_last])
+        offsets = np.cumulative_sum(is_first, include_initial=True)[self.offsets]
+        return Words(self.points, spans, offsets, self.starts[is_first], self.ends[is_last])
 
     def mended(self, is_known: Callable[[str], bool]) -> Words:
         """Joins a word that is broken over a line end, unless it is unknown and both its halves are known."""
@@ -93,10 +93,10 @@ def split_words(batch: Sequence[Document], pretokenized: bool) -> Words:
     if max(map(len, batch), default=0) > LONGEST_RECORD:
         raise too_long("a text")
     if batch and not isinstance(batch[0], str):
-        points, cuts = code_points("".join(itertools.chain(*batch))), np.cumsum([0, *map(len, batch)])
-        starts = ranks(cuts)
+        points, offsets = code_points("".join(itertools.chain(*batch))), np.cumsum([0, *map(len, batch)])
+        starts = ranks(offsets)
         return Words(
-            points, spans_of_tokens(batch, points, pretokenized), cuts, starts, starts + 1, are_tokens=True
+            points, spans_of_tokens(batch, points, pretokenized), offsets, starts, starts + 1, are_tokens=True
         )
     return split_texts(list(map(str, batch)), "spaces" if pretokenized else "running")
 
@@ -135,11 +135,11 @@ def split_texts(texts: Sequence[str], splitting: Splitting, are_wrapped: Sequenc
             )
             + 1
         )
-    cuts = starts.searchsorted(origins)
+    offsets = starts.searchsorted(origins)
     if len(texts) > 1:
-        shifts = np.repeat(origins[:-1], np.diff(cuts))
+        shifts = np.repeat(origins[:-1], np.diff(offsets))
         starts, ends = starts - shifts, ends - shifts
-    return Words(points, spans, cuts, starts, ends, after_line_end)
+    return Words(points, spans, offsets, starts, ends, after_line_end)
 
 
 def _unwrap(points: Points, origins: _Numbers, are_wrapped: Sequence[bool]) -> NDArray[np.bool_]:

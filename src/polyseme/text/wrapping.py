@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.jit import helper, inlined, kernel
+from polyseme.support.jit import helper, inlined, kernel
 from polyseme.text import characters as kinds
 from polyseme.text.characters import Classes, Points
 
@@ -20,8 +20,8 @@ _WIDEST = 160
 # Editing and proportional type leave a ragged margin, so a line is full if it leaves less than this share.
 _RAGGED_MARGIN = 0.3
 # Text without punctuation or capitals shows its wrapping only by an exact fit, which takes more evidence.
-_FEWEST_EXACT_FITS, _NARROWEST_EXACT_FIT = 8, 40
-_MOST_LINES_IN_SENTENCE = 12
+_MIN_EXACT_FITS, _NARROWEST_EXACT_FIT = 8, 40
+_MAX_LINES_IN_SENTENCE = 12
 # The scripts from Hebrew on have hardly any capitals.
 _FIRST_CASELESS = 0x590
 _OTHER_STOPS = tuple(map(ord, ":…"))
@@ -128,13 +128,13 @@ def _judge(
             )
     if 3 * unfinished < breaks or full < 0.8 * unfinished:
         return
-    is_exact = unfinished >= _FEWEST_EXACT_FITS and exact >= 0.75 * unfinished
+    is_exact = unfinished >= _MIN_EXACT_FITS and exact >= 0.75 * unfinished
     sentences, alike = _count_prose(points, classes, lines, first, last)
-    is_prose = running_on >= 0.4 * unfinished and _MOST_LINES_IN_SENTENCE * sentences >= breaks
-    if breaks < _FEWEST_EXACT_FITS:  # A few messages may look like a paragraph, but seldom start and end so.
+    is_prose = running_on >= 0.4 * unfinished and _MAX_LINES_IN_SENTENCE * sentences >= breaks
+    if breaks < _MIN_EXACT_FITS:  # A few messages may look like a paragraph, but seldom start and end so.
         is_prose = broken > 0 or (is_prose and _is_whole_sentences(points, classes, lines, first, last))
     # Lines that a template filled in are all as long, but a wrapper varies the number of words.
-    is_templated = breaks >= _FEWEST_EXACT_FITS and alike >= 0.9 * breaks
+    is_templated = breaks >= _MIN_EXACT_FITS and alike >= 0.9 * breaks
     if is_templated or not (is_prose or (is_exact and width >= _NARROWEST_EXACT_FIT)):
         return
     has_blank_lines_between_paragraphs = gaps > short

@@ -6,11 +6,11 @@ from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
-from polyseme.kernels.cpu.mssg import Mssg
-from polyseme.kernels.cpu.muse import Muse
-from polyseme.kernels.cpu.skipgram import Embeddings, Objective
+from polyseme.kernels.cpu.steps.mssg import Mssg
+from polyseme.kernels.cpu.steps.muse import Muse
+from polyseme.kernels.cpu.steps.skipgram import Embeddings, Objective
 from polyseme.kernels.tables import Indices, Tokens
-from polyseme.model.selector import Chooser
+from polyseme.model.tagging.selector import Scorer
 
 # Called with a run of the corpus, a seed, and the part of the stage that is still to come, from 1 to 0.
 type Step = Callable[[Tokens, int, float], None]
@@ -31,12 +31,10 @@ class Backend(Protocol):
     def mssg(self, mssg: Mssg, objective: Objective, alpha: float) -> Step:
         """Its tokens are entries."""
 
-    def retraining(
-        self, chooser: Chooser, embeddings: Embeddings, objective: Objective, alpha: float
-    ) -> Step:
-        """Skip-gram over the senses that `chooser` picks for entries."""
+    def retraining(self, scorer: Scorer, embeddings: Embeddings, objective: Objective, alpha: float) -> Step:
+        """Skip-gram over the senses that `scorer` picks for entries."""
 
-    def choosing(self, chooser: Chooser) -> Callable[[Tokens], Indices]:
+    def choosing(self, scorer: Scorer) -> Callable[[Tokens], Indices]:
         """From entries to their likeliest senses."""
 
     def live(self, array: NDArray[Any]) -> Any:

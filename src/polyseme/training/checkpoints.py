@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
-from polyseme.archive import Arrays, output_kind, read_archive, write_archive
 from polyseme.errors import OptionError
-from polyseme.files import PathLike
 from polyseme.kernels.tables import empty_like
 from polyseme.model.provenance import StageReport
-from polyseme.outputs import discard_drafts, require_output
+from polyseme.support.archive import Arrays, output_kind, read_archive, write_archive
+from polyseme.support.files import PathLike
+from polyseme.support.outputs import discard_drafts, require_output
 
 # Saving takes about a fiftieth of the run, however large the model or slow the disk.
 _WORK_PER_SAVE = 50

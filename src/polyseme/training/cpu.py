@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.kernels.cpu import mssg as mssg_kernels
-from polyseme.kernels.cpu import muse as muse_kernels
-from polyseme.kernels.cpu.cbow import train_cbow
-from polyseme.kernels.cpu.copies import NO_COPIES, Copies, merge_all, new_copies
-from polyseme.kernels.cpu.sampling import noise_chances
-from polyseme.kernels.cpu.skipgram import (
+from polyseme.kernels.cpu.sampling import noise_probabilities
+from polyseme.kernels.cpu.steps import mssg as mssg_kernels
+from polyseme.kernels.cpu.steps import muse as muse_kernels
+from polyseme.kernels.cpu.steps.cbow import train_cbow
+from polyseme.kernels.cpu.steps.copies import NO_COPIES, Copies, merge_all, new_copies
+from polyseme.kernels.cpu.steps.skipgram import (
     TOKENS_PER_TILE,
     Embeddings,
     Objective,
@@ -24,17 +24,17 @@ from polyseme.kernels.cpu.skipgram import (
     window_columns,
 )
 from polyseme.kernels.tables import Floats, Indices, Tokens, new_table, read_only
-from polyseme.model.selector import Chooser
+from polyseme.model.tagging.selector import Scorer
 from polyseme.text.marks import BOUNDS
 from polyseme.training.backend import Step
 from polyseme.training.memory import fits
 
 _BATCH_TOKENS = 256
 # Fewer threads seldom meet on a row. In a smaller table, most rows would be out of date at once.
-FEWEST_WORKERS_WITH_COPIES, FEWEST_ROWS_WITH_COPIES = 4, 10_000
+MIN_WORKERS_WITH_COPIES, MIN_ROWS_WITH_COPIES = 4, 10_000
 _ROWS_COPIED = 256
 # Of one row, over all threads.
-_MOST_USES_UNMERGED, _LONGEST_PERIOD = 128, 16
+_MAX_USES_UNMERGED, _LONGEST_PERIOD = 128, 16
 
 type _Work = Callable[[Tokens, Embeddings, Scratch, float], None]
 
@@ -63,39 +63,37 @@ class CpuBackend:
         )
 
     def muse(self, muse: muse_kernels.Muse, objective: Objective, alpha: float) -> Step:
-        most_senses = int(np.diff(muse.selector.offsets).max())
+        max_senses = int(np.diff(muse.selector.offsets).max())
 
         def work(tokens: Tokens, tables: Embeddings, scratch: Scratch, remaining: float) -> None:
             now = muse._replace(
                 senses=tables, learner=muse.learner._replace(rate=muse.learner.rate * remaining)
             )
-            batch = muse_kernels.new_batch(_BATCH_TOKENS, muse, most_senses)
+            batch = muse_kernels.new_batch(_BATCH_TOKENS, muse, max_senses)
             muse_kernels.train_muse(tokens, now, objective, scratch, batch, alpha * remaining)
 
         return self._step(work, muse.senses, objective, window_columns(objective))
 
     def mssg(self, mssg: mssg_kernels.Mssg, objective: Objective, alpha: float) -> Step:
-        most_senses = int(np.diff(mssg.clusters.selector.offsets).max())
+        max_senses = int(np.diff(mssg.clusters.selector.offsets).max())
 
         def work(entries: Tokens, tables: Embeddings, scratch: Scratch, remaining: float) -> None:
             now = mssg._replace(embeddings=tables)
-            batch = mssg_kernels.new_batch(_BATCH_TOKENS, mssg, most_senses)
+            batch = mssg_kernels.new_batch(_BATCH_TOKENS, mssg, max_senses)
             mssg_kernels.train_mssg(entries, now, objective, scratch, batch, alpha * remaining)
 
         return self._step(work, mssg.embeddings, objective, window_columns(objective))
 
-    def retraining(
-        self, chooser: Chooser, embeddings: Embeddings, objective: Objective, alpha: float
-    ) -> Step:
+    def retraining(self, scorer: Scorer, embeddings: Embeddings, objective: Objective, alpha: float) -> Step:
         train = self.skipgram(embeddings, objective, alpha)
 
         def step(entries: Tokens, seed: int, remaining: float) -> None:
-            train((chooser.senses(entries) | (entries & BOUNDS)).astype(np.uint32), seed, remaining)
+            train((scorer.senses(entries) | (entries & BOUNDS)).astype(np.uint32), seed, remaining)
 
         return step
 
-    def choosing(self, chooser: Chooser) -> Callable[[Tokens], Indices]:
-        return chooser.senses
+    def choosing(self, scorer: Scorer) -> Callable[[Tokens], Indices]:
+        return scorer.senses
 
     def live(self, array: NDArray[Any]) -> NDArray[Any]:
         return self._stand_ins.get(id(array), array)
@@ -131,15 +129,15 @@ class CpuBackend:
         """The table, with room after it for each worker's copies; and those."""
         idle, (rows, width) = queue.SimpleQueue[Copies](), table.shape
         if (
-            self._workers < FEWEST_WORKERS_WITH_COPIES
-            or rows < FEWEST_ROWS_WITH_COPIES
+            self._workers < MIN_WORKERS_WITH_COPIES
+            or rows < MIN_ROWS_WITH_COPIES
             or not fits(2 * rows, width)
         ):
             for _ in range(self._workers):
                 idle.put(NO_COPIES)
             return table, idle
-        busiest = np.argsort(-noise_chances(objective.sampler), stable=True)[:_ROWS_COPIED]
-        period = int(np.clip(_MOST_USES_UNMERGED // self._workers, 2, _LONGEST_PERIOD))
+        busiest = np.argsort(-noise_probabilities(objective.sampler), stable=True)[:_ROWS_COPIED]
+        period = int(np.clip(_MAX_USES_UNMERGED // self._workers, 2, _LONGEST_PERIOD))
         for worker in range(self._workers):
             idle.put(new_copies(busiest, rows, width, rows + worker * len(busiest), period))
         longer = new_table(rows + self._workers * len(busiest), width)

@@ -10,17 +10,18 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from polyseme.encoders.corpus.encoder import as_corpus_encoder
 from polyseme.errors import OptionError
-from polyseme.kernels.cpu.mssg import Mssg
-from polyseme.kernels.cpu.muse import SHARE_REWARDED, Muse
-from polyseme.kernels.cpu.skipgram import Embeddings, Objective
+from polyseme.kernels.cpu.steps.mssg import Mssg
+from polyseme.kernels.cpu.steps.muse import SHARE_REWARDED, Muse
+from polyseme.kernels.cpu.steps.skipgram import Embeddings, Objective
 from polyseme.kernels.cuda import windows
 from polyseme.kernels.cuda.mssg import assign
 from polyseme.kernels.cuda.muse import explore, reward
-from polyseme.kernels.cuda.selection import choose, contexts_of, neighbours_of
+from polyseme.kernels.cuda.selection import choose, contexts_of, word_order_of
 from polyseme.kernels.cuda.text import Text, subsample, uniform, unpack
 from polyseme.kernels.tables import Indices, Tokens
-from polyseme.model.selector import Chooser
+from polyseme.model.tagging.selector import Scorer
 from polyseme.training.backend import Step
 
 type _Work = Callable[[Text, torch.Generator, float], None]
@@ -56,7 +57,7 @@ class CudaBackend:
         muse, objective = self._put(muse), self._put(objective)
 
         def work(text: Text, random: torch.Generator, remaining: float) -> None:
-            contexts = contexts_of(text, muse.channel)
+            contexts = contexts_of(text, muse.pooling)
             senses = explore(text.entries, contexts, muse, random)
             now = muse._replace(learner=muse.learner._replace(rate=muse.learner.rate * remaining))
             reward(text, senses, contexts, uniform(senses, random) < SHARE_REWARDED, now, objective.window)
@@ -70,23 +71,21 @@ class CudaBackend:
 
         def work(text: Text, random: torch.Generator, remaining: float) -> None:
             words = text._replace(entries=model.heads[text.entries].int())
-            senses = assign(text.entries, contexts_of(words, model.channel), model.clusters)
+            senses = assign(text.entries, contexts_of(words, model.pooling), model.clusters)
             windows.train_windows(senses.int(), words, model.embeddings, objective, random, alpha * remaining)
 
         return self._step(work, objective)
 
-    def retraining(
-        self, chooser: Chooser, embeddings: Embeddings, objective: Objective, alpha: float
-    ) -> Step:
+    def retraining(self, scorer: Scorer, embeddings: Embeddings, objective: Objective, alpha: float) -> Step:
         tables, objective = self._put(embeddings), self._put(objective)
 
         def work(text: Text, random: torch.Generator, remaining: float) -> None:
             windows.train_windows(text.entries, text, tables, objective, random, alpha * remaining)
 
-        return self._step(work, objective, self._tagging(chooser))
+        return self._step(work, objective, self._tagging(scorer))
 
-    def choosing(self, chooser: Chooser) -> Callable[[Tokens], Indices]:
-        tag = self._tagging(chooser)
+    def choosing(self, scorer: Scorer) -> Callable[[Tokens], Indices]:
+        tag = self._tagging(scorer)
 
         def senses(entries: Tokens) -> Indices:
             with self._on_device(entries) as text:
@@ -120,15 +119,16 @@ class CudaBackend:
             return self.live(value)
         return type(value)(*map(self._put, value)) if isinstance(value, tuple) else value
 
-    def _tagging(self, chooser: Chooser) -> Callable[[Text], Text]:
-        channel, neighbours, selector = map(self._put, (chooser.channel, chooser.neighbours, chooser.keys))
-        heads = self.live(chooser.matcher.heads)
+    def _tagging(self, scorer: Scorer) -> Callable[[Text], Text]:
+        pooling, word_order = map(self._put, as_corpus_encoder(scorer.encoder, "--device cuda").tables)
+        selector = self._put(scorer.candidates)
+        heads = self.live(scorer.matcher.heads)
 
         def tag(text: Text) -> Text:
             words = text._replace(entries=heads[text.entries].int())
-            contexts = contexts_of(words, channel)
-            if len(neighbours):
-                contexts = torch.cat([contexts, neighbours_of(words, neighbours)], 1)
+            contexts = contexts_of(words, pooling)
+            if len(word_order):
+                contexts = torch.cat([contexts, word_order_of(words, word_order)], 1)
             return text._replace(entries=selector.senses[choose(text.entries, contexts, selector)].int())
 
         return tag

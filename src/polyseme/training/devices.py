@@ -7,7 +7,7 @@ import shutil
 lazy import torch
 
 from polyseme.errors import OptionError
-from polyseme.extras import require_extra
+from polyseme.support.extras import require_extra
 from polyseme.training.backend import Backend
 from polyseme.training.cpu import CpuBackend
 lazy from polyseme.kernels.cuda.windows import WIDEST_WINDOW

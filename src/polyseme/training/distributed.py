@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch import distributed
 
-from polyseme.archive import Arrays
 from polyseme.errors import OptionError, RankError
 from polyseme.kernels.tables import FLOATS_PER_LINE, empty_like
+from polyseme.support.archive import Arrays
 from polyseme.training.exchange import SharedTable
 from polyseme.training.memory import require_memory
 from polyseme.training.ranks import Exchange, Ranks, place_on_machine

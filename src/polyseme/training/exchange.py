@@ -7,7 +7,7 @@ from torch import Tensor
 
 # A row that moved by this share of its length is sent twice as often, and by under half that, half as often.
 _LARGE_CHANGE = 0.7
-_FIRST_PERIOD, _FEWEST_SENDINGS = 4, 3
+_FIRST_PERIOD, _MIN_SENDINGS = 4, 3
 # Each sum over the ranks takes milliseconds, however small it is.
 _FLOATS_AT_ONCE = 1 << 23
 # A CPU works on as many as its cache holds.
@@ -20,7 +20,7 @@ class SharedTable:
     def __init__(self, table: Tensor, rounds: int, ranks: int, add_up: Callable[[Tensor], None]) -> None:
         self._table, self._agreed = table, table.clone()
         self._ranks, self._add_up = ranks, add_up
-        self._longest_period = max(rounds // _FEWEST_SENDINGS, 1)
+        self._longest_period = max(rounds // _MIN_SENDINGS, 1)
         self._periods = torch.full(
             (len(table),), min(_FIRST_PERIOD, self._longest_period), device=table.device
         )

@@ -11,10 +11,10 @@ import numpy as np
 import xxhash
 from threadpoolctl import threadpool_limits
 
-from polyseme.archive import Arrays
 from polyseme.errors import DivergenceError
 from polyseme.model.provenance import StageReport
-from polyseme.progress import Progress
+from polyseme.support.archive import Arrays
+from polyseme.support.progress import Progress
 from polyseme.text.corpus.encoding import EncodedCorpus
 from polyseme.training import passes
 from polyseme.training.backend import Backend, Step
@@ -48,28 +48,28 @@ class Trainer:
         """A seed that depends only on the run's seed and what it is for, not on threads or resuming."""
         return xxhash.xxh3_64_intdigest(repr((self.seed, purpose)).encode())
 
-    def run_stage(
-        self,
-        name: str,
-        epochs: int | None,
-        start: Callable[[], Arrays],
-        prepare: Callable[[Arrays], Step],
-        trained: Sequence[str] = ("inputs", "outputs"),
-    ) -> Arrays:
-        """Trains the arrays that `start` makes, or those of a checkpoint, and returns them.
+    def resume(self, stage: str) -> Arrays | None:
+        """The checkpoint's arrays, if the run was stopped in this stage. Otherwise make them, and `begin`."""
+        arrays, position = self.checkpoints.restore(stage) or ({}, None)
+        position = self.ranks.from_leader(position)
+        return None if position is None else self._enter(arrays, position)
 
-        `start` may run earlier stages. A run that resumes in this stage skips them with it.
-        `trained` names the arrays that steps change.
-        """
-        epochs = epochs or passes.epochs_for(self.corpus.tokens_read)
-        arrays, saved = self.checkpoints.restore(name) or ({}, None)
-        saved = self.ranks.from_leader(saved)
+    def begin(self, stage: str, arrays: Arrays) -> Arrays:
+        return self._enter(arrays, Position(stage, self.reports))
+
+    def _enter(self, arrays: Arrays, position: Position) -> Arrays:
         # Every rank goes on from the leader's arrays, so a sense is the same row with the same key on all.
-        arrays = self.ranks.leaders_arrays(arrays if saved else start())
-        position = saved or Position(name, self.reports)
+        arrays = self.ranks.leaders_arrays(arrays)
         self._latest = weakref.WeakValueDictionary(arrays), len(arrays), position
+        return arrays
+
+    def run_stage(
+        self, arrays: Arrays, step: Step, epochs: int | None, trained: Sequence[str] = ("inputs", "outputs")
+    ) -> None:
+        """Trains the arrays that `resume` or `begin` gave. `trained` names those that `step` changes."""
+        assert self._latest
+        position, epochs = self._latest[2], epochs or passes.epochs_for(self.corpus.tokens_read)
         try:
-            step = prepare(arrays)
             step(self.corpus.tokens[:0], 0, 1.0)  # Compiles before the clock starts.
             # Between exchanges, no rank has all that was learned. The last whole checkpoint must stay.
             with self.saving_on_interrupt() if self.ranks.size == 1 else nullcontext():
@@ -77,10 +77,9 @@ class Trainer:
         finally:
             self.backend.release()
         report = StageReport(
-            name, epochs, position.seconds, epochs * self.corpus.tokens_read / position.seconds
+            position.stage, epochs, position.seconds, epochs * self.corpus.tokens_read / position.seconds
         )
         self.reports = [*position.finished_stages, report]
-        return arrays
 
     def run_jobs(self, name: str, job: Callable[[int], None], total: int) -> None:
         """Spreads work over the workers, but not over ranks. It must leave the last stage as it is."""
@@ -126,9 +125,9 @@ class _Stage:
         random = np.random.default_rng(trainer.seed_for(position.stage, "order"))
         self._order = np.concatenate([random.permutation(len(trainer.chunks)) for _ in range(epochs)])
 
-        ranks, most_tokens, total = trainer.ranks, trainer.backend.tokens_per_step, len(self._order)
-        size = passes.chunks_per_step(trainer.chunks, most_tokens, total // ranks.size)
-        self._workers = min(trainer.workers, _WORKERS_FEEDING_A_GPU) if most_tokens else trainer.workers
+        ranks, max_tokens, total = trainer.ranks, trainer.backend.tokens_per_step, len(self._order)
+        size = passes.chunks_per_step(trainer.chunks, max_tokens, total // ranks.size)
+        self._workers = min(trainer.workers, _WORKERS_FEEDING_A_GPU) if max_tokens else trainer.workers
         steps = passes.steps_per_round(total // (size * ranks.size), self._workers)
         self._size, self._round = ranks.from_leader(
             (size, total if ranks.size == 1 else steps * size * ranks.size)

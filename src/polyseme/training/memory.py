@@ -2,7 +2,7 @@
 
 from polyseme.errors import OptionError
 from polyseme.kernels.tables import FLOATS_PER_LINE, round_up
-from polyseme.machine import free_memory
+from polyseme.support.machine import free_memory
 
 
 def fits(rows: int, vector_size: int) -> bool:

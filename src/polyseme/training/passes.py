@@ -10,32 +10,32 @@ from polyseme.text.marks import STARTS_PASSAGE
 
 _SHORTEST_CHUNK, _LONGEST_CHUNK, _CHUNKS_WANTED = 1_000, 50_000, 200
 # A small corpus needs many passes, and can afford them.
-_TOKENS_WANTED, _FEWEST_EPOCHS, _MOST_EPOCHS = 10_000_000, 3, 30
+_TOKENS_WANTED, _MIN_EPOCHS, _MAX_EPOCHS = 10_000_000, 3, 30
 # The rate and a GPU's selector change only between steps, and ranks meet only between rounds.
-_FEWEST_STEPS, _FEWEST_ROUNDS, _MOST_STEPS_IN_ROUND = 48, 48, 8
+_MIN_STEPS, _MIN_ROUNDS, _MAX_STEPS_IN_ROUND = 48, 48, 8
 
 
-def epochs_for(tokens: int, fewest: int = _FEWEST_EPOCHS) -> int:
-    return min(max(math.ceil(_TOKENS_WANTED / tokens), fewest), _MOST_EPOCHS)
+def epochs_for(tokens: int, minimum: int = _MIN_EPOCHS) -> int:
+    return min(max(math.ceil(_TOKENS_WANTED / tokens), minimum), _MAX_EPOCHS)
 
 
 def cut_into_chunks(tokens: Tokens) -> list[Tokens]:
     """Chunks of similar size whatever the lines' lengths, cut between documents where one ends nearby."""
     size = min(max(len(tokens) // _CHUNKS_WANTED, _SHORTEST_CHUNK), _LONGEST_CHUNK)
-    cuts = [0]
-    while (cut := cuts[-1] + size) < len(tokens) - size // 2:
-        cuts.append(cut + int(np.argmax(tokens[cut : cut + size // 2] >= STARTS_PASSAGE)))
-    return [tokens[start:end] for start, end in itertools.pairwise([*cuts, len(tokens)])]
+    offsets = [0]
+    while (cut := offsets[-1] + size) < len(tokens) - size // 2:
+        offsets.append(cut + int(np.argmax(tokens[cut : cut + size // 2] >= STARTS_PASSAGE)))
+    return [tokens[start:end] for start, end in itertools.pairwise([*offsets, len(tokens)])]
 
 
-def chunks_per_step(chunks: list[Tokens], most_tokens: int, total: int) -> int:
+def chunks_per_step(chunks: list[Tokens], max_tokens: int, total: int) -> int:
     """For a rank that has `total` chunks to get through."""
-    return max(min(most_tokens // len(chunks[0]), total // _FEWEST_STEPS), 1)
+    return max(min(max_tokens // len(chunks[0]), total // _MIN_STEPS), 1)
 
 
 def steps_per_round(steps: int, at_once: int) -> int:
     """For a rank that has `steps` to get through, and takes that many at once."""
-    return at_once * min(max(steps // (at_once * _FEWEST_ROUNDS), 1), _MOST_STEPS_IN_ROUND)
+    return at_once * min(max(steps // (at_once * _MIN_ROUNDS), 1), _MAX_STEPS_IN_ROUND)
 
 
 def joined(chunks: list[Tokens]) -> Tokens:

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from polyseme.archive import Arrays
 from polyseme.errors import OptionError
+from polyseme.support.archive import Arrays
 
 # Called after each round with whether every row must be brought up to date.
 type Exchange = Callable[[bool], None]

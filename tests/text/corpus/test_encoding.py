@@ -67,7 +67,7 @@ def test_the_size_of_blocks_and_segments_changes_nothing(documents):
 
 def test_counting_is_bounded_and_frequent_words_keep_exact_counts(monkeypatch):
     monkeypatch.setattr(encoding, "FORMS_PER_SEGMENT", 100)
-    monkeypatch.setattr(vocabulary, "MOST_WORDS_COUNTED", 200)
+    monkeypatch.setattr(vocabulary, "MAX_WORDS_COUNTED", 200)
     found = encode(f"common rare{number} usual" for number in range(5000)).vocabulary
     assert len(found) <= 200
     assert (found.words[:2], found.counts[:2].tolist()) == (["common", "usual"], [5000, 5000])

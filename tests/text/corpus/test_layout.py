@@ -99,12 +99,12 @@ def test_blank_lines_between_runs_of_paragraphs_part_articles():
 
 
 @given(st.lists(st.integers(0, 30_000), max_size=6), st.sampled_from([5, 70, 100_000]))
-def test_passages_hold_every_line_however_the_text_arrives(cuts, width):
+def test_passages_hold_every_line_however_the_text_arrives(offsets, width):
     text = prose.wrapped(PARAGRAPHS, width) + " ".join(PARAGRAPHS[:20]) + "\nend\n"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(passages, "LONGEST_PASSAGE", 2000)
         patch.setattr(passages, "MARGIN", 100)
-        found = read(*("".join(piece) for piece in np.split(np.array(list(text)), sorted(cuts))))
+        found = read(*("".join(piece) for piece in np.split(np.array(list(text)), sorted(offsets))))
         assert found == read(text)
     done = ""
     for passage in found:

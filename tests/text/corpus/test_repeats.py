@@ -45,5 +45,5 @@ def test_a_toy_corpus_keeps_its_repeats():
 def test_the_set_grows_and_then_stays_bounded(monkeypatch):
     texts = [f"this is sentence number {number} here" for number in range(100_000)]
     assert encoded(texts + texts[:9]).tokens_repeated == 54
-    monkeypatch.setattr(repeats, "MOST_SENTENCES_REMEMBERED", 1 << 15)
+    monkeypatch.setattr(repeats, "MAX_SENTENCES_REMEMBERED", 1 << 15)
     assert encoded(texts + texts[:9] + texts[-1:]).tokens_repeated == 6

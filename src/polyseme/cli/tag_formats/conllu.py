@@ -7,11 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from polyseme.cli.tag_formats.pieces import SenseStrings, on_one_line, printed, strings
-from polyseme.cli.tag_formats.rows import Lines, Rows
-from polyseme.cli.tag_formats.sentences import Sentences, into_sentences
-from polyseme.inert import one_line
-from polyseme.jit import helper, kernel
-from polyseme.kernels.cpu.printing import (
+from polyseme.cli.tag_formats.printing import (
     Bytes,
     Strings,
     literal,
@@ -22,8 +18,12 @@ from polyseme.kernels.cpu.printing import (
     put_string,
     put_text,
 )
+from polyseme.cli.tag_formats.rows import Lines, Rows
+from polyseme.cli.tag_formats.sentences import Sentences, into_sentences
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.senses import SenseTable
+from polyseme.support.inert import one_line
+from polyseme.support.jit import helper, kernel
 from polyseme.text.characters import Points
 from polyseme.text.corpus.passages import Passage
 
@@ -44,7 +44,7 @@ class Conllu:
     def write(self, rows: Rows) -> Iterator[bytes]:
         text, number = on_one_line(rows.text), self._records_done + 1
         headings = strings(
-            self._heading(passage, place, at) for at, (passage, place) in enumerate(rows.places(), number)
+            self._heading(passage, place, at) for at, (passage, place) in enumerate(rows.positions(), number)
         )
         sentences, senses = into_sentences(text, rows), np.append(rows.senses, -1)
         sentences.ranks[:] += self._sentences_done
@@ -89,12 +89,12 @@ def _print(
 ) -> int:
     at = sentence = 0
     for row in range(first, last):
-        while row >= sentences.cuts[sentence + 1]:
+        while row >= sentences.offsets[sentence + 1]:
             sentence += 1
-        if row == sentences.cuts[sentence]:
+        if row == sentences.offsets[sentence]:
             at = _put_comments(out, at, text, sentences, sentence, headings, first_number)
         start, end, tag = sentences.starts[row], sentences.ends[row], sentences.tags[row]
-        at = put_byte(out, put_number(out, at, row - sentences.cuts[sentence] + 1, 1), ord("\t"))
+        at = put_byte(out, put_number(out, at, row - sentences.offsets[sentence] + 1, 1), ord("\t"))
         at = _put_single_spaced(out, at, text.points[start:end])
         at = put_string(out, at, cells, senses[tag])
         if senses[tag] >= 0:
@@ -104,7 +104,7 @@ def _print(
         origin = text.origins[sentences.documents[sentence]] - text.offset
         at = put_byte(out, put_number(out, put_bytes(out, at, _RANGE), start - origin, 1), ord(":"))
         at = put_byte(out, put_number(out, at, end - origin, 1), ord("\n"))
-        if row + 1 == sentences.cuts[sentence + 1]:
+        if row + 1 == sentences.offsets[sentence + 1]:
             at = put_byte(out, at, ord("\n"))
     return at
 
@@ -124,7 +124,10 @@ def _put_comments(
         at = put_string(out, at, headings, document)
     at = put_number(out, put_bytes(out, at, _SENTENCE_ID), first_number + document, 1)
     at = put_bytes(out, put_number(out, put_byte(out, at, ord("-")), rank + 1, 1), _TEXT)
-    start, end = sentences.starts[sentences.cuts[sentence]], sentences.ends[sentences.cuts[sentence + 1] - 1]
+    start, end = (
+        sentences.starts[sentences.offsets[sentence]],
+        sentences.ends[sentences.offsets[sentence + 1] - 1],
+    )
     return put_byte(out, _put_single_spaced(out, at, text.points[start:end]), ord("\n"))
 
 

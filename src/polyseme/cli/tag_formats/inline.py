@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.cli.tag_formats.pieces import SenseStrings, on_one_line, printed
+from polyseme.cli.tag_formats.printing import Bytes, Strings, put_string, put_text
 from polyseme.cli.tag_formats.rows import Lines, Rows
-from polyseme.jit import kernel
-from polyseme.kernels.cpu.printing import Bytes, Strings, put_string, put_text
 from polyseme.kernels.tables import Indices
 from polyseme.model.senses import SenseTable
+from polyseme.support.jit import kernel
 
 
 class Inline:

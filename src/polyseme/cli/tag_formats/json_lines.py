@@ -10,10 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.cli.tag_formats.pieces import SenseStrings, printed, strings
-from polyseme.cli.tag_formats.rows import Lines, Rows
-from polyseme.errors import InputError
-from polyseme.jit import kernel
-from polyseme.kernels.cpu.printing import (
+from polyseme.cli.tag_formats.printing import (
     Bytes,
     Strings,
     literal,
@@ -24,9 +21,12 @@ from polyseme.kernels.cpu.printing import (
     put_number,
     put_string,
 )
+from polyseme.cli.tag_formats.rows import Lines, Rows
+from polyseme.errors import InputError
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.senses import SenseTable
-from polyseme.model.tags import TOO_UNSURE, UNKNOWN_WORD
+from polyseme.model.tagging.tags import TOO_UNSURE, UNKNOWN_WORD
+from polyseme.support.jit import kernel
 from polyseme.text.corpus.passages import Block, Passage
 
 _START, _END, _TEXT, _CLOSING = map(literal, ('{"start":', ',"end":', ',"text":', "]}\n"))
@@ -49,9 +49,9 @@ class JsonLines:
         if rows.text.offset:
             openings = ["," * (self._has_tags and len(rows.senses) > 0)]
         else:
-            openings, self._has_tags = list(itertools.starmap(self._opening, rows.places())), False
+            openings, self._has_tags = list(itertools.starmap(self._opening, rows.positions())), False
         self._has_tags |= len(rows.senses) > 0
-        first_rows, names = rows.cuts + np.arange(len(rows.cuts)), self._senses.covering(rows.senses)
+        first_rows, names = rows.offsets + np.arange(len(rows.offsets)), self._senses.covering(rows.senses)
         columns = first_rows, rows.senses, rows.probabilities, rows.continues, not rows.is_unfinished
         return printed(_print, first_rows[-1], rows.text, strings(openings), names, *columns)
 

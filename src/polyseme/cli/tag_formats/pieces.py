@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
+from polyseme.cli.tag_formats.printing import Strings
 from polyseme.cli.tag_formats.rows import Lines
-from polyseme.inert import LINE_BREAKS
-from polyseme.kernels.cpu.printing import Strings
 from polyseme.kernels.tables import Indices
+from polyseme.support.inert import LINE_BREAKS
 from polyseme.text.characters import code_points
 
 # A very long line is written in several pieces.
@@ -18,8 +18,8 @@ _LINE_BREAKS = code_points(LINE_BREAKS)
 
 def strings(texts: Iterable[str]) -> Strings:
     encoded = [text.encode(errors="backslashreplace") for text in texts]
-    cuts = np.cumulative_sum(np.fromiter(map(len, encoded), np.int64), include_initial=True)
-    return Strings(np.frombuffer(b"".join(encoded), np.uint8), cuts[:-1], cuts[1:])
+    offsets = np.cumulative_sum(np.fromiter(map(len, encoded), np.int64), include_initial=True)
+    return Strings(np.frombuffer(b"".join(encoded), np.uint8), offsets[:-1], offsets[1:])
 
 
 class SenseStrings:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Indices
-from polyseme.model.tags import TagArrays
-from polyseme.ragged import owners, ranks
+from polyseme.model.tagging.tags import TagArrays
+from polyseme.support.ragged import owners, ranks
 from polyseme.text import characters as kinds
 from polyseme.text.characters import Points, code_points
 from polyseme.text.corpus.passages import Block, Passage
@@ -28,7 +28,7 @@ class Lines(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """Record r has the tags from cuts[r] to cuts[r + 1], and is line ranks[r] of block[passages[r]].
+    """Record r has the tags from offsets[r] to offsets[r + 1], and is line ranks[r] of block[passages[r]].
 
     A word or phrase that is wrapped has a tag on each of its lines, and all but the first `continue` it.
     """
@@ -37,7 +37,7 @@ class Rows(NamedTuple):
     passages: Indices
     ranks: Indices
     text: Lines
-    cuts: Indices
+    offsets: Indices
     senses: Indices
     probabilities: NDArray[np.float32]
     opens_sentence: NDArray[np.bool_]
@@ -48,7 +48,7 @@ class Rows(NamedTuple):
         """Whether the last record goes on in the next block."""
         return bool((part := self.block[0].part) and part.after)
 
-    def places(self) -> Iterator[tuple[Passage, int | str]]:
+    def positions(self) -> Iterator[tuple[Passage, int | str]]:
         """Each record's passage, and its own line, page or title."""
         for passage, rank in zip(
             map(self.block.__getitem__, self.passages.tolist()), self.ranks.tolist(), strict=True

@@ -6,19 +6,19 @@ import numpy as np
 
 from polyseme.cli.tag_formats.rows import Lines, Rows
 from polyseme.kernels.tables import Indices
-from polyseme.ragged import offsets_of, ranks
+from polyseme.support.ragged import offsets_of, ranks
 from polyseme.text import characters as kinds
 
 _JOINER, _SKIN_TONES, _FLAG_LETTERS = 0x200D, range(0x1F3FB, 0x1F400), range(0x1F1E6, 0x1F200)
 
 
 class Sentences(NamedTuple):
-    """Sentence s has the tokens from cuts[s] to cuts[s + 1], and is number ranks[s] of documents[s].
+    """Sentence s has the tokens from offsets[s] to offsets[s + 1], and is number ranks[s] of documents[s].
 
     A token is a span of the batch's text, and a tag or -1.
     """
 
-    cuts: Indices
+    offsets: Indices
     documents: Indices
     ranks: Indices
     starts: Indices
@@ -26,23 +26,23 @@ class Sentences(NamedTuple):
     tags: Indices
 
 
-def into_sentences(text: Lines, tags: Rows) -> Sentences:
+def into_sentences(text: Lines, rows: Rows) -> Sentences:
     sign_starts, sign_ends = _signs(text)
-    places = text.starts.searchsorted(sign_starts)
-    starts, ends = np.insert(text.starts, places, sign_starts), np.insert(text.ends, places, sign_ends)
-    numbers = np.insert(np.arange(len(text.starts)), places, -1)
+    positions = text.starts.searchsorted(sign_starts)
+    starts, ends = np.insert(text.starts, positions, sign_starts), np.insert(text.ends, positions, sign_ends)
+    numbers = np.insert(np.arange(len(text.starts)), positions, -1)
     # Signs that touch a sentence's first word belong to it, except one that also touches the word before.
     is_attached = np.zeros(len(starts), bool)
     is_attached[1:] = (ends[:-1] == starts[1:]) & (numbers[:-1] < 0)
     is_attached[2:] &= (ends[:-2] < starts[1:-1]) | (numbers[:-2] < 0)
-    is_later = tags.opens_sentence.copy()
-    is_later[tags.cuts[tags.cuts < len(is_later)]] = False
+    is_later = rows.opens_sentence.copy()
+    is_later[rows.offsets[rows.offsets < len(is_later)]] = False
     loose = np.flatnonzero(~is_attached)
     later = loose[starts[loose].searchsorted(text.starts[is_later], "right") - 1]
-    cuts = np.union1d(later, starts.searchsorted(text.origins))
-    documents = text.origins.searchsorted(starts[cuts[:-1]], "right") - 1
+    offsets = np.union1d(later, starts.searchsorted(text.origins))
+    documents = text.origins.searchsorted(starts[offsets[:-1]], "right") - 1
     return Sentences(
-        cuts, documents, ranks(offsets_of(documents, len(text.origins) - 1)), starts, ends, numbers
+        offsets, documents, ranks(offsets_of(documents, len(text.origins) - 1)), starts, ends, numbers
     )
 
 
@@ -54,10 +54,10 @@ def _signs(text: Lines) -> tuple[Indices, Indices]:
     outside = np.flatnonzero(changes.cumsum(dtype=np.int8) == 0)
     classes = kinds.character_classes("running")[text.points[outside]]
     is_visible = (classes != kinds.SPACE) & (classes != kinds.LINE_BREAK)
-    places = outside[is_visible]
-    points, before = text.points[places], text.points[places - 1]
+    positions = outside[is_visible]
+    points, before = text.points[positions], text.points[positions - 1]
     is_same_sign = (classes[is_visible] == kinds.MARK) | (points == before) | np.isin(points, _SKIN_TONES)
     is_same_sign |= (points == _JOINER) | (before == _JOINER)
     is_same_sign |= np.isin(points, _FLAG_LETTERS) & np.isin(before, _FLAG_LETTERS)
-    goes_on = (np.diff(places, prepend=-2) == 1) & is_same_sign
-    return places[~goes_on], places[~np.roll(goes_on, -1)] + 1
+    goes_on = (np.diff(positions, prepend=-2) == 1) & is_same_sign
+    return positions[~goes_on], positions[~np.roll(goes_on, -1)] + 1

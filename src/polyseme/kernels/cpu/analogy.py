@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.jit import helper, kernel
 from polyseme.kernels.cpu.rows import dot
 from polyseme.kernels.tables import Floats, Indices
+from polyseme.support.jit import helper, kernel
 
 # A tie is not a win, whichever way it was rounded.
 _TIE = 1e-6

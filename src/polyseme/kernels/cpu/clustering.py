@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyseme.jit import helper, kernel
-from polyseme.kernels.cpu.contexts import Channel, split_context
+from polyseme.kernels.cpu.contexts import Pooling, add_decayed
 from polyseme.kernels.cpu.kmeans import KMeans, fit_centroids, new_k_means, refine
 from polyseme.kernels.cpu.rows import add_row, clear_row, copy_row, dot, normalise_row
 from polyseme.kernels.tables import Floats, Indices, Tokens, new_table
+from polyseme.support.jit import helper, kernel
 
 _RESTARTS, _ROUNDS, _ROUNDS_AFTER_MERGING = 6, 6, 2
 _SAME_CLUSTER_COSINE = 0.62
 # In standard errors, and over at least this many contexts.
-_LEAST_AGREEMENT, _FEWEST_TO_JUDGE = 3.0, 20
+_MIN_AGREEMENT, _MIN_TO_JUDGE = 3.0, 20
 
 
 class Workspace(NamedTuple):
@@ -31,11 +31,21 @@ def new_workspace(seed: int, samples: int, clusters: int, width: int) -> Workspa
 
 @kernel
 def cluster_contexts(
-    tokens: Tokens, places: Indices, channel: Channel, workspace: Workspace, centroids: Floats, sizes: Indices
+    tokens: Tokens,
+    positions: Indices,
+    pooling: Pooling,
+    workspace: Workspace,
+    centroids: Floats,
+    sizes: Indices,
 ) -> None:
-    """Fills `centroids` and `sizes` from the contexts at `places`. Rows that are not needed get size 0."""
-    for slot in range(len(places)):
-        split_context(tokens, places[slot], channel, workspace.k_means.contexts[slot], workspace.halves[slot])
+    """Fills `centroids` and `sizes` from the contexts at `positions`. Rows that are not needed get size 0."""
+    for slot in range(len(positions)):
+        context, halves = workspace.k_means.contexts[slot], workspace.halves[slot]
+        add_decayed(tokens, positions[slot], pooling, pooling.decay, -1, halves)
+        for half in halves:
+            add_row(context, 1, half)
+            normalise_row(half)
+        normalise_row(context)
     fit_centroids(workspace.k_means, centroids, _RESTARTS, _ROUNDS)
     clusters = len(centroids)
     while True:
@@ -60,7 +70,7 @@ def _pair_to_merge(centroids: Floats, workspace: Workspace) -> tuple[int, int]:
         for earlier in range(later):
             cosine = dot(centroids[earlier], centroids[later])
             if cosine > highest and (
-                cosine > _SAME_CLUSTER_COSINE or _agreement(earlier, later, workspace) < _LEAST_AGREEMENT
+                cosine > _SAME_CLUSTER_COSINE or _agreement(earlier, later, workspace) < _MIN_AGREEMENT
             ):
                 pair, highest = (earlier, later), cosine
     return pair
@@ -82,7 +92,7 @@ def _agreement(one: int, other: int, workspace: Workspace) -> float:
             for side in range(2):
                 add_row(means[side], -1 / count, means[side])
                 add_row(means[side], 1 / count, halves[side])
-    if count < _FEWEST_TO_JUDGE:
+    if count < _MIN_TO_JUDGE:
         return np.inf
     total = squares = 0.0
     for slot, halves in enumerate(workspace.halves):

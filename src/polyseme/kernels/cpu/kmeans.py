@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyseme.jit import kernel
 from polyseme.kernels.cpu.rows import add_row, clear_row, copy_row, dot, normalise_row
 from polyseme.kernels.cpu.sampling import Random, below
 from polyseme.kernels.tables import Floats, Indices, new_table
+from polyseme.support.jit import kernel
 
 
 class KMeans(NamedTuple):

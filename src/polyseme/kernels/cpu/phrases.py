@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.jit import inlined, kernel
 from polyseme.kernels.tables import Indices, Tokens
+from polyseme.support.jit import inlined, kernel
 from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, BOUNDS, STARTS_PASSAGE, WORD
 
 

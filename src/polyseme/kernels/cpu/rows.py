@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from polyseme.jit import inlined
 from polyseme.kernels.cpu.simd import add, load, multiply, multiply_add, prefetch, splat, store, sum_lanes
 from polyseme.kernels.tables import FLOATS_PER_LINE as LINE
 from polyseme.kernels.tables import Floats
+from polyseme.support.jit import inlined
 
 
 @inlined

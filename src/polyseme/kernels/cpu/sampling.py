@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.jit import helper, inlined, kernel
 from polyseme.kernels.tables import Floats, Indices, Tokens
+from polyseme.support.jit import helper, inlined, kernel
 from polyseme.text.marks import BOUNDS, STARTS_SENTENCE, WORD
 
 # One element: the state of a generator that a single thread owns.
@@ -30,7 +30,7 @@ def new_sampler(frequencies: NDArray[np.float64], sample: float, senses: Indices
     return Sampler(keep.astype(np.float32), shares.astype(np.float32), aliases)
 
 
-def noise_chances(sampler: Sampler) -> NDArray[np.float64]:
+def noise_probabilities(sampler: Sampler) -> NDArray[np.float64]:
     shares = np.minimum(sampler.noise_share, 1, dtype=float)
     return np.asarray((shares + np.bincount(sampler.noise_alias, 1 - shares, len(shares))) / len(shares))
 

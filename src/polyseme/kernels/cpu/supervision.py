@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.jit import kernel
 from polyseme.kernels.cpu.rows import add_row, dot
-from polyseme.kernels.cpu.selection import softmax
+from polyseme.kernels.cpu.scoring import softmax
 from polyseme.kernels.tables import Floats, Indices
+from polyseme.support.jit import kernel
 
 
 class Examples(NamedTuple):

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyseme.jit import helper, inlined
 from polyseme.kernels.cpu.rows import copy_row, sigmoid
 from polyseme.kernels.cpu.simd import absolute, add, load, multiply_add, prefetch, splat, store, sum_lanes
 from polyseme.kernels.tables import FLOATS_PER_LINE, Floats, Indices, new_table, round_up
+from polyseme.support.jit import helper, inlined
 
 # Rows are handled four at a time, which keeps eight running sums in AVX2's sixteen registers.
 ROWS_AT_ONCE = 4
@@ -64,13 +64,13 @@ def first_columns(tile: Tile, count: int) -> Tile:
 
 @helper
 def train_tile(
-    inputs: Floats, outputs: Floats, tile: Tile, following: Tile, rate: float, most_error: float
+    inputs: Floats, outputs: Floats, tile: Tile, following: Tile, rate: float, max_error: float
 ) -> None:
     """Takes the step for `tile`, and meanwhile fetches the rows of the tile that follows it."""
     for slot in range(len(tile.input_rows)):
         copy_row(tile.old_inputs[slot], inputs[tile.input_rows[slot]])
     _score(tile.old_inputs, outputs, tile.output_rows, tile.gradients)
-    _scores_to_gradients(tile, rate, most_error)
+    _scores_to_gradients(tile, rate, max_error)
     _add_products(inputs, tile.input_rows, following.input_rows, tile.gradients.T, outputs, tile.output_rows)
     _add_products(
         outputs, tile.output_rows, following.output_rows, tile.gradients, tile.old_inputs, tile.in_order
@@ -105,14 +105,14 @@ def _store_sums(four: Any, sums: Floats) -> None:
 
 
 @inlined
-def _scores_to_gradients(tile: Tile, rate: float, most_error: float) -> None:
+def _scores_to_gradients(tile: Tile, rate: float, max_error: float) -> None:
     gradients, positive, weight = tile.gradients.flat, tile.positive.flat, tile.weight.flat
     for pair in range(tile.gradients.size):
         gradients[pair] = positive[pair] - weight[pair] * sigmoid(gradients[pair])
     total = splat(0.0, FLOATS_PER_LINE)
     for pair in range(0, tile.gradients.size, FLOATS_PER_LINE):
         total = add(total, absolute(load(tile.gradients, pair, FLOATS_PER_LINE)))
-    factor = np.float32(rate * min(1, most_error / sum_lanes(total)))
+    factor = np.float32(rate * min(1, max_error / sum_lanes(total)))
     for pair in range(tile.gradients.size):
         gradients[pair] *= factor
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from polyseme.kernels.cpu.reinforcement import BOLTZMANN, EPSILON_GREEDY, POLICY
+from polyseme.kernels.cpu.steps.muse_selector import BOLTZMANN, EPSILON_GREEDY, POLICY
 from polyseme.kernels.cuda.selection import candidates_of, choose
 from polyseme.kernels.cuda.text import Text, around, uniform
 
@@ -30,28 +30,28 @@ def explore(words: Tensor, contexts: Tensor, muse: Any, random: torch.Generator)
 def reward(text: Text, senses: Tensor, contexts: Tensor, is_judged: Tensor, muse: Any, window: int) -> None:
     """Judges each choice against all its collocates, beside the mean of its word's senses."""
     selector, (firsts, sizes) = muse.selector, candidates_of(text.entries, muse.selector)
-    places = (is_judged & (sizes > 1)).nonzero()[:, 0]
-    if not len(places):
+    positions = (is_judged & (sizes > 1)).nonzero()[:, 0]
+    if not len(positions):
         return
-    collocates, has_any = _mean_collocates(text, senses, places, muse.senses.outputs, window)
-    firsts, sizes, contexts = firsts[places], sizes[places, None], contexts[places]
+    collocates, has_any = _mean_collocates(text, senses, positions, muse.senses.outputs, window)
+    firsts, sizes, contexts = firsts[positions], sizes[positions, None], contexts[positions]
     ranks = torch.arange(int(sizes.max()), device=senses.device)
     exists = ranks < sizes
     candidates = firsts[:, None] + ranks * exists
     fits = torch.stack([(muse.senses.inputs[rows] * collocates).sum(1) for rows in candidates.T], 1)
     scores = torch.stack([(selector.keys[rows] * contexts).sum(1) for rows in candidates.T], 1)
     scores = (scores + selector.biases[candidates]).masked_fill(~exists, -torch.inf)
-    ascent = _ascent(scores, fits * exists, ranks == (senses[places] - firsts)[:, None], sizes, muse)
+    ascent = _ascent(scores, fits * exists, ranks == (senses[positions] - firsts)[:, None], sizes, muse)
     rates = (_LARGEST_STEP / torch.bincount(firsts)[firsts]).clamp(max=muse.learner.rate) * has_any
     for rows, steps in zip(candidates.T, (ascent * rates[:, None]).T, strict=True):
         selector.keys.index_add_(0, rows, steps[:, None] * contexts)
 
 
 def _mean_collocates(
-    text: Text, senses: Tensor, places: Tensor, outputs: Tensor, window: int
+    text: Text, senses: Tensor, positions: Tensor, outputs: Tensor, window: int
 ) -> tuple[Tensor, Tensor]:
-    steps = torch.arange(-window, window + 1, device=places.device)
-    others, is_near = around(text.sentences, places, steps)
+    steps = torch.arange(-window, window + 1, device=positions.device)
+    others, is_near = around(text.sentences, positions, steps)
     weights = (is_near * (steps != 0) * (window + 1 - steps.abs())).float()
     totals = weights.sum(1)
     shares = weights / totals.clamp(min=1)[:, None]

@@ -9,40 +9,40 @@ import triton.language as tl
 from torch import Tensor
 from torch.nn import functional
 
-from polyseme.kernels.cuda.places import distances, read
+from polyseme.kernels.cuda.positions import distances, read
 from polyseme.kernels.cuda.text import Text, around
 from polyseme.kernels.cuda.tile import cells
-from polyseme.kernels.tables import NEIGHBOUR_PLACES
+from polyseme.kernels.tables import WORD_ORDER_SLOTS
 
 _TOKENS = tl.constexpr(32)
 
 
-def contexts_of(text: Text, channel: Any) -> Tensor:
+def contexts_of(text: Text, pooling: Any) -> Tensor:
     """The text's entries are words. Those beyond the channel's reach are left out."""
-    count, width = len(text.entries), channel.features.shape[1]
-    contexts: Tensor = channel.features.new_empty((count, width))
+    count, width = len(text.entries), pooling.features.shape[1]
+    contexts: Tensor = pooling.features.new_empty((count, width))
     _sum_contexts[_grid(count)](
         (text.entries, text.documents),
         count,
-        channel.features,
+        pooling.features,
         contexts,
-        math.log2(channel.decay),
-        channel.reach,
+        math.log2(pooling.decay),
+        pooling.reach,
         width,
         triton.next_power_of_2(width),
     )
     return contexts
 
 
-def neighbours_of(text: Text, table: Tensor) -> Tensor:
-    """As `kernels.cpu.neighbours` has them."""
-    rows, device = len(table) // NEIGHBOUR_PLACES, table.device
-    places = torch.arange(len(text.entries), device=device)
+def word_order_of(text: Text, table: Tensor) -> Tensor:
+    """As `kernels.cpu.contexts.word_order_context` has them."""
+    rows, device = len(table) // WORD_ORDER_SLOTS, table.device
+    positions = torch.arange(len(text.entries), device=device)
     steps = torch.tensor([-1, -2, 1, 2], device=device)
-    others, is_open = around(text.clauses, places, steps)
+    others, is_open = around(text.clauses, positions, steps)
     within = torch.where(is_open, text.entries[others].clamp(max=rows - 2), rows - 1)
     return functional.embedding_bag(
-        within + rows * torch.arange(NEIGHBOUR_PLACES, device=device), table, mode="sum"
+        within + rows * torch.arange(WORD_ORDER_SLOTS, device=device), table, mode="sum"
     )
 
 
@@ -89,11 +89,11 @@ def _sum_contexts(
     sums = tl.zeros((_TOKENS, lanes), tl.float32)
     for shift in range(-reach, reach + _TOKENS, _TOKENS):
         apart = distances(documents, at, at + shift, count)
-        places, is_used = cells(read(words, at + shift, count), columns, width)
+        positions, is_used = cells(read(words, at + shift, count), columns, width)
         weights = tl.where(apart <= reach, tl.exp2(log_decay * apart), 0.0)
-        sums += tl.dot(weights, tl.load(features + places, is_used, 0.0))
-    places, is_used = cells(tl.where(at < count, at, -1), columns, width)
-    tl.store(contexts + places, sums / tl.sqrt(tl.sum(sums * sums, 1) + 1e-20)[:, None], is_used)
+        sums += tl.dot(weights, tl.load(features + positions, is_used, 0.0))
+    positions, is_used = cells(tl.where(at < count, at, -1), columns, width)
+    tl.store(contexts + positions, sums / tl.sqrt(tl.sum(sums * sums, 1) + 1e-20)[:, None], is_used)
 
 
 @triton.jit(do_not_specialize=["count", "seed"])
@@ -111,8 +111,8 @@ def _choose(
     senses, keys, biases = selector
     at, columns = tl.program_id(0) * _TOKENS + tl.arange(0, _TOKENS), tl.arange(0, lanes)
     first, size = read(candidates, at, count), read(sizes, at, count).to(tl.int32)
-    places, is_used = cells(tl.where(size > 1, at, -1), columns, width)
-    context = tl.load(contexts + places, is_used, 0.0)
+    positions, is_used = cells(tl.where(size > 1, at, -1), columns, width)
+    context = tl.load(contexts + positions, is_used, 0.0)
     highest = tl.full((_TOKENS,), -1e30, tl.float32)
     best = first
     for rank in range(tl.max(size)):

@@ -38,8 +38,8 @@ def noise_rows(sampler: Any, count: int, random: torch.Generator) -> Tensor:
     return torch.where(uniform(rows, random) < shares[rows], rows, sampler.noise_alias[rows])
 
 
-def around(stretches: Tensor, places: Tensor, distances: Tensor) -> tuple[Tensor, Tensor]:
-    """The places at those distances from each of `places`, and whether they are in its stretch."""
-    wanted = places[:, None] + distances
+def around(stretches: Tensor, positions: Tensor, distances: Tensor) -> tuple[Tensor, Tensor]:
+    """The places at those distances from each of `positions`, and whether they are in its stretch."""
+    wanted = positions[:, None] + distances
     others = wanted.clamp(0, len(stretches) - 1)
-    return others, (others == wanted) & (stretches[others] == stretches[places, None])
+    return others, (others == wanted) & (stretches[others] == stretches[positions, None])

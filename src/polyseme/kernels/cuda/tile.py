@@ -18,7 +18,7 @@ def train_tile(
     positive: tl.tensor,
     weight: tl.tensor,
     rate: tl.tensor,
-    most_error: tl.tensor,
+    max_error: tl.tensor,
     width: tl.constexpr,
     members: tl.tensor = None,
 ) -> None:
@@ -28,7 +28,7 @@ def train_tile(
         old_inputs = _means(_load(inputs, input_rows, start, width), members)
         scores += tl.dot(old_inputs, tl.trans(_load(outputs, output_rows, start, width)))
     errors = positive - weight * tl.sigmoid(scores)
-    gradients = errors * (rate * tl.minimum(1.0, most_error / (tl.sum(tl.abs(errors)) + 1e-9)))
+    gradients = errors * (rate * tl.minimum(1.0, max_error / (tl.sum(tl.abs(errors)) + 1e-9)))
     for start in range(0, width, _LANES):
         old_inputs = _means(_load(inputs, input_rows, start, width), members)
         changes = tl.dot(gradients, _load(outputs, output_rows, start, width))
@@ -47,21 +47,21 @@ def _means(rows: tl.tensor, members: tl.tensor) -> tl.tensor:
 
 @triton.jit
 def _load(table: tl.tensor, rows: tl.tensor, start: tl.tensor, width: tl.constexpr) -> tl.tensor:
-    places, is_used = cells(rows, start + tl.arange(0, _LANES), width)
+    positions, is_used = cells(rows, start + tl.arange(0, _LANES), width)
     # Other programs keep changing the rows, and the first-level cache would not show that.
-    return tl.load(table + places, is_used, 0.0, cache_modifier=".cg")
+    return tl.load(table + positions, is_used, 0.0, cache_modifier=".cg")
 
 
 @triton.jit
 def _add(
     table: tl.tensor, rows: tl.tensor, start: tl.tensor, width: tl.constexpr, changes: tl.tensor
 ) -> None:
-    places, is_used = cells(rows, start + tl.arange(0, _LANES), width)
-    tl.atomic_add(table + places, changes, is_used, sem="relaxed")
+    positions, is_used = cells(rows, start + tl.arange(0, _LANES), width)
+    tl.atomic_add(table + positions, changes, is_used, sem="relaxed")
 
 
 @triton.jit
 def cells(rows: tl.tensor, columns: tl.tensor, width: tl.constexpr) -> tuple[tl.tensor, tl.tensor]:
     """Their places in a table, and which of them exist."""
-    places = rows.to(tl.int64)[:, None] * width + columns[None, :]
-    return places, (rows >= 0)[:, None] & (columns < width)[None, :]
+    positions = rows.to(tl.int64)[:, None] * width + columns[None, :]
+    return positions, (rows >= 0)[:, None] & (columns < width)[None, :]

@@ -7,17 +7,17 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from polyseme.kernels.cpu.skipgram import MOST_ERROR, TOKENS_PER_TILE, Objective
-from polyseme.kernels.cuda.places import distances, read
+from polyseme.kernels.cpu.steps.skipgram import MAX_ERROR, TOKENS_PER_TILE, Objective
+from polyseme.kernels.cuda.positions import distances, read
 from polyseme.kernels.cuda.text import Text, noise_rows
 from polyseme.kernels.cuda.tile import train_tile
 
 WIDEST_WINDOW = 40
-_FEWEST_NOISE_ROWS, _MOST_NOISE_ROWS = 16, 32
+_MIN_NOISE_ROWS, _MAX_NOISE_ROWS = 16, 32
 # Programs do not see each other's unfinished steps, so on shared rows those add up. This bounds their pairs,
 # times the crowding and the rate. In a simulation, twice as much oscillates and four times as much diverges.
-_MOST_IN_FLIGHT = 1.0
-_FEWEST_TILES_EACH = 16
+_MAX_IN_FLIGHT = 1.0
+_MIN_TILES_EACH = 16
 
 
 class Shape(NamedTuple):
@@ -25,23 +25,23 @@ class Shape(NamedTuple):
 
     tokens: int
     columns: int
-    most_error: float
+    max_error: float
 
 
 def tile_shape(objective: Objective) -> Shape:
     """Heavy noise is shared by fewer tokens, or each noise row would take too large a step."""
     tokens = 32 if objective.negative <= 8 and objective.window <= 8 else 16
-    noise = min(max(objective.negative, _FEWEST_NOISE_ROWS), _MOST_NOISE_ROWS)
+    noise = min(max(objective.negative, _MIN_NOISE_ROWS), _MAX_NOISE_ROWS)
     # The limit that a few words filling every tile call for does not grow with the tile.
-    scale = tokens / TOKENS_PER_TILE if objective.most_error >= MOST_ERROR else 1
+    scale = tokens / TOKENS_PER_TILE if objective.max_error >= MAX_ERROR else 1
     columns = triton.next_power_of_2(tokens + 2 * objective.window + noise)
-    return Shape(tokens, columns, objective.most_error * scale)
+    return Shape(tokens, columns, objective.max_error * scale)
 
 
 def programs_in_flight(objective: Objective, tokens: int, rate: float) -> int:
     per_tile = tile_shape(objective).tokens
     load = per_tile * (objective.window + 1) * objective.crowding * rate
-    return int(max(1, min(_MOST_IN_FLIGHT / load, tokens / per_tile / _FEWEST_TILES_EACH)))
+    return int(max(1, min(_MAX_IN_FLIGHT / load, tokens / per_tile / _MIN_TILES_EACH)))
 
 
 def train_windows(
@@ -76,7 +76,7 @@ def _launch(
         (of_each, text.entries, text.sentences, noise),
         count,
         tuple(embeddings),
-        (rate, shape.most_error, float(objective.negative)),
+        (rate, shape.max_error, float(objective.negative)),
         objective.window,
         embeddings.inputs.shape[1],
         shape.tokens,
@@ -99,7 +99,7 @@ def _skipgram(
 ) -> None:
     """The outputs are the tokens from a window before the tile to a window past it, and then noise."""
     targets, words, sentences, noise = text
-    rate, most_error, negative = step
+    rate, max_error, negative = step
     column = tl.arange(0, columns)
     first, end = _own_tiles(count, tokens)
     is_noise = column >= tokens + 2 * window
@@ -112,7 +112,7 @@ def _skipgram(
         rows = tl.where(is_noise, tl.load(noise + tile * columns + column), read(words, other, count))
         weight = tl.where(is_noise[None, :], shares[:, None], positive)
         train_tile(
-            tables[0], tables[1], read(targets, at, count), rows, positive, weight, rate, most_error, width
+            tables[0], tables[1], read(targets, at, count), rows, positive, weight, rate, max_error, width
         )
 
 
@@ -129,7 +129,7 @@ def _cbow(
 ) -> None:
     """The input rows are the tile's tokens and their neighbours. The outputs are its tokens, then noise."""
     radii, words, sentences, noise = text
-    rate, most_error, negative = step
+    rate, max_error, negative = step
     slot, column = tl.arange(0, tokens), tl.arange(0, columns)
     first, end = _own_tiles(count, tokens)
     is_noise = column >= tokens
@@ -151,7 +151,7 @@ def _cbow(
             positive,
             weight,
             rate,
-            most_error,
+            max_error,
             width,
             members,
         )

@@ -10,9 +10,9 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from polyseme.files import PathLike
-from polyseme.outputs import writing
-from polyseme.progress import Progress, silent
+from polyseme.support.files import PathLike
+from polyseme.support.outputs import writing
+from polyseme.support.progress import Progress, silent
 from polyseme.text.corpus.passages import Block, split_block
 from polyseme.text.corpus.reading import Corpus
 from polyseme.text.corpus.scanning import scan_blocks
@@ -25,7 +25,7 @@ from polyseme.text.words import Words
 FORMS_PER_SEGMENT = 1 << 21
 _TOKENS_PER_READ = 1 << 20
 # Until a corpus has this many tokens of its own, its repeats are kept: it is a toy, repeated on purpose.
-_FEWEST_TOKENS_TO_DROP_REPEATS = 1000
+_MIN_TOKENS_TO_DROP_REPEATS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +94,7 @@ class _Draft:
     def add(self, words: Words, is_repeat: NDArray[np.bool_], found: Found) -> None:
         spans, repeats = words.spans, int(np.count_nonzero(is_repeat))
         self._distinct += len(is_repeat) - repeats
-        if repeats and self._distinct >= _FEWEST_TOKENS_TO_DROP_REPEATS:
+        if repeats and self._distinct >= _MIN_TOKENS_TO_DROP_REPEATS:
             spans.hashes[is_repeat] = found.forms[is_repeat] = 0
             self.repeated += repeats
         while True:

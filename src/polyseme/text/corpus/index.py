@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.errors import InputError
-from polyseme.files import PathLike
-from polyseme.machine import checked_workers
-from polyseme.outputs import OutputKind, replacing, require_output, writing
-from polyseme.progress import Progress, silent
-from polyseme.ragged import owners
+from polyseme.support.files import PathLike
+from polyseme.support.machine import checked_workers
+from polyseme.support.outputs import OutputKind, replacing, require_output, writing
+from polyseme.support.progress import Progress, silent
+from polyseme.support.ragged import owners
 from polyseme.text.corpus.index_file import IndexFile, IndexWriter, Summary
 from polyseme.text.corpus.passages import Block, gather
 from polyseme.text.corpus.postings import Postings, PostingsWriter, word_hashes
@@ -67,7 +67,7 @@ class Index:
         words = split_texts(phrases, "running")
         hashes = word_hashes(words.texts())
         passages_with, numbers = functools.cache(self._postings.passages), [np.empty(0, np.int64)]
-        for first, last in itertools.pairwise(words.cuts.tolist()):
+        for first, last in itertools.pairwise(words.offsets.tolist()):
             wanted = hashes[first:last][words.spans.hashes[first:last] != 0].tolist()
             if not wanted:  # A token such as "," is a word only to a pretokenized model.
                 return self.blocks()
@@ -93,13 +93,15 @@ def _write(corpus: Corpus, file: IO[bytes], workers: int | None, progress: Progr
     for block, words, is_repeat, (hashes, readings) in scan_blocks(
         corpus.blocks(), _split, find, progress, checked_workers(workers)
     ):
-        passages, is_posted = owners(words.cuts), (hashes >= 0) & ~is_repeat
+        passages, is_posted = owners(words.offsets), (hashes >= 0) & ~is_repeat
         postings.add(hashes[is_posted], writer.passages + passages[is_posted])
         postings.add(readings[0], writer.passages + readings[1])
         _mark_repeats(block, words, is_repeat, passages)
         writer.write_block(block)
         documents = sum(passage.opens_document for passage in block)
-        totals += np.array([documents, np.count_nonzero(np.diff(words.cuts)), len(hashes), is_repeat.sum()])
+        totals += np.array(
+            [documents, np.count_nonzero(np.diff(words.offsets)), len(hashes), is_repeat.sum()]
+        )
     postings.close_segment()
     summary = Summary(*totals.tolist())
     writer.finish(summary, postings.segments)
@@ -119,7 +121,7 @@ def _other_readings(words: Words) -> tuple[_Numbers, _Numbers]:
     spellings = [
         words.spelling(*span) for at in seconds for span in ((at - 1, at - 1), (at - 1, at), (at, at))
     ]
-    return word_hashes(spellings), np.repeat(words.cuts.searchsorted(seconds, "right") - 1, 3)
+    return word_hashes(spellings), np.repeat(words.offsets.searchsorted(seconds, "right") - 1, 3)
 
 
 def _mark_repeats(block: Block, words: Words, is_repeat: NDArray[np.bool_], passages: _Numbers) -> None:

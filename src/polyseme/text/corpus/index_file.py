@@ -16,7 +16,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from polyseme.errors import InputError
-from polyseme.files import PathLike
+from polyseme.support.files import PathLike
 from polyseme.text.corpus.passages import Block, Origin, Part, Passage
 from polyseme.text.readers.sources import INDEX_MAGIC
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from polyseme.files import format_suffix
+from polyseme.support.files import format_suffix
 from polyseme.text.characters import Splitting
 from polyseme.text.readers.records import field_value
 from polyseme.text.words import Words, split_texts

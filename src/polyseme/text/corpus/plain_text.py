@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.parallel import PAUSE
+from polyseme.support.parallel import PAUSE
 from polyseme.text.characters import code_points
 from polyseme.text.corpus import passages
 from polyseme.text.corpus.passages import Block, Origin, Part, Passage, cut_point
@@ -83,10 +83,12 @@ class _Layout:
         texts = [
             window[start:end] for start, end in zip(starts[:count].tolist(), ends.tolist(), strict=False)
         ]
-        places = (firsts + self._line).tolist()
+        positions = (firsts + self._line).tolist()
         self._text, self._line = self._text[ends[count - 1] + 1 :], self._line + int(lasts[count - 1]) + 1
         self._follows_blank = bool(is_blank[count - 1])
-        return list(map(Passage, texts, places, opens.tolist(), itertools.repeat(self._origin), strict=False))
+        return list(
+            map(Passage, texts, positions, opens.tolist(), itertools.repeat(self._origin), strict=False)
+        )
 
     def _take_part(self, limit: int) -> Block:
         text, newline = self._text, self._text.find("\n", 0, limit)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from polyseme.errors import OptionError
-from polyseme.files import STANDARD_STREAM, PathLike, display_name
-from polyseme.parallel import PAUSE, with_pauses
+from polyseme.support.files import STANDARD_STREAM, PathLike, display_name
+from polyseme.support.parallel import PAUSE, with_pauses
 from polyseme.text.characters import TOKEN_SEPARATOR
 from polyseme.text.corpus import passages
 from polyseme.text.corpus.index_file import IndexFile

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.jit import inlined, kernel
-from polyseme.limits import MOST_SENTENCES_REMEMBERED
+from polyseme.support.jit import inlined, kernel
+from polyseme.support.limits import MAX_SENTENCES_REMEMBERED
 from polyseme.text.marks import STARTS_SENTENCE
 from polyseme.text.words import Words
 
 type _Hashes = NDArray[np.uint64]
 
 # Shorter sentences recur by chance. One is a repeat only where the text before it is one too.
-_FEWEST_WORDS = 6
+_MIN_WORDS = 6
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -48,11 +48,11 @@ class RepeatFinder:
         return np.repeat(is_repeat, sentences.sizes)
 
     def _make_room(self) -> None:
-        if self._size and len(self._slots) >= 2 * MOST_SENTENCES_REMEMBERED:
+        if self._size and len(self._slots) >= 2 * MAX_SENTENCES_REMEMBERED:
             self._slots[:], self._size = 0, 0
             return
         kept, self._slots = self._slots[self._slots != 0], np.zeros(2 * len(self._slots), np.uint64)
-        known = Sentences(kept, np.full(len(kept), _FEWEST_WORDS))
+        known = Sentences(kept, np.full(len(kept), _MIN_WORDS))
         _insert(known, self._latest.copy(), self._slots, np.empty(len(kept), bool))
 
 
@@ -73,7 +73,7 @@ def _insert(sentences: Sentences, latest: _Hashes, slots: _Hashes, is_repeat: ND
     """Returns how many were new. `latest` has the key of the sentence before, and 0 until a long one."""
     added = 0
     for sentence in range(len(is_repeat)):
-        if sentences.sizes[sentence] >= _FEWEST_WORDS:
+        if sentences.sizes[sentence] >= _MIN_WORDS:
             latest[0] = sentences.hashes[sentence]
         elif latest[0]:
             latest[0] = _mix(latest[0] * _MULTIPLIER, sentences.hashes[sentence]) | np.uint64(1)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.parallel import map_in_order
-from polyseme.progress import Progress
+from polyseme.support.parallel import map_in_order
+from polyseme.support.progress import Progress
 from polyseme.text.corpus.hyphenation import mend_by_own_words
 from polyseme.text.corpus.passages import Block
 from polyseme.text.corpus.repeats import RepeatFinder, Sentences, hash_sentences

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from polyseme.errors import InputError
-from polyseme.files import PathLike, display_name
-from polyseme.limits import LONGEST_RECORD
+from polyseme.support.files import PathLike, display_name
+from polyseme.support.limits import LONGEST_RECORD
 from polyseme.text.readers.records import CODE_FENCE, Record, field_position, no_such_field
 
 _DELIMITERS = ",;\t|"
@@ -88,12 +88,12 @@ def named_rows(
             yield f"{display_name(path)}, line {number},", cells
 
 
-def _header_by_order(lines: list[str], names: list[str], fewest: int) -> _Header | None:
+def _header_by_order(lines: list[str], names: list[str], minimum: int) -> _Header | None:
     """Takes the first delimiter to occur, or a tab, that gives every one of the first lines enough cells."""
     for delimiter in sorted(_DELIMITERS, key=lambda sign: -1 if sign == "\t" else "".join(lines).find(sign)):
         rows = [split_cells(line, delimiter) for line in lines]
         widths = [len(row) for row in rows if any(map(str.strip, row))]
-        if widths and min(widths) >= fewest:
+        if widths and min(widths) >= minimum:
             # A gloss with a bare comma in it would otherwise spill into the next column unnoticed.
             width = len(names) if delimiter == "\t" else min(widths)
             return _Header(0, delimiter, True, names[:width])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 lazy import docx
 lazy from lxml import etree
 
-from polyseme.files import InputFile, damaged
+from polyseme.support.files import InputFile, damaged
 from polyseme.text.readers.records import Record, paragraph_records
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 from polyseme.errors import InputError, OptionError
-from polyseme.files import STANDARD_STREAM, PathLike, codec_name, not_text
+from polyseme.support.files import STANDARD_STREAM, PathLike, codec_name, not_text
 
 # A name, a mapping from patterns to names, or the command line's values, each NAME or PATTERN=NAME.
 type Encoding = str | Mapping[str, str] | Sequence[str]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from polyseme.errors import InputError, OptionError
-from polyseme.files import PathLike, codec_name, display_name, format_suffix
+from polyseme.support.files import PathLike, codec_name, display_name, format_suffix
 from polyseme.text.readers import InputFormat
 from polyseme.text.readers.encodings import is_wide
 from polyseme.text.readers.records import field_position

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 lazy from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from polyseme.files import InputFile, codec_name
+from polyseme.support.files import InputFile, codec_name
 from polyseme.text.readers.records import Record, paragraph_records
 
 _NOT_PROSE = frozenset(

@@ -11,7 +11,7 @@ import mwparserfromhell
 from mwparserfromhell.nodes import ExternalLink, HTMLEntity, Tag, Template, Text, Wikilink
 
 from polyseme.errors import InputError
-from polyseme.files import InputFile, damaged
+from polyseme.support.files import InputFile, damaged
 from polyseme.text.readers.records import Record
 
 _NOT_PROSE = {"ref", "references", "table", "gallery", "imagemap", "math", "chem", "score", "timeline"}

@@ -7,7 +7,7 @@ lazy import msgspec
 lazy import pyarrow as pa
 lazy from pyarrow import parquet
 
-from polyseme.files import InputFile, damaged
+from polyseme.support.files import InputFile, damaged
 from polyseme.text.readers.records import Record, field_position, no_such_field, text_in
 
 _BATCH_ROWS = 1024

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 lazy import pypdf
 
 from polyseme.errors import InputError
-from polyseme.files import InputFile, damaged
+from polyseme.support.files import InputFile, damaged
 from polyseme.text.readers.records import Record
 
 # A running head or foot is among this many lines at either end of a page.

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import get_args
 
 from polyseme.errors import OptionError
-from polyseme.extras import require_extra
-from polyseme.files import InputFile, PathLike, codec_name, first_bytes, open_bytes
+from polyseme.support.extras import require_extra
+from polyseme.support.files import InputFile, PathLike, codec_name, first_bytes, open_bytes
 from polyseme.text.readers import InputFormat
 from polyseme.text.readers.delimited import table_rows
 from polyseme.text.readers.encodings import (

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from polyseme.errors import InputError
-from polyseme.files import PathLike, display_name, too_long
-from polyseme.limits import LONGEST_RECORD
+from polyseme.support.files import PathLike, display_name, too_long
+from polyseme.support.limits import LONGEST_RECORD
 
 # Around data that was copied from Markdown.
 CODE_FENCE = re.compile(r"```\w*\s*")

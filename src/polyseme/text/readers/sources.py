@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from polyseme.errors import InputError
-from polyseme.files import STANDARD_STREAM, PathLike
+from polyseme.support.files import STANDARD_STREAM, PathLike
 from polyseme.text.readers.formats import format_by_name
 from polyseme.text.readers.records import is_empty_cell
 from polyseme.text.tokenizer import Document

@@ -7,7 +7,7 @@ from html.entities import html5
 lazy from lxml import etree
 
 from polyseme.errors import InputError
-from polyseme.files import InputFile, damaged
+from polyseme.support.files import InputFile, damaged
 from polyseme.text.readers.records import Record, paragraph_records
 
 _NOT_READ = frozenset("del desc figDesc formula fw index interpGrp metamark note speaker surplus".split())

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 lazy import conllu
 
 from polyseme.errors import InputError
-from polyseme.files import InputFile
+from polyseme.support.files import InputFile
 from polyseme.text.readers.records import Record
 
 # A file that marks no sentences, or one endless paragraph, is still read in bounded memory.

@@ -1,0 +1,90 @@
+"""polyseme evaluate"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+lazy import msgspec
+
+import polyseme
+from polyseme.cli.options import json_option, model_argument
+from polyseme.cli.output import print_json, print_report, print_table
+from polyseme.support.inert import inert
+lazy from polyseme.evaluation.report import Estimate, Report
+
+
+@click.command()
+@model_argument
+@click.argument("task")
+@click.argument("path")
+@click.option(
+    "--split", type=click.Choice(["train", "dev", "test"]), help="[default: test for coarsewsd, dev for wic]"
+)
+@click.option(
+    "--raw", flag_value=True, default=None, help="wsd: give the model no lemmas or parts of speech."
+)
+@click.option("--sample", type=int, help="wordrep: questions for each pair, at least.  [default: 4]")
+@click.option(
+    "--literal", flag_value=True, default=None, help="wordrep: let a question's first word compete."
+)
+@click.option("--seed", type=int, help="Of wordrep's questions and effect's splits.  [default: 1]")
+@click.option("--inventory", metavar="PATH", help="The WordNet that a vector file's sense keys belong to.")
+@json_option
+def evaluate(
+    model_path: str, task: str, path: str, inventory: str | None, as_json: bool, **given: Any
+) -> None:
+    """Score a model, or word or sense vectors in word2vec format, on a benchmark.
+
+    TASK is scws, pairs, analogies, wordrep, effect, synonyms, coarsewsd, wsd, wic or wsi, and PATH is its
+    file or folder. The task "all" runs every set that it finds under PATH.
+    """
+
+    options = {name: value for name, value in given.items() if value is not None}
+    if task != "all":
+        report = polyseme.evaluate(model_path, task, path, inventory=inventory, **options)
+        if as_json:
+            print_json({"task": task} | msgspec.to_builtins(report))
+        else:
+            _print(report)
+        return
+    if options:
+        raise polyseme.OptionError(f"all has no option --{next(iter(options))}; name the task that has")
+    results = polyseme.evaluate_all(model_path, path, inventory=inventory)
+    if as_json:
+        print_json(msgspec.to_builtins(results, enc_hook=lambda error: {"skipped": str(error)}))
+    else:
+        for name, result in results.items():
+            click.echo(f"== {inert(name)}")
+            if isinstance(result, polyseme.PolysemeError):
+                click.echo(f"skipped: {inert(str(result))}")
+            else:
+                _print(result)
+            click.echo()
+    # A task that does not suit the model is no failure, and a damaged set is.
+    for result in results.values():
+        if isinstance(result, polyseme.InputError):
+            raise result
+
+
+def _print(report: Report) -> None:
+    print_table(("", "covered", "95% interval", "all", "95% interval"), _rows(report, ""))
+    if not report.covered:
+        click.echo(
+            "The model covers no item. Check its language and, for vectors, that senses are like bank#2."
+        )
+    if report.notes:
+        print_report(report.notes, as_json=False)
+
+
+def _rows(report: Report, indent: str) -> Iterator[tuple[object, ...]]:
+    yield f"{indent}items", report.covered, "", report.items, ""
+    for prefix, scores in (("", report.scores), ("baseline: ", report.baselines)):
+        for name, score in scores.items():
+            yield indent + prefix + name, *_cells(score.covered), *_cells(score.all)
+    for name, part in report.parts.items():
+        yield indent + name, "", "", "", ""
+        yield from _rows(part, indent + "  ")
+
+
+def _cells(estimate: Estimate | None) -> tuple[object, str]:
+    return (None, "") if estimate is None else (estimate.value, f"{estimate.low:.3g} to {estimate.high:.3g}")

@@ -1,0 +1,110 @@
+"""polyseme senses"""
+
+from typing import Any
+
+import click
+
+import polyseme
+from polyseme.cli.options import json_option, lines_option, model_argument, passage_options, refuse_given
+from polyseme.cli.output import print_json, print_table, print_uses
+from polyseme.cli.progress import shown_progress
+from polyseme.support.inert import inert
+
+_NEIGHBOURS, _WORDS_RANKED = 8, 30
+
+
+@click.command()
+@model_argument
+@click.argument("word", required=False)
+@click.option(
+    "--topn",
+    type=click.IntRange(1),
+    help=f"Neighbours for each sense, or words.  [default: {_NEIGHBOURS}, or {_WORDS_RANKED}]",
+)
+@click.option(
+    "--examples",
+    "corpus",
+    multiple=True,
+    metavar="CORPUS",
+    help="Show uses from this file or folder. Repeatable.",
+)
+@lines_option(5)
+@passage_options
+@json_option
+def senses(
+    model_path: str,
+    word: str | None,
+    topn: int | None,
+    corpus: tuple[str, ...],
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Show a word's senses, with their shares, telling neighbours and any glosses.
+
+    With no WORD, list the words with the most evidence of several senses.
+    """
+    if corpus and word is None:
+        raise click.UsageError("--examples needs a WORD; for many words at once, use explore.")
+    if not corpus:
+        refuse_given(options, "--examples")
+    model = polyseme.load(model_path)
+    if word is None:
+        _print_ranking(model, topn or _WORDS_RANKED, as_json)
+        return
+    described = describe_senses(model, word, topn or _NEIGHBOURS)
+    examples = {}
+    if corpus:
+        with shown_progress() as progress:
+            examples = polyseme.concordance(model, corpus, word, progress=progress, **options)
+    if as_json:
+        print_json(
+            [sense | {"examples": examples[sense["id"]].as_dict()} for sense in described]
+            if corpus
+            else described
+        )
+        return
+    print_senses(described)
+    for sense, found in examples.items():
+        click.echo(f"\n{inert(sense)}: {found.uses:,} found")
+        if found.collocates:
+            click.echo(f"collocates: {inert(', '.join(word for word, _ in found.collocates))}")
+        if found.uses:
+            print_uses([(kind, use) for kind in ("typical", "random") for use in getattr(found, kind)])
+
+
+def _print_ranking(model: polyseme.SenseModel, topn: int, as_json: bool) -> None:
+    ranking = [
+        {"word": word, "evidence": evidence, "senses": len(seen), "count": sum(seen)}
+        for word, evidence in model.most_ambiguous(topn)
+        for seen in [[sense.count for sense in model.senses(word) if sense.count]]
+    ]
+    if as_json:
+        print_json(ranking)
+    elif not ranking:
+        click.echo("No word of this model shows several senses.")
+    else:
+        print_table(("word", "evidence", "senses", "count"), [list(row.values()) for row in ranking])
+
+
+def describe_senses(model: polyseme.SenseModel, word: str, topn: int) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": sense.id,
+            "word": sense.word,
+            "count": sense.count,
+            "share": sense.share,
+            "stability": sense.stability,
+            "pos": sense.pos,
+            "gloss": sense.gloss,
+            "synset": sense.synset,
+            "neighbours": [near for near, _ in model.telling_neighbours(sense.id, topn)],
+        }
+        for sense in model.senses(word)
+    ]
+
+
+def print_senses(described: list[dict[str, Any]]) -> None:
+    known = {name for sense in described for name, value in sense.items() if value is not None}
+    columns = [name for name in ("count", "share", "stability", "neighbours", "gloss") if name in known]
+    shown = [sense | {"share": f"{sense['share']:.0%}"} for sense in described]
+    print_table(("sense", *columns), [[sense[column] for column in ("id", *columns)] for sense in shown])

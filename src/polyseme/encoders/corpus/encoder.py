@@ -1,0 +1,67 @@
+"""A use's vector: the pooled features of the words around it, then a part that knows word order."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from polyseme.encoders.protocol import Encoder, Uses
+from polyseme.errors import OptionError
+from polyseme.kernels.tables import Floats, Indices, Tokens, new_table, read_only
+lazy from polyseme.kernels.cpu.contexts import Pooling, encode_samples, encode_uses
+
+# A batch of vectors stays in the processor's cache until it has been scored.
+_USES_PER_BATCH = 1024
+
+
+class ContextWindow(NamedTuple):
+    """Which words make a context, and their weights. `kernels.cpu.contexts.Pooling` defines the fields."""
+
+    reach: int
+    decay: float
+    padded: bool = True
+
+    def pooling(self, features: Floats) -> Pooling:
+        return Pooling(features, *self)
+
+
+@dataclass(frozen=True, eq=False)
+class CorpusEncoder:
+    """`features` has a row for each word, then the pad. `word_order` is a table from `word_order_table`."""
+
+    window: ContextWindow
+    features: Floats
+    word_order: Floats | None = None
+
+    @property
+    def width(self) -> int:
+        return int(self.features.shape[1] + self.tables[1].shape[1])
+
+    @functools.cached_property
+    def tables(self) -> tuple[Pooling, Floats]:
+        """As kernels take them."""
+        word_order = np.empty((0, 0), np.float32) if self.word_order is None else self.word_order
+        return self.window.pooling(read_only(self.features)), read_only(word_order)
+
+    def encode(self, uses: Uses) -> Iterator[Floats]:
+        tokens, done, passage = read_only(uses.tokens), 0, (0, 0)
+        vectors = np.empty((min(len(uses.positions), _USES_PER_BATCH) + 1, self.width), np.float32)
+        while done < len(uses.positions):
+            count, passage = encode_uses(tokens, uses.positions[done:], passage, *self.tables, vectors)
+            done += count
+            yield vectors[:count]
+
+    def encode_samples(self, tokens: Tokens, positions: Indices, is_normalised: bool = True) -> Floats:
+        """For learning keys from scattered uses. A word is left out of its own context, where it repeats."""
+        vectors = new_table(len(positions), self.width)
+        encode_samples(read_only(tokens), positions, *self.tables, is_normalised, vectors)
+        return vectors
+
+
+def as_corpus_encoder(encoder: Encoder, purpose: str) -> CorpusEncoder:
+    """For the few jobs that need its tables, and not only its vectors."""
+    if not isinstance(encoder, CorpusEncoder):
+        raise OptionError(f"{purpose} needs a model with the corpus encoder")
+    return encoder

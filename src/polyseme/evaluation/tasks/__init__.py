@@ -1,0 +1,1 @@
+"""A module for each task, whose `score` takes a model and the path of a set."""

@@ -1,0 +1,1 @@
+"""How the shares of a word's senses differ between periods or labels."""

@@ -1,0 +1,151 @@
+"""Sorts a corpus's documents into periods or labels, by one of their fields."""
+
+import re
+from array import array
+from typing import NamedTuple
+
+import numpy as np
+
+from polyseme.errors import InputError, OptionError
+from polyseme.explore.change.dates import Date, Order, readings
+from polyseme.explore.change.periods import Period, Step, as_dates, periods_of
+from polyseme.explore.reading import Reading
+from polyseme.kernels.tables import Indices
+from polyseme.support.limits import MAX_GROUPS
+from polyseme.text.corpus.passages import Origin
+from polyseme.text.readers.records import field_value, no_such_field
+
+# With this many files, there are enough ways to shuffle them among the groups for a test.
+_MIN_FILES_TO_SHUFFLE = 12
+_DATE_IN_NAME = re.compile(
+    r"(?<!\d)(1\d{3}|20\d\d)(?:([-_.]?)(0[1-9]|1[0-2])(?:\2(0[1-9]|[12]\d|3[01]))?)?(?!\d)"
+)
+
+
+class Groups(NamedTuple):
+    """A unit is what counts as one piece of evidence: a document, or several that belong together.
+
+    `units` has each document's, or -1 if it lacks the field. Each unit has a group, and a value as written.
+    Only dates have `positions`, for the groups, and `moments`, for the units.
+    """
+
+    names: list[str]
+    units: Indices
+    of_unit: Indices
+    values: list[str]
+    value_of_unit: Indices
+    positions: list[int] | None
+    moments: Indices | None
+
+
+class _Values(NamedTuple):
+    """Where each distinct value first occurs, each document's unit, and each unit's value.
+
+    A unit from plain text has the number of its file in `files`, and any other -1.
+    """
+
+    places: dict[str, str]
+    units: Indices
+    numbers: Indices
+    files: Indices
+
+
+def sort_into_groups(reading: Reading, field: str, step: Step, order: Order | None) -> Groups:
+    if not isinstance(field, str):
+        raise OptionError(f"by= is the name of a field, not {field!r:.40}")
+    found = _read_values(reading, field)
+    if field in ("file", "folder") and step != "none":
+        found = _with_dates_from_names(found)
+    values, dates = list(found.places), as_dates(found.places, step, order)
+    periods = _as_labels(values) if dates is None else periods_of(values, dates, step)
+    distinct = sorted(set(filter(None, periods)))
+    _require_some(field, distinct)
+    if len(np.unique(found.files[found.files >= 0])) >= max(_MIN_FILES_TO_SHUFFLE, 2 * len(distinct)):
+        found = _with_whole_files(found)
+    group_of = {period: number for number, period in enumerate(distinct)}
+    of_unit = np.array([group_of[period] if period else -1 for period in periods])[found.numbers]
+    units = np.where(np.append(of_unit, -1)[found.units] < 0, -1, found.units)
+    groups = Groups([period.name for period in distinct], units, of_unit, values, found.numbers, None, None)
+    if dates is None:
+        return groups
+    moments = np.array([(date or Date(0))[:3] for date in dates]) @ (400, 32, 1)
+    return groups._replace(positions=[period.position for period in distinct], moments=moments[found.numbers])
+
+
+def _read_values(reading: Reading, field: str) -> _Values:
+    places: dict[str, str] = {}
+    numbers: dict[str, int] = {}
+    named: dict[tuple[str, str], int] = {}
+    file_numbers: dict[Origin, int] = {}
+    units, values, files, first = array("q"), array("q"), array("q"), None
+    for passage in (
+        passage for block in reading.index.blocks() for passage in block if passage.opens_document
+    ):
+        first, value = first or passage, passage.value(field)
+        if not value:
+            units.append(-1)
+            continue
+        if value not in places:
+            places[value], numbers[value] = passage.where(), len(numbers)
+        name, origin = passage.value(reading.id_field), passage.origin
+        units.append(named.setdefault((name, value), len(values)) if name else len(values))
+        if units[-1] == len(values):
+            values.append(numbers[value])
+            files.append(file_numbers.setdefault(origin, len(file_numbers)) if origin.plain_text else -1)
+    if first is None:
+        raise InputError("the corpus is empty")
+    if not places and field_value(first.fields, field) is None:
+        raise no_such_field(f"{first.where()},", field, first.fields, "--by, or use --by file or --by folder")
+    if places and not named and reading.id_field != "id":
+        raise no_such_field(f"{first.where()},", reading.id_field, first.fields, "--id-field")
+    return _Values(places, *(np.array(column, np.int64) for column in (units, values, files)))
+
+
+def _with_dates_from_names(found: _Values) -> _Values:
+    """Takes "1790" from "1790-Washington", if most names have a date and those differ."""
+    dates = {name: date for name in found.places if (date := _date_in(name))}
+    if 2 * len(dates) <= len(found.places) or len(set(dates.values())) < 2:
+        return found
+    values = [dates.get(name, name) for name in found.places]
+    places = dict(zip(reversed(values), reversed(found.places.values()), strict=True))
+    numbers = {value: number for number, value in enumerate(places)}
+    return found._replace(
+        places=places, numbers=np.array([numbers[value] for value in values])[found.numbers]
+    )
+
+
+def _date_in(name: str) -> str | None:
+    if readings(name, is_surely_date=False):
+        return name
+    date = _DATE_IN_NAME.search(name)
+    return date and "-".join(filter(None, date.group(1, 3, 4)))
+
+
+def _with_whole_files(found: _Values) -> _Values:
+    """What look like messages or articles may be one book's lines, and it is the file that has the label."""
+    keys = np.where(found.files >= 0, found.files, found.files.max() + 1 + np.arange(len(found.files)))
+    _, firsts, merged = np.unique(keys, return_index=True, return_inverse=True)
+    return _Values(
+        found.places, np.append(merged, -1)[found.units], found.numbers[firsts], found.files[firsts]
+    )
+
+
+def _as_labels(values: list[str]) -> list[Period | None]:
+    """Whatever their case, and with "2" before "10"."""
+    names = {value.casefold(): value for value in reversed(values)}
+    ordered = sorted(names, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
+    periods = {name: Period(position, names[name]) for position, name in enumerate(ordered)}
+    return [periods[value.casefold()] for value in values]
+
+
+def _require_some(field: str, groups: list[Period]) -> None:
+    if len(groups) < 2:
+        found = f"only {groups[0].name!r:.60}" if groups else "no value"
+        raise InputError(
+            f"{field!r} gives {found}, and change needs two groups; try another --by or --period"
+        )
+    if len(groups) > MAX_GROUPS:
+        raise InputError(
+            f"{field!r} gives {len(groups):,} groups, and the limit is {MAX_GROUPS:,}; "
+            "if it holds dates, name a longer --period"
+        )

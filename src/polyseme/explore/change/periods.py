@@ -1,0 +1,116 @@
+"""Decides whether a field holds dates, and puts them into periods."""
+
+import re
+from typing import NamedTuple, get_args
+
+from polyseme.errors import InputError, OptionError
+from polyseme.explore.change.dates import Date, Order, lacks_century, readings, unix_dates
+
+# A number of years, "month", "none" for labels, or None for whatever suits the dates.
+type Step = int | str | None
+
+_MAX_PERIODS = 30
+_STEPS: dict[str, Step] = {"none": "none", "month": "month", "year": 1, "decade": 10, "century": 100}
+_UNDATED = {"0", "0000-00-00", "na", "nd", "n.d", "s.d.", "no date", "none", "null", "undated", "unknown"}
+
+
+class Period(NamedTuple):
+    position: int
+    name: str
+
+
+def checked_step(period: str | int | None, order: Order | None) -> Step:
+    if order not in (None, *get_args(Order.__value__)):
+        raise OptionError(f"--date-order is one of {', '.join(get_args(Order.__value__))}")
+    name = str(period).lower()
+    if period is None or name in _STEPS:
+        return period and _STEPS[name]
+    if not (name.isdecimal() and 1 <= int(name[:5]) <= 1000):
+        raise OptionError(f"--period is one of {', '.join(_STEPS)}, or from 1 to 1000 years")
+    return int(name)
+
+
+def as_dates(places: dict[str, str], step: Step, order: Order | None) -> list[Date | None] | None:
+    """The date of each value, or None if they are labels. `places` says where each value is."""
+    if step == "none":
+        return None
+    found = {value: readings(value, step is not None) for value in places if value.lower() not in _UNDATED}
+    if step is not None:
+        found |= {
+            value: dict.fromkeys(get_args(Order.__value__), date)
+            for value, date in unix_dates(list(found)).items()
+        }
+    others = [value for value, dates in found.items() if not dates]
+    if step is None and _are_labels(list(found), others):
+        return None
+    for value in others[:1]:
+        raise InputError(f"{places[value]}: {value!r:.60} {_fault(value)}, or give --period none for labels")
+    orders = _orders(found, places, order)
+    dates: dict[str, Date] = {}
+    for value, meanings in found.items():
+        one, other = meanings[orders[0]], meanings[orders[-1]]
+        dates[value] = one if one == other else Date(one.year)
+        if step == "month" and (not dates[value].month or one.last):
+            cause = (
+                "has no month; use --period year" if one == other else "could be two dates; give --date-order"
+            )
+            raise InputError(f"{places[value]}: {value!r:.60} {cause}")
+    return [dates.get(value) for value in places]
+
+
+def _are_labels(values: list[str], undated: list[str]) -> bool:
+    """Many values with years or long numbers in them are more likely dates that were not understood."""
+    if any(map(lacks_century, undated)):
+        return False
+    numbered = sum(bool(re.search(r"\d{4}", value)) for value in undated)
+    if numbered > max(_MAX_PERIODS, 0.9 * len(undated)):
+        return False
+    return 2 * len(undated) > len(values) or all(value.isdecimal() and len(value) < 4 for value in values)
+
+
+def _fault(value: str) -> str:
+    if lacks_century(value):
+        return "has no century; write its year in full"
+    if readings(value, is_surely_date=True):
+        return "may be a year, a spreadsheet's day or a Unix time; if so, name a --period"
+    return "is not a date; write it like 1987-03-14"
+
+
+def _orders(found: dict[str, dict[Order, Date]], places: dict[str, str], order: Order | None) -> list[Order]:
+    """Those of day and month that fit every value."""
+    orders: list[Order] = [order] if order else list(get_args(Order.__value__))
+    for value, meanings in found.items():
+        if meanings.keys().isdisjoint(orders):
+            raise InputError(
+                f"{places[value]}: {value!r:.60} is not {orders[0]}; write all dates in one order"
+            )
+        orders = [one for one in orders if one in meanings]
+    return orders
+
+
+def periods_of(values: list[str], dates: list[Date | None], step: Step) -> list[Period | None]:
+    known = list(filter(None, dates))
+    if step is None and all(date.last for date in known):
+        names = dict(zip(reversed(dates), reversed(values), strict=True))
+        spans = {date: Period(position, names[date]) for position, date in enumerate(sorted(set(known)))}
+        return [date and spans[date] for date in dates]
+    step = step or _usual_step(known)
+    return [date and _period(date, step) for date in dates]
+
+
+def _usual_step(dates: list[Date]) -> int | str:
+    years = {date.year for date in dates}
+    has_months = all(date.month and not date.last for date in dates) and len(
+        {date[:2] for date in dates}
+    ) > len(years)
+    if has_months and max(years) - min(years) < 3:
+        return "month"
+    return next((step for step in (1, 10) if len({year // step for year in years}) <= _MAX_PERIODS), 100)
+
+
+def _period(date: Date, step: int | str) -> Period:
+    if isinstance(step, str):
+        return Period(12 * date.year + date.month, f"{date.year}-{date.month:02}")
+    first = date.year // step * step
+    ends = (f"{-year} BC" if year < 0 else str(year) for year in dict.fromkeys((first, first + step - 1)))
+    return Period(first // step, "–".join(ends))

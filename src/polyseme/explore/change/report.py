@@ -1,0 +1,66 @@
+"""The change of chosen words, as JSON, CSV or a plot."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from polyseme.explore.change.figures import Findings, Share, WordChange
+from polyseme.explore.change.plot import lay_out
+from polyseme.explore.rendering import render
+from polyseme.support.files import PathLike
+from polyseme.support.outputs import OutputKind
+from polyseme.support.sheets import csv_kind, require_format, write_csv, write_json, write_text
+
+_CSV_HEADER = (*WordChange._fields, *("sense_uses" if name == "uses" else name for name in Share._fields))
+REPORT_FILES = {
+    ".csv": csv_kind("a change report", _CSV_HEADER),
+    ".json": OutputKind.starting_with("a change report", rb'\{"groups": \[.*\], "records_left_out": '),
+    ".svg": OutputKind.starting_with(
+        "a plot of change", rb'<svg [^>]* viewBox="0 0 700 \d+" font-family="sans-serif" color="#222">'
+    ),
+}
+
+
+class ChangeReport:
+    """A word that was not ranked, for want of uses or of a second sense, has only its shares."""
+
+    def __init__(self, changes: Findings, words: Iterable[str]) -> None:
+        self.changes = changes
+        self.shares = {word: changes.shares(word) for word in words}
+        ranked = {entry.word: entry._asdict() for entry in changes.words}
+        self.figures = {
+            word: ranked.get(word) or dict.fromkeys(WordChange._fields) | {"word": word}
+            for word in self.shares
+        }
+
+    def as_dict(self) -> dict[str, Any]:
+        changes = self.changes
+        return {
+            "groups": changes.groups,
+            "records_left_out": changes.left_out,
+            "words_ranked": len(changes.words),
+            "words_flagged": sum(word.flagged for word in changes.words),
+            "words": [
+                self.figures[word]
+                | {
+                    "shares": [share._asdict() for share in shares],
+                    "earliest": [{"date": date} | use._asdict() for date, use in changes.earliest(word)],
+                }
+                for word, shares in self.shares.items()
+            ],
+        }
+
+    def write(self, path: PathLike) -> None:
+        """The name ends in .csv, .json or .svg."""
+        match require_format(path, REPORT_FILES):
+            case ".json":
+                write_json(path, self.as_dict())
+            case ".csv":
+                rows = (
+                    (*self.figures[word].values(), *share)
+                    for word, own in self.shares.items()
+                    for share in own
+                )
+                write_csv(path, _CSV_HEADER, rows)
+            case ".svg":
+                plots = [lay_out(self.changes, word, shares) for word, shares in self.shares.items()]
+                write_text(path, render("plots.svg", plots=plots))

@@ -1,0 +1,1 @@
+"""A sense's uses, counts and collocates in a corpus."""

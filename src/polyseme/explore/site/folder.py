@@ -1,0 +1,165 @@
+"""The files of a site, and replacing them all at once without harm to anything else in the folder."""
+
+import functools
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterable
+from contextlib import ExitStack
+from importlib import resources
+from pathlib import Path
+from typing import Self
+lazy import ctypes
+
+import xxhash
+
+from polyseme.errors import OutputError
+from polyseme.support.files import PathLike
+from polyseme.support.outputs import (
+    OutputKind,
+    draft_folder,
+    require_not_among,
+    require_output,
+    try_writing_in,
+    writing,
+)
+
+_ASSETS = "polyseme.css", "polyseme.js"
+_LISTS = "index.html", "change.html"
+_WORDS = "words"
+_PAGE_NAME = re.compile(r"[a-z0-9]*-[0-9a-f]{12}\.html")
+_PAGE = OutputKind.starting_with(
+    "a page of a polyseme site",
+    rb"<!doctype html>.{,300}default-src 'none'; style-src 'self' file:.*?polyseme\.css",
+)
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+
+
+def page_name(word: str) -> str:
+    """The same in every build, and safe on every file system."""
+    digest = xxhash.xxh64_hexdigest(word.encode(errors="surrogatepass"))
+    return f"{re.sub('[^a-z0-9]', '', word.lower())[:24]}-{digest[:12]}.html"
+
+
+class SiteFolder:
+    """Checked when it is made, before the corpus is read.
+
+    In a `with` block, pages go to a hidden draft, which replaces the earlier site if the block ends well.
+    The folder itself stays, since it may be a mount point, a repository or a server's working directory.
+    """
+
+    def __init__(self, path: PathLike, inputs: Iterable[PathLike]) -> None:
+        self.path = Path(path)
+        self._words = self.path / _WORDS
+        with writing(path):
+            is_site = (self.path / _ASSETS[0]).is_file()
+            if (
+                self.path.exists()
+                and not is_site
+                and any(file.name[0] != "." for file in self.path.iterdir())
+            ):
+                raise OutputError(f"{path} holds other files; name a new folder, or that of an earlier site")
+            nearest = next(folder for folder in (self.path, *self.path.absolute().parents) if folder.exists())
+            try_writing_in(nearest)
+            for name in _LISTS if is_site else ():
+                require_output(self.path / name, _PAGE)
+            require_not_among(
+                [*self._earlier_pages, *(self.path / name for name in _LISTS + _ASSETS)], inputs
+            )
+
+    def __enter__(self) -> Self:
+        with writing(self.path), ExitStack() as cleanup:
+            self.path.mkdir(parents=True, exist_ok=True)
+            self._draft = Path(cleanup.enter_context(draft_folder(self.path.resolve() / _WORDS)))
+            (self._draft / _WORDS).mkdir()
+            self._cleanup = cleanup.pop_all()
+        return self
+
+    def write(self, name: str, text: str) -> None:
+        with writing(self.path):
+            if self.path / name not in self._earlier_pages:
+                _PAGE.require_replaceable(self.path / name)
+            (self._draft / name).write_text(text, "utf-8")
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        with writing(self.path), self._cleanup:
+            if error_type is None:
+                self._publish()
+
+    @functools.cached_property
+    def _earlier_pages(self) -> set[Path]:
+        files = self._words.glob("*.html")
+        return {file for file in files if _PAGE_NAME.fullmatch(file.name) and _PAGE.may_replace(file)}
+
+    def _publish(self) -> None:
+        for name in _ASSETS:
+            asset = resources.files("polyseme.explore") / "templates" / name
+            (self._draft / name).write_bytes(asset.read_bytes())
+            (self._draft / name).replace(self.path / name)
+        self._words.mkdir(exist_ok=True)
+        self._settle_lists()
+        pages = list((self._draft / _WORDS).iterdir())
+        try:
+            self._swap_at_once()
+        except OSError:  # The file system lacks links or an atomic exchange.
+            self._settle_lists()
+            self._replace_one_by_one(pages)
+        finally:
+            self._settle_lists()
+
+    def _swap_at_once(self) -> None:
+        """One exchange of the `words` folders changes every page.
+
+        The lists lie outside that folder, so for a moment they are symbolic links to hidden files in it.
+        """
+        if self._words.is_symlink():
+            raise OSError("an exchange would replace the user's link")
+        new_words = self._draft / _WORDS
+        ours = {page.name for page in self._earlier_pages}
+        shutil.copytree(
+            self._words,
+            new_words,
+            symlinks=True,
+            ignore=lambda folder, _: ours if Path(folder) == self._words else (),
+            copy_function=os.link,
+            dirs_exist_ok=True,
+        )
+        for name in _LISTS:
+            for site in self.path, self._draft:
+                if (site / name).exists():
+                    (site / _parked(name)).hardlink_to((site / name).resolve())
+            (self._draft / "link").symlink_to(_parked(name))
+            (self._draft / "link").replace(self.path / name)
+        _exchange(new_words, self._words)
+
+    def _settle_lists(self) -> None:
+        """Makes the lists plain files again, also where a killed build left them as links."""
+        for name in _LISTS:
+            link, parked = self.path / name, self.path / _parked(name)
+            if not (link.is_symlink() and link.readlink() == _parked(name)):
+                parked.unlink(missing_ok=True)
+            elif parked.exists():
+                parked.replace(link)
+            else:
+                link.unlink()
+
+    def _replace_one_by_one(self, pages: list[Path]) -> None:
+        """The old site goes before the new one comes, so that their pages never mix."""
+        for file in *(self.path / name for name in _LISTS), *self._earlier_pages:
+            file.unlink(missing_ok=True)
+        for file in *pages, *(self._draft / name for name in reversed(_LISTS)):
+            if file.exists():
+                shutil.move(file, self.path / file.relative_to(self._draft))
+
+
+def _parked(list_name: str) -> Path:
+    """Where a list waits during the exchange, relative to the site."""
+    return Path(_WORDS, f".polyseme-{list_name}")
+
+
+def _exchange(one: Path, other: Path) -> None:
+    """Swaps two folders atomically, by Linux's renameat2(2). The os module lacks it."""
+    rename = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
+    if not rename or rename(_AT_FDCWD, bytes(one), _AT_FDCWD, bytes(other), _RENAME_EXCHANGE):
+        raise OSError(f"cannot exchange {one} and {other}")

@@ -1,0 +1,54 @@
+"""Places a word's uses on a plane, by their contexts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from polyseme.explore.concordance.examples import Sample
+from polyseme.explore.concordance.uses import Use
+from polyseme.explore.rendering import MARKS
+from polyseme.kernels.tables import Floats, unit
+
+_POINTS, _MIN_POINTS = 140, 6
+_CENTRE, _HALF_SIZE = (200, 150), (188, 138)
+
+
+class Dot(NamedTuple):
+    x: int
+    y: int
+    rank: int
+    use: Use
+
+
+def map_uses(ids: list[str], counts: list[int], samples: list[Sample]) -> list[Dot]:
+    """The commonest senses, with points roughly in proportion to their counts."""
+    sizes = [max(round(_POINTS * count / sum(counts)), _MIN_POINTS) for count in counts]
+    shown = [
+        (rank, at)
+        for rank, sample in enumerate(samples[:MARKS])
+        for at in range(len(sample.kept))[: sizes[rank]]
+    ]
+    points = np.array([samples[rank].contexts[at] for rank, at in shown]) @ _axes(samples[:MARKS]).T
+    points -= (points.max(axis=0) + points.min(axis=0)) / 2
+    points = (_CENTRE + points / (np.abs(points).max(axis=0) + 1e-6) * _HALF_SIZE).round().astype(int)
+    return [
+        Dot(x, y, rank, samples[rank].kept[at].as_use(ids[rank]))
+        for (x, y), (rank, at) in zip(points.tolist(), shown, strict=True)
+    ]
+
+
+def _axes(samples: list[Sample]) -> Floats:
+    """The two directions in which the senses' mean contexts differ most, or failing those, the uses'."""
+    contexts = np.concatenate([sample.contexts for sample in samples])
+    centre = contexts.mean(axis=0)
+    means = np.array(
+        [(sample.contexts.mean(axis=0) - centre) * len(sample.kept) ** 0.5 for sample in samples]
+    )
+    axes = np.linalg.svd(means, full_matrices=False).Vh[: min(len(samples) - 1, 2)]
+    while len(axes) < 2:
+        rest = contexts - centre - (contexts - centre) @ axes.T @ axes
+        direction = rest[np.abs(rest).sum(axis=1).argmax()]
+        for _ in range(12):  # Power iteration: only the first principal direction is wanted.
+            direction = unit(rest @ direction @ rest)
+        axes = np.vstack([axes, direction])
+    return np.asarray(axes)

@@ -1,0 +1,107 @@
+"""The linear selector: a sense's score is its key times the context, plus its bias."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from polyseme.kernels.cpu.rows import dot, prefetch_row
+from polyseme.kernels.tables import Floats, Indices, Tokens
+from polyseme.support.jit import helper, inlined, kernel
+from polyseme.text.marks import BOUNDS, WORD
+
+_SLOTS_AHEAD = 2
+
+
+class Candidates(NamedTuple):
+    """Entry e has the candidates from offsets[e] to offsets[e + 1]. Each has a bias and a keyed sense."""
+
+    offsets: Indices
+    senses: Indices
+    keys: Floats
+    biases: Floats
+    temperature: float
+    by_inverse_distance: bool = False
+
+
+@inlined
+def senses_of(token: np.uint32, selector: Candidates) -> tuple[int, int]:
+    """A token's first candidate and its number of candidates."""
+    first = selector.offsets[token & WORD]
+    return first, selector.offsets[(token & WORD) + 1] - first
+
+
+@helper
+def score_senses(selector: Candidates, first: int, context: Floats, scores: Floats) -> None:
+    for rank in range(len(scores)):
+        key = selector.keys[np.uint64(selector.senses[first + rank])]
+        scores[rank] = dot(context, key) + selector.biases[first + rank]
+
+
+@helper
+def find_ambiguous(entries: Tokens, selector: Candidates, senses: Tokens, positions: Indices) -> int:
+    """Gives every token its first sense, and lists and counts those that have more."""
+    found = 0
+    for at in range(len(entries)):
+        first, count = senses_of(entries[at], selector)
+        senses[at] = selector.senses[first] | (entries[at] & BOUNDS)
+        positions[found] = at
+        found += count > 1
+    return found
+
+
+@helper
+def prefetch_senses(
+    table: Floats, entries: Tokens, positions: Indices, slot: int, selector: Candidates
+) -> None:
+    """Fetches the rows that a slightly later slot will need."""
+    first, count = senses_of(entries[positions[min(slot + _SLOTS_AHEAD, len(positions) - 1)]], selector)
+    for candidate in range(first, first + count):
+        prefetch_row(table[selector.senses[candidate]])
+
+
+@inlined
+def best(scores: Floats) -> int:
+    """Ties go to the first."""
+    top = 0
+    for sense in range(1, len(scores)):
+        if scores[sense] > scores[top]:
+            top = sense
+    return top
+
+
+@helper
+def softmax(scores: Floats, temperature: float, probabilities: Floats) -> None:
+    highest, total = scores[best(scores)], np.float32(0)
+    for sense in range(len(scores)):
+        probabilities[sense] = np.exp((scores[sense] - highest) / np.float32(temperature))
+        total += probabilities[sense]
+    for sense in range(len(scores)):
+        probabilities[sense] /= total
+
+
+@helper
+def _weigh_by_inverse_distance(cosines: Floats) -> None:
+    total = np.float32(0)
+    for sense in range(len(cosines)):
+        cosines[sense] = 1 / max(1 - cosines[sense], 1e-6)
+        total += cosines[sense]
+    for sense in range(len(cosines)):
+        cosines[sense] /= total
+
+
+@kernel
+def score_uses(
+    candidates: Candidates, entries: Tokens, vectors: Floats, ranks: Indices, probabilities: Floats
+) -> None:
+    """For each use's entry and vector: the likeliest candidate's rank, and all probabilities end to end."""
+    written = 0
+    for use in range(len(vectors)):
+        first, count = senses_of(entries[use], candidates)
+        scores = probabilities[written : written + count]
+        score_senses(candidates, first, vectors[use], scores)
+        ranks[use] = best(scores)
+        if candidates.by_inverse_distance:
+            _weigh_by_inverse_distance(scores)
+        else:
+            softmax(scores, candidates.temperature, scores)
+        written += count

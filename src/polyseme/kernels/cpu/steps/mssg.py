@@ -1,0 +1,140 @@
+"""The step of MSSG and VMSSG: a token joins its nearest cluster of contexts, and trains that sense."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.kernels.cpu.contexts import Pooling, fill_contexts, window_context
+from polyseme.kernels.cpu.rows import add_row, dot, normalise_row
+from polyseme.kernels.cpu.sampling import Random, below, noise_row, subsample, window_around
+from polyseme.kernels.cpu.scoring import (
+    Candidates,
+    best,
+    find_ambiguous,
+    prefetch_senses,
+    score_senses,
+    senses_of,
+)
+from polyseme.kernels.cpu.steps.skipgram import Embeddings, Objective, Scratch, train_windows
+from polyseme.kernels.cpu.tile import Tile, first_columns, train_tile
+from polyseme.kernels.tables import Floats, Indices, Tokens, new_table
+from polyseme.support.jit import helper, kernel
+from polyseme.text.marks import BOUNDS, WORD
+
+
+class Clusters(NamedTuple):
+    """A cluster is the sum of its contexts: the selector's key is its direction, and `masses` its length.
+
+    One with no mass has not been opened. Its key is zero, so its bias is the cosine under which it wins.
+    Each context brings `anchoring` times the cluster's anchor, so that no amount of text outweighs that.
+    """
+
+    selector: Candidates
+    masses: NDArray[np.float64]
+    anchors: Floats
+    anchoring: float
+
+
+class Mssg(NamedTuple):
+    """Senses are the inputs, and words the outputs. `heads` has the word that stands for each entry."""
+
+    embeddings: Embeddings
+    pooling: Pooling
+    clusters: Clusters
+    heads: Indices
+
+
+class Batch(NamedTuple):
+    """One thread's memory for a run of tokens. A slot is one of its ambiguous tokens."""
+
+    words: Tokens
+    senses: Tokens
+    positions: Indices
+    contexts: Floats
+    scores: Floats
+
+
+def new_batch(tokens: int, mssg: Mssg, max_senses: int) -> Batch:
+    return Batch(
+        words=np.empty(tokens, np.uint32),
+        senses=np.empty(tokens, np.uint32),
+        positions=np.empty(tokens, np.int64),
+        contexts=new_table(tokens + 1, mssg.pooling.features.shape[1]),
+        scores=np.empty(max_senses, np.float32),
+    )
+
+
+@kernel
+def train_mssg(
+    tokens: Tokens, mssg: Mssg, objective: Objective, scratch: Scratch, batch: Batch, rate: float
+) -> None:
+    """The tokens are entries, and so are the objective's chances to keep them."""
+    selector = mssg.clusters.selector
+    kept = scratch.kept[: subsample(tokens, objective.sampler, scratch.random, scratch.kept)]
+    for start in range(0, len(kept), len(batch.words)):
+        entries = kept[start : start + len(batch.words)]
+        words, senses = batch.words[: len(entries)], batch.senses[: len(entries)]
+        for at in range(len(entries)):
+            words[at] = mssg.heads[entries[at] & WORD] | (entries[at] & BOUNDS)
+        positions = batch.positions[: find_ambiguous(entries, selector, senses, batch.positions)]
+        fill_contexts(words, positions, mssg.pooling, batch.contexts)
+        for slot in range(len(positions)):
+            prefetch_senses(selector.keys, entries, positions, slot, selector)
+            at = positions[slot]
+            senses[at] = assign(entries[at], batch.contexts[slot], mssg.clusters, batch.scores)
+        train_windows(senses, words, mssg.embeddings, objective, scratch, rate)
+
+
+@kernel
+def train_mssg_as_published(
+    tokens: Tokens, mssg: Mssg, objective: Objective, scratch: Scratch, batch: Batch, rate: float
+) -> None:
+    """One token at a time, with a random radius and noise of its own. Entries are just words here."""
+    kept = scratch.kept[: subsample(tokens, objective.sampler, scratch.random, scratch.kept)]
+    for at in range(len(kept)):
+        radius = 1 + below(scratch.random, objective.window)
+        start, end = window_around(kept, at, radius)
+        if end - start == 1:
+            continue
+        window_context(kept, at, radius, mssg.pooling, batch.contexts[0])
+        scratch.tile.input_rows[0] = assign(kept[at], batch.contexts[0], mssg.clusters, batch.scores)
+        tile = _lay_out(scratch.tile, kept[start:end], at - start, objective, scratch.random)
+        train_tile(mssg.embeddings.inputs, mssg.embeddings.outputs, tile, tile, rate, np.inf)
+
+
+@helper
+def assign(entry: np.uint32, context: Floats, clusters: Clusters, scores: Floats) -> int:
+    """Adds a context to the entry's nearest cluster, and returns that cluster's sense."""
+    selector = clusters.selector
+    first, count = senses_of(entry, selector)
+    if count == 1:
+        return int(selector.senses[first])
+    score_senses(selector, first, context, scores[:count])
+    chosen = first + best(scores[:count])
+    sense = selector.senses[chosen]
+    key, mass = selector.keys[sense], clusters.masses[sense]
+    if not mass:
+        if not dot(context, context):
+            return int(selector.senses[first])  # A word on its own says nothing, and opens nothing.
+        selector.biases[chosen], mass = 0, 1e-6
+    add_row(key, 1 / mass, context)
+    if clusters.anchoring:
+        add_row(key, clusters.anchoring / mass, clusters.anchors[sense])
+    clusters.masses[sense] = max(mass * np.sqrt(dot(key, key)), 1e-6)
+    normalise_row(key)
+    return int(sense)
+
+
+@helper
+def _lay_out(tile: Tile, window: Tokens, target: int, objective: Objective, random: Random) -> Tile:
+    """The tile, cut down to each neighbour and its noise."""
+    column = 0
+    for at in range(len(window)):
+        for draw in range(0 if at == target else 1 + objective.negative):
+            word = noise_row(objective.sampler, random) if draw else window[at] & WORD
+            tile.output_rows[column] = word
+            tile.positive[column, 0] = not draw
+            tile.weight[column, 0] = not draw or word != window[at] & WORD
+            column += 1
+    return first_columns(tile, column)

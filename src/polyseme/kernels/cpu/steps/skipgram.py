@@ -1,0 +1,158 @@
+"""Skip-gram over any rows, words or senses: a tile is a run of tokens, their neighbours and shared noise."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.kernels.cpu.sampling import (
+    Random,
+    Sampler,
+    new_sampler,
+    noise_probabilities,
+    noise_row,
+    subsample,
+    window_around,
+)
+from polyseme.kernels.cpu.simd import add, load, multiply, splat, store
+from polyseme.kernels.cpu.steps.copies import NO_COPIES, Copies, use_copies
+from polyseme.kernels.cpu.tile import Tile, new_tile, train_tile
+from polyseme.kernels.tables import Floats, Indices, Tokens
+from polyseme.support.jit import helper, inlined, kernel
+from polyseme.text.marks import WORD
+
+TOKENS_PER_TILE = 8
+# Twice a tile's usual error in running text. The second limit binds where a few words fill every tile.
+MAX_ERROR, _MAX_ERROR_ON_ONE_WORD = 160.0, 4.0
+
+
+class Embeddings(NamedTuple):
+    inputs: Floats
+    outputs: Floats
+
+
+class Objective(NamedTuple):
+    """`crowding` is how much two pairs, with their noise, are expected to weigh on the same rows."""
+
+    window: int
+    negative: int
+    sampler: Sampler
+    max_error: float
+    crowding: float = 1.0
+
+
+def new_objective(
+    window: int, negative: int, sample: float, counts: NDArray[Any], senses: Indices | int = 1
+) -> Objective:
+    frequencies = counts / counts.sum()
+    # As in gensim, a threshold of 1 or more is a count.
+    sampler = new_sampler(frequencies, sample if sample < 1 else sample / counts.sum(), senses)
+    kept = frequencies * sampler.keep
+    kept /= kept.sum()
+    noise = np.add.reduceat(
+        noise_probabilities(sampler), np.cumsum(np.broadcast_to(senses, len(kept))) - senses
+    )
+    crowding = float(np.linalg.norm(kept) * np.linalg.norm(kept + negative * noise))
+    max_error = min(MAX_ERROR, _MAX_ERROR_ON_ONE_WORD / float(kept @ kept))
+    return Objective(window, negative, sampler, max_error, crowding)
+
+
+class Scratch(NamedTuple):
+    """One thread's own memory."""
+
+    random: Random
+    kept: Tokens
+    tile: Tile
+    spare_tile: Tile
+    copies: Copies
+
+
+def new_scratch(seed: int, tokens: int, inputs: int, outputs: int, vector_size: int) -> Scratch:
+    tile, spare = (new_tile(inputs, outputs, vector_size) for _ in range(2))
+    return Scratch(np.array([seed], np.uint64), np.empty(tokens, np.uint32), tile, spare, NO_COPIES)
+
+
+def window_columns(objective: Objective) -> int:
+    """A tile's outputs. Fewer noise rows than these, each with more weight, cost accuracy on analogies."""
+    return TOKENS_PER_TILE + 2 * objective.window + max(objective.negative, 2 * objective.window + 4)
+
+
+@kernel
+def train_skipgram(
+    tokens: Tokens, embeddings: Embeddings, objective: Objective, scratch: Scratch, rate: float
+) -> None:
+    kept = scratch.kept[: subsample(tokens, objective.sampler, scratch.random, scratch.kept)]
+    train_windows(kept, kept, embeddings, objective, scratch, rate)
+
+
+@helper
+def train_windows(
+    targets: Tokens,
+    tokens: Tokens,
+    embeddings: Embeddings,
+    objective: Objective,
+    scratch: Scratch,
+    rate: float,
+) -> None:
+    """Each place's input row, from `targets`, predicts its neighbours' output rows, from `tokens`."""
+    if not len(tokens):
+        return
+    tile, following = scratch.tile, scratch.spare_tile
+    width = len(tile.input_rows)
+    _lay_out(tile, targets, tokens, 0, objective, scratch.random)
+    use_copies(tile.output_rows, embeddings.outputs, scratch.copies)
+    for first in range(0, len(tokens), width):
+        _lay_out(following, targets, tokens, first + width, objective, scratch.random)
+        use_copies(following.output_rows, embeddings.outputs, scratch.copies)
+        train_tile(embeddings.inputs, embeddings.outputs, tile, following, rate, objective.max_error)
+        tile, following = following, tile
+
+
+@helper
+def _lay_out(
+    tile: Tile, targets: Tokens, tokens: Tokens, first: int, objective: Objective, random: Random
+) -> None:
+    """The outputs are the tokens from a window before `first` to a window past the tile, and then noise."""
+    window = objective.window
+    neighbours = TOKENS_PER_TILE + 2 * window
+    fill_rows(tile.input_rows, targets, first)
+    fill_rows(tile.output_rows[:neighbours], tokens, first - window)
+    pairs = splat(0.0, TOKENS_PER_TILE)
+    start = end = 0
+    for column in range(neighbours):
+        other = first - window + column
+        weights = tile.positive[column]
+        store(weights, 0, splat(0.0, TOKENS_PER_TILE))
+        if 0 <= other < len(tokens):
+            if other >= end:
+                start, end = window_around(tokens, other, neighbours)
+            lowest = max(start, first, other - window)
+            for at in range(lowest, min(end, first + TOKENS_PER_TILE, other + window + 1)):
+                weights[np.uint64(at - first)] = closeness(at, other, window)
+    for column in range(neighbours):
+        positive = load(tile.positive[column], 0, TOKENS_PER_TILE)
+        store(tile.weight[column], 0, positive)
+        pairs = add(pairs, positive)
+    add_noise(tile, neighbours, pairs, objective, random)
+
+
+@inlined
+def closeness(at: int, other: int, window: int) -> np.float32:
+    """The chance that word2vec's random radius reaches `other`. A tile scores every neighbour anyway."""
+    return np.float32(0 if other == at else window + 1 - abs(other - at)) * np.float32(1 / window)
+
+
+@inlined
+def fill_rows(rows: Indices, tokens: Tokens, first: int) -> None:
+    for slot in range(len(rows)):
+        rows[slot] = tokens[min(max(first + slot, 0), len(tokens) - 1)] & WORD
+
+
+@inlined
+def add_noise(tile: Tile, first_column: int, pairs: Any, objective: Objective, random: Random) -> None:
+    """Fills the remaining columns with noise, which weighs `negative` for each of an input's `pairs`."""
+    share = objective.negative / (len(tile.output_rows) - first_column)
+    weights = multiply(pairs, splat(share, TOKENS_PER_TILE))
+    for column in range(first_column, len(tile.output_rows)):
+        tile.output_rows[column] = noise_row(objective.sampler, random)
+        store(tile.weight[column], 0, weights)

@@ -1,0 +1,1 @@
+"""Ties a corpus to an inventory's senses, for `linked` and CNN-VMSSG."""

@@ -1,0 +1,167 @@
+"""Ties a corpus's words to an inventory: which senses each form can have, and how likely each is."""
+
+import dataclasses
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from polyseme.kernels.tables import Floats, Indices
+from polyseme.lexicon.inventory import Inventory
+from polyseme.lexicon.morphology import FUNCTION_WORDS, Morphology
+from polyseme.methods.linking.entries import enter_spellings, with_candidates, with_joined_phrases
+from polyseme.methods.linking.glosses import Glosses, definitions
+from polyseme.methods.linking.tag_counts import TagCounts, tag_counts
+from polyseme.model.labels import Labels
+from polyseme.model.matcher import Matcher
+from polyseme.support.ragged import owners
+from polyseme.text.corpus.encoding import EncodedCorpus
+from polyseme.text.marks import WORD
+
+# Where case is kept, "Bank" may start a sentence and "paris" may be carelessly typed.
+_OTHER_CASE_SHARE = 0.1
+# How much likelier a function word is to be grammar than to have one of the inventory's senses.
+_GRAMMAR_ODDS = 200
+_GRAMMAR_FREQUENCY = 2e-4
+_TOKENS_SAMPLED, _RUNS_SAMPLED = 10_000_000, 100
+# About every other word of a tagged corpus has a tag.
+_TOKENS_PER_TAG, _LITERAL_EXCESS, _MIN_USES_TO_JUDGE = 2, 6, 5
+# The share of its rarest word's uses that makes "for example" or "per capita" a set phrase.
+_SET_PHRASE_SHARE = 0.4
+
+
+class Link(NamedTuple):
+    """A word that the inventory does not cover has a sense of its own. Those come before the inventory's.
+
+    `priors` has each candidate's probability given its entry. `lemma_words` has, for each of the inventory's
+    senses, its lemma's place in the vocabulary or -1.
+    """
+
+    own_offsets: Indices
+    matcher: Matcher
+    priors: Floats
+    lemma_words: Indices
+    glosses: Glosses
+
+    @property
+    def own_words(self) -> Indices:
+        return np.flatnonzero(np.diff(self.own_offsets))
+
+
+def link_inventory(inventory: Inventory, corpus: EncodedCorpus, min_share: float = 0) -> Link:
+    """`min_share` of a lemma's prior weight is added to each of its senses'."""
+    vocabulary, tokenizer = corpus.vocabulary, corpus.tokenizer
+    tags = tag_counts(inventory)
+    lemmas, senses_by_lemma = _lemmas(inventory, tags, min_share)
+    spellings, lemma_numbers, shares = _inflect(lemmas, inventory, tokenizer.keep_case)
+    matcher, entries = enter_spellings(spellings, vocabulary, tokenizer)
+    has_words = entries >= 0
+    lemmas_by_entry = sparse.csr_array(
+        (shares[has_words], (entries[has_words], lemma_numbers[has_words])), (len(matcher.heads), len(lemmas))
+    )
+    tied = lemmas_by_entry @ senses_by_lemma
+    tied = tied[with_joined_phrases(with_candidates(matcher, tied), tokenizer)]
+
+    odds = (np.diff(tied.indptr[: len(vocabulary) + 1]) == 0).astype(float)
+    if inventory.is_english:
+        grammar = [number for number, word in enumerate(vocabulary.words) if word.lower() in FUNCTION_WORDS]
+        odds[grammar] += _GRAMMAR_ODDS * tied[grammar].sum(axis=1)
+    is_grammar = (odds > 0) & (vocabulary.frequencies > _GRAMMAR_FREQUENCY)
+    words = np.flatnonzero(odds)
+    own = sparse.csr_array((odds[words], (words, np.arange(len(words)))), (tied.shape[0], len(words)))
+    both = sparse.hstack([own, tied], format="csr")
+    both.sort_indices()
+    priors = both.data / np.repeat(both.sum(axis=1), np.diff(both.indptr))
+    return Link(
+        np.cumulative_sum(odds > 0, include_initial=True),
+        _without_literal_phrases(with_candidates(matcher, both), inventory, tags, corpus, is_grammar),
+        priors.astype(np.float32),
+        vocabulary.find(tokenizer.normalise(sense.lemma) for sense in inventory.senses),
+        definitions(inventory, corpus),
+    )
+
+
+def labels_for(inventory: Inventory, untied_synsets: Indices, is_tied: bool) -> Labels:
+    """The labels of some untied senses, by their starting synsets, then if `is_tied` the inventory's."""
+    senses, synsets = inventory.senses if is_tied else [], inventory.synsets
+    return Labels(
+        inventory=inventory.name,
+        ids=[sense.id for sense in senses],
+        lemmas=[sense.lemma for sense in senses],
+        synset_of_sense=untied_synsets.tolist() + [sense.synset for sense in senses],
+        synsets=[synset.id for synset in synsets],
+        parts_of_speech=[synset.pos for synset in synsets],
+        glosses=[synset.english_gloss or synset.definition for synset in synsets],
+    )
+
+
+def _lemmas(
+    inventory: Inventory, tags: TagCounts, min_share: float
+) -> tuple[list[tuple[str, str]], sparse.csr_array]:
+    """Each lemma with a part of speech, and the weights of its senses: tag count, plus one over rank."""
+    numbers: dict[tuple[str, str], int] = {}
+    names = ((sense.lemma, inventory.synsets[sense.synset].pos) for sense in inventory.senses)
+    rows = [numbers.setdefault(name, len(numbers)) for name in names]
+    weights = tags.counts + 1 / tags.ranks
+    smoothed = weights + min_share * np.bincount(rows, weights)[rows]
+    return list(numbers), sparse.csr_array((smoothed, (rows, np.arange(len(rows)))))
+
+
+def _inflect(
+    lemmas: list[tuple[str, str]], inventory: Inventory, keep_case: bool
+) -> tuple[list[str], Indices, Floats]:
+    """Every form, with its lemma's number and its share of that lemma's uses."""
+    morphology = Morphology(inventory)
+    spellings: list[str] = []
+    numbers: list[int] = []
+    shares: list[float] = []
+    for number, (lemma, pos) in enumerate(lemmas):
+        forms = morphology.forms(lemma, pos)
+        if keep_case:
+            forms = {
+                other: share * _OTHER_CASE_SHARE
+                for form, share in forms.items()
+                for other in (form.lower(), form[:1].upper() + form[1:])
+            } | forms
+        spellings += forms
+        numbers += [number] * len(forms)
+        shares += forms.values()
+    return spellings, np.array(numbers), np.array(shares, np.float32)
+
+
+def _without_literal_phrases(
+    matcher: Matcher,
+    inventory: Inventory,
+    tags: TagCounts,
+    corpus: EncodedCorpus,
+    is_grammar: NDArray[np.bool_],
+) -> Matcher:
+    """Stops joining phrases such as "the city" and "live in", whose words mostly just happen to meet.
+
+    They start or end with a function word, and are far commoner in the corpus than their tag counts allow.
+    """
+    runs = np.array_split(corpus.tokens, _RUNS_SAMPLED)
+    tokens = np.concatenate([run[: _TOKENS_SAMPLED // _RUNS_SAMPLED] for run in runs])
+    entries, firsts = matcher.match(tokens)
+    lasts = np.append(firsts[1:], len(tokens)) - 1
+    is_doubtful = (lasts > firsts) & (is_grammar[tokens[firsts] & WORD] | is_grammar[tokens[lasts] & WORD])
+    uses = np.bincount(entries[is_doubtful] & WORD, minlength=len(matcher.heads))
+    expected = uses / len(tokens) * _TOKENS_PER_TAG * tags.counts.sum()
+    allowed = _LITERAL_EXCESS * (_sum_by_entry(matcher, tags.counts) + 0.5)
+    is_literal = (uses >= _MIN_USES_TO_JUDGE) & (expected > allowed)
+    if tags.are_estimated:
+        # An estimate cannot know which adverbs and adjectives of one sense are common, but the corpus can.
+        is_modifier = np.array(
+            [inventory.synsets[sense.synset].pos in ("a", "r") for sense in inventory.senses]
+        )
+        rarest = np.bincount(tokens & WORD, minlength=len(corpus.vocabulary) + 1)[matcher.heads]
+        is_literal &= (uses < _SET_PHRASE_SHARE * rarest) | (_sum_by_entry(matcher, is_modifier) == 0)
+    return dataclasses.replace(matcher, is_joined=matcher.is_joined * ~is_literal)
+
+
+def _sum_by_entry(matcher: Matcher, values: NDArray[np.float64 | np.bool_]) -> NDArray[np.float64]:
+    """Adds up a value of the inventory's senses over each entry's candidates."""
+    with_own_senses = np.append(np.zeros(matcher.senses.max() + 1 - len(values)), values)
+    sums = np.bincount(owners(matcher.offsets), with_own_senses[matcher.senses], len(matcher.heads))
+    return np.asarray(sums, np.float64)

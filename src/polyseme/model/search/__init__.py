@@ -1,0 +1,1 @@
+"""Queries on the vectors: resolving terms, nearest neighbours and ambiguity."""

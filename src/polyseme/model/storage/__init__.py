@@ -1,0 +1,1 @@
+"""The model file, the hub, and the vector formats of other tools."""

@@ -1,0 +1,138 @@
+"""The model file: which tables it holds."""
+
+import json
+from typing import Annotated, NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder, as_corpus_encoder
+from polyseme.kernels.tables import Floats
+from polyseme.model.labels import Labels, Naming
+from polyseme.model.matcher import Matcher
+from polyseme.model.provenance import Provenance
+from polyseme.model.senses import SenseTable
+from polyseme.model.storage.checks import check_model
+from polyseme.model.tagging.folding import Folding
+from polyseme.model.tagging.selector import Rule, Selector
+from polyseme.support.archive import Arrays, damaged, output_kind, read_archive, write_archive
+from polyseme.support.files import PathLike
+from polyseme.support.mapped_file import MappedFile
+from polyseme.support.outputs import require_output
+from polyseme.text.tokenizer import Tokenizer
+from polyseme.text.vocabulary import Vocabulary
+
+MODEL_FILE = output_kind("model")
+# The file's names for a Matcher's tables.
+_FORM_TABLES = {
+    "candidate_offsets": "offsets",
+    "candidate_senses": "senses",
+    "entry_heads": "heads",
+    "entry_is_joined": "is_joined",
+    "phrase_offsets": "phrase_offsets",
+    "phrase_links": "phrase_links",
+}
+_FOLDING_TABLES = "part_offsets", "part_keys", "part_ranks"
+
+
+class ModelParts(NamedTuple):
+    """`file` is the mapped file that any of the tables lie in."""
+
+    word_vectors: Floats
+    senses: SenseTable
+    selector: Selector | None
+    tokenizer: Tokenizer
+    provenance: Provenance
+    file: MappedFile | None = None
+
+
+class _SelectorSettings(msgspec.Struct):
+    """A ContextWindow's fields and a Selector's."""
+
+    reach: Annotated[int, msgspec.Meta(ge=1, le=10_000)]
+    decay: Annotated[float, msgspec.Meta(ge=0, le=1)]
+    temperature: Annotated[float, msgspec.Meta(ge=1e-6)]
+    padded: bool = True
+    rule: Rule = "softmax"
+
+
+class _Header(msgspec.Struct):
+    tokenizer: Tokenizer
+    selector: _SelectorSettings | None
+    provenance: Provenance
+
+
+def write_model(path: PathLike, parts: ModelParts) -> None:
+    require_output(path, MODEL_FILE)
+    senses, selector = parts.senses, parts.selector
+    arrays: Arrays = {
+        "words": np.frombuffer(json.dumps(senses.vocabulary.words).encode(), np.uint8),
+        "word_counts": senses.vocabulary.counts,
+        "word_vectors": parts.word_vectors,
+        "sense_offsets": senses.offsets,
+        "sense_counts": senses.counts,
+    }
+    if senses.vectors is not parts.word_vectors:
+        arrays["sense_vectors"] = senses.vectors
+    if senses.output_vectors is not None:
+        arrays["output_vectors"] = senses.output_vectors
+    if senses.stabilities is not None:
+        arrays["sense_stabilities"] = senses.stabilities
+    if senses.labels:
+        arrays["labels"] = _as_table(senses.labels)
+    if senses.naming != Naming():
+        arrays["naming"] = _as_table(senses.naming)
+    if selector and selector.folding:
+        arrays |= zip(_FOLDING_TABLES, selector.folding, strict=True)
+    if senses.forms:
+        arrays["other_words"] = _as_table(senses.forms.other_words)
+        arrays |= {name: getattr(senses.forms, field) for name, field in _FORM_TABLES.items()}
+    settings = None
+    if selector:
+        encoder = as_corpus_encoder(selector.encoder, "format 1")
+        reach, decay, padded = encoder.window
+        settings = _SelectorSettings(reach, decay, selector.temperature, padded, selector.rule)
+        arrays |= {"features": encoder.features, "keys": selector.keys, "biases": selector.biases}
+        if encoder.word_order is not None:
+            arrays["neighbours"] = encoder.word_order
+    write_archive(path, "model", _Header(parts.tokenizer, settings, parts.provenance), arrays)
+
+
+def _as_table(value: object) -> NDArray[np.uint8]:
+    return np.frombuffer(msgspec.json.encode(value), np.uint8)
+
+
+def read_model(path: PathLike) -> tuple[ModelParts, str]:
+    """The model and its checksum."""
+    archive = read_archive(path, "model", _Header)
+    header, arrays = archive.header, archive.arrays
+    try:
+        arrays.setdefault("sense_vectors", arrays["word_vectors"])
+        words = msgspec.convert(json.loads(arrays["words"].tobytes()), list[str])
+        vocabulary, labels, forms, selector = Vocabulary(words, arrays["word_counts"]), None, None, None
+        if "labels" in arrays:
+            labels = msgspec.json.decode(arrays["labels"].data, type=Labels)
+        if "other_words" in arrays:
+            other_words = msgspec.json.decode(arrays["other_words"].data, type=list[str])
+            forms = Matcher(
+                vocabulary, other_words, **{field: arrays[name] for name, field in _FORM_TABLES.items()}
+            )
+        if settings := header.selector:
+            window = ContextWindow(settings.reach, settings.decay, settings.padded)
+            encoder = CorpusEncoder(window, arrays["features"], arrays.get("neighbours"))
+            folding = Folding(*(arrays[name] for name in _FOLDING_TABLES)) if "part_keys" in arrays else None
+            selector = Selector(
+                encoder, arrays["keys"], arrays["biases"], settings.temperature, settings.rule, folding
+            )
+        tables = arrays["sense_offsets"], arrays["sense_counts"], arrays["sense_vectors"]
+        naming = msgspec.json.decode(arrays["naming"].data, type=Naming) if "naming" in arrays else Naming()
+        outputs, stabilities = arrays.get("output_vectors"), arrays.get("sense_stabilities")
+        senses = SenseTable(vocabulary, *tables, outputs, labels, forms, stabilities, naming)
+        check_model(arrays["word_vectors"], senses, selector)
+    except (KeyError, IndexError, OverflowError, TypeError, ValueError) as error:
+        raise damaged(path, error) from error
+    parts = ModelParts(
+        arrays["word_vectors"], senses, selector, header.tokenizer, header.provenance, archive.file
+    )
+    return parts, archive.checksum

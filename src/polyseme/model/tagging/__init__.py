@@ -1,0 +1,1 @@
+"""From text to tags: `analysis` reads a batch, an encoder makes vectors, and `selector` scores them."""

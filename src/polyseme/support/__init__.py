@@ -1,0 +1,1 @@
+"""What every layer uses: files, limits, progress, threads and the JIT settings."""

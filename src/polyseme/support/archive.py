@@ -1,0 +1,117 @@
+"""The container of models and checkpoints: one safetensors file, versioned, checksummed and mapped."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+lazy from safetensors import SafetensorError
+lazy from safetensors.numpy import save_file
+
+from polyseme.errors import ModelFileError, OutputError
+from polyseme.support.files import PathLike
+from polyseme.support.mapped_file import MappedFile
+from polyseme.support.outputs import OutputKind, replacing
+
+FORMAT_VERSION = 1
+
+type Arrays = dict[str, NDArray[Any]]
+type Kind = Literal["model", "checkpoint"]
+
+_DTYPES = {"F32": np.float32, "F64": np.float64, "I64": np.int64, "U8": np.uint8}
+
+
+class _Tensor(msgspec.Struct):
+    dtype: str
+    shape: list[int]
+    data_offsets: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Archive[Header]:
+    header: Header
+    arrays: Arrays
+    checksum: str
+    file: MappedFile
+
+
+def write_archive(path: PathLike, kind: Kind, header: msgspec.Struct, arrays: Arrays) -> None:
+
+    # safetensors would silently write the wrong values for a strided array.
+    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    text = msgspec.json.encode(header).decode()
+    metadata = {
+        "format": f"polyseme {kind}",
+        "format_version": str(FORMAT_VERSION),
+        "header": text,
+        "checksum": _checksum(text, arrays),
+    }
+    with replacing(path) as draft:
+        try:
+            save_file(arrays, draft, metadata)
+        except SafetensorError as error:
+            raise OutputError(f"cannot write {path}: {error}") from error
+
+
+def read_archive[Header](path: PathLike, kind: Kind, header_type: type[Header]) -> Archive[Header]:
+    """Maps the arrays read-only. safetensors' own loader would copy them into every process."""
+    try:
+        file = MappedFile(path)
+        content = memoryview(file)
+        data_start = 8 + int.from_bytes(content[:8], "little")
+        entries = msgspec.json.decode(content[8:data_start], type=dict[str, Any])
+        metadata = entries.pop("__metadata__")
+        if metadata["format"] != f"polyseme {kind}":
+            raise ValueError(metadata["format"])
+        version = int(metadata["format_version"])
+    except OSError as error:
+        raise ModelFileError(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise ModelFileError(f"{path} is not a polyseme {kind}, or its start is damaged") from error
+    if version > FORMAT_VERSION:
+        raise ModelFileError(
+            f"{path} has format version {version}, which is newer than {FORMAT_VERSION}; upgrade polyseme"
+        )
+    try:
+        tensors = msgspec.convert(entries, dict[str, _Tensor])
+        arrays = {name: _view(content[data_start:], tensor) for name, tensor in tensors.items()}
+        if version < 1 or _checksum(metadata["header"], arrays) != metadata["checksum"]:
+            raise ValueError("its checksum is wrong")
+        header = msgspec.json.decode(metadata["header"], type=header_type)
+        return Archive(header, arrays, metadata["checksum"], file)
+    except (ValueError, KeyError, TypeError) as error:
+        raise damaged(path, error) from error
+
+
+def output_kind(kind: Kind) -> OutputKind:
+    """Known by the start of its header alone, so that a damaged file counts too."""
+    start = re.compile(rb'.{4}\0{4}\{.*"format": ?"polyseme %b"' % kind.encode(), re.DOTALL)
+
+    def recognises(path: Path) -> bool:
+        with path.open("rb") as file:
+            return bool(start.match(file.read(1 << 16)))
+
+    return OutputKind(f"a polyseme {kind}", recognises)
+
+
+def damaged(path: PathLike, cause: object) -> ModelFileError:
+    return ModelFileError(f"{path} is damaged ({cause}); restore it from a copy or train again")
+
+
+def _view(data: memoryview, tensor: _Tensor) -> NDArray[Any]:
+    start, end = tensor.data_offsets
+    if end > len(data):
+        raise ValueError("it is cut short")
+    return np.frombuffer(data[start:end], _DTYPES[tensor.dtype]).reshape(tensor.shape)
+
+
+def _checksum(header: str, arrays: Arrays) -> str:
+    digest = xxhash.xxh3_64(str.encode(header))
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype} {list(array.shape)}".encode())
+        digest.update(array.data)
+    return digest.hexdigest()
