@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-import harness
 import numpy as np
+from common import harness
 from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.cluster import contingency_matrix
 

@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from pathlib import Path
 
-import harness
 import numpy as np
+from common import harness
 from scipy.spatial.distance import jensenshannon
 from scipy.stats import spearmanr
 

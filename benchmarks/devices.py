@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-import harness
+from common import harness
 
 import polyseme
 

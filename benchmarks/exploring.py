@@ -5,8 +5,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-import harness
 import spacy
+from common import harness
 from harness import seconds
 from playwright.sync_api import sync_playwright
 

@@ -7,8 +7,8 @@ import textwrap
 from collections.abc import Callable
 from pathlib import Path
 
-import harness
 import numpy as np
+from common import harness
 
 import polyseme
 from polyseme.text.corpus.reading import Corpus

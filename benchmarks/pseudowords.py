@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-import harness
 import numpy as np
+from common import harness
 
 import polyseme
 from polyseme.lexicon.sources import read_inventory

@@ -5,9 +5,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-import harness
 import numpy as np
-import peer
+from common import harness, peer
 
 import polyseme
 from polyseme.model.storage.vector_files import read_vectors

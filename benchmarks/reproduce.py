@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-import harness
+from common import harness
 from papers import page, scoring, synonym_questions, training
 from papers.results import Result
 from papers.systems import SYSTEMS

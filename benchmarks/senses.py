@@ -4,8 +4,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-import harness
-import quality
+from common import harness, quality
 
 import polyseme
 

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-import harness
+from common import harness
 
 
 def main() -> None:

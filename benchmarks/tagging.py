@@ -5,8 +5,8 @@ import itertools
 import tempfile
 from pathlib import Path
 
-import harness
 import torch
+from common import harness
 from harness import seconds
 from transformers import AutoModel, AutoTokenizer
 

@@ -8,7 +8,7 @@ import timeit
 from collections.abc import Callable
 from pathlib import Path
 
-import harness
+from common import harness
 
 import polyseme
 

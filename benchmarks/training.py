@@ -6,9 +6,8 @@ import time
 from pathlib import Path
 from statistics import fmean
 
-import harness
 import numpy as np
-import peer
+from common import harness, peer
 
 import polyseme
 from polyseme.text.corpus.encoding import encode

@@ -6,8 +6,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-import harness
 import numpy as np
+from common import harness
 
 import polyseme
 from polyseme.lexicon.annotated import AnnotatedText, Mark, read_annotated

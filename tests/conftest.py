@@ -1,11 +1,11 @@
 import os
 
 import numpy as np
-import peer
 import planted
 import pytest
 import tiny_wordnet
 import torch
+from common import peer
 from hypothesis import settings
 
 import polyseme
@@ -26,7 +26,7 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session")
 def gensim():
-    """Calls a function of benchmarks/gensim_jobs.py, under the Python that has gensim."""
+    """Calls a function of benchmarks/common/gensim_jobs.py, under the Python that has gensim."""
     if peer.SETTING not in os.environ:
         pytest.skip(f"{peer.SETTING} is not set")
     return peer.call

@@ -1,8 +1,8 @@
 import sys
 
-import harness
 import pytest
 import reproduce
+from common import harness
 from papers import claims, synonym_questions
 from papers.results import Result
 from papers.systems import System

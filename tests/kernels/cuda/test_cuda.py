@@ -26,7 +26,7 @@ def test_every_kernel_compiles_for_sm_90(tmp_path):
     environment = os.environ | {
         "TRITON_INTERPRET": "0",
         "TRITON_CACHE_DIR": str(tmp_path),
-        "PYTHONPATH": str(folder.parent),
+        "PYTHONPATH": str(folder.parents[1]),
     }
     output = subprocess.check_output([sys.executable, folder / "compile_for_gpu.py"], env=environment)
     kernels = json.loads(output)

@@ -17,7 +17,7 @@ def either(request, induced):
     return (
         induced
         if request.param == "new"
-        else polyseme.load(Path(__file__).parents[1] / "fixtures/format-1/plain.polyseme")
+        else polyseme.load(Path(__file__).parents[2] / "fixtures/format-1/plain.polyseme")
     )
 
 

@@ -15,7 +15,7 @@ from polyseme import ModelFileError
 from polyseme.model.storage import model_file as storage
 from polyseme.support import archive, mapped_file, outputs
 
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1" / "plain.polyseme"
+FIXTURE = Path(__file__).parents[2] / "fixtures" / "format-1" / "plain.polyseme"
 
 
 def test_a_saved_model_comes_back_whole_and_mapped(model, model_file, lines):
@@ -118,7 +118,7 @@ def test_any_flipped_bit_or_cut_is_noticed(tmp_path_factory, data):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs leases")
 def test_a_model_keeps_working_when_its_file_is_copied_over(model_file, tmp_path):
-    script = Path(__file__).parents[1] / "copying_over.py"
+    script = Path(__file__).parents[2] / "copying_over.py"
     command = [sys.executable, "-Wd", script, shutil.copy(model_file, tmp_path), FIXTURE]
     result = subprocess.run(command, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
