@@ -64,7 +64,7 @@ def tokens_of(count, words=WORDS, bound_chance=0.15):
 
 
 @pytest.mark.parametrize(
-    ("count", "window", "negative", "size", "most_error"),
+    ("count", "window", "negative", "size", "max_error"),
     [
         (0, 5, 5, 20, np.inf),
         (1, 5, 5, 20, np.inf),
