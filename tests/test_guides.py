@@ -1,4 +1,4 @@
-"""Runs every block of each guide, on the planted language."""
+"""Runs every block of each guide on the planted language, and checks the manual's links and paths."""
 
 import json
 import os
@@ -10,7 +10,9 @@ from pathlib import Path
 import planted
 import pytest
 
-GUIDES = Path(__file__).parents[1] / "docs" / "guides"
+ROOT = Path(__file__).parents[1]
+GUIDES = ROOT / "docs" / "guides"
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -45,3 +47,29 @@ def test_a_guide_works_as_written(guide, file, text, lines, wordnet, tmp_path):
             )
             assert result.returncode == 0, result.stderr
     assert text in (tmp_path / file).read_text("utf-8")
+
+
+def prose(page):
+    return BLOCK.sub("", page.read_text("utf-8"))
+
+
+def anchors(page):
+    """The names that GitHub gives to a page's headings."""
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_relative_links_and_anchors_resolve(page):
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page)):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_paths_to_the_source_exist(page):
+    modules = re.findall(r"[\w/]+/\w+\.py\b", page.read_text("utf-8"))
+    for path in modules + re.findall(r"`([\w/]+/)`", prose(page)):
+        assert (ROOT / path).exists() or (ROOT / "src" / "polyseme" / path).exists(), path
