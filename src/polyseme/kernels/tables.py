@@ -10,7 +10,7 @@ type Indices = NDArray[np.int64]
 type Tokens = NDArray[np.uint32]
 
 FLOATS_PER_LINE = 16
-# A table of neighbours has a block of rows for each of the two places on each side of a word.
+# A word-order table has a block of rows for each of the two positions on each side of a word.
 WORD_ORDER_SLOTS = 4
 
 
@@ -27,7 +27,7 @@ def new_table(rows: int, vector_size: int) -> Floats:
 
 
 def empty_like(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
-    """Room for one of a stage's arrays. Those with rows are tables."""
+    """An array to be filled. A two-dimensional one is an aligned table."""
     return new_table(*shape) if len(shape) == 2 else np.empty(shape, dtype)
 
 
@@ -64,5 +64,5 @@ def unit(vectors: Floats) -> Floats:
 
 
 def lengths(vectors: Floats) -> Floats:
-    """Never quite zero, so that they can be divided by."""
+    """L2 norms along the last axis, kept just above zero so that they can be divided by."""
     return np.asarray(np.sqrt(np.einsum("...i,...i", vectors, vectors) + np.float32(1e-30)))

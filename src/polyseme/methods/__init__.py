@@ -1,1 +1,1 @@
-"""The training methods. Each is a config and a recipe that ends in the one model."""
+"""The training methods, a folder each. Its `__init__.py` says where each step of the method is computed."""

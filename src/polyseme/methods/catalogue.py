@@ -19,7 +19,7 @@ type Preset = tuple[type[Config], Recipe]
 
 
 class Method(NamedTuple):
-    """One that `is_sequential` runs only on the CPU and in one process, as all paper presets do."""
+    """A method's presets and needs. If `is_sequential`, it runs only on the CPU and in one process."""
 
     default: Preset
     paper: Preset | None = None
@@ -60,7 +60,7 @@ def look_up(name: str, preset: str, has_inventory: bool, has_annotated: bool) ->
     return presets[preset]
 
 
-def require_divisible(name: str, preset: str) -> None:
+def require_parallel(name: str, preset: str) -> None:
     if preset == "paper" or METHODS[name].is_sequential:
         raise OptionError(
             f"{name}'s {preset} preset runs only on the CPU and in one process; "

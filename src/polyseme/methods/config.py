@@ -26,22 +26,22 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     window: Annotated[int, Meta(ge=1, le=1_000)] = 5
     negative: Negative = 5
     min_count: MinCount = 5
-    sample: Sample = 1e-4
-    alpha: Rate = 0.035
+    sample: Sample = 1e-4  # word2vec's threshold for subsampling frequent words.
+    alpha: Rate = 0.035  # The initial learning rate, which falls linearly to 0.
     epochs: Epochs | None = None
     workers: Annotated[int, Meta(ge=1, le=1_024)] = msgspec.field(default_factory=usable_cores)
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 1
 
 
 class WarmStartConfig(Config, frozen=True, kw_only=True):
-    """For a stage that refines skip-gram's vectors."""
+    """For a method that fine-tunes skip-gram's vectors, trained first for `warm_epochs`."""
 
     alpha: Rate = 0.01
     warm_epochs: Epochs | None = None
 
 
 def make_config[AnyConfig: Config](kind: type[AnyConfig], options: dict[str, Any], method: str) -> AnyConfig:
-    """Constructing a config directly would skip these checks."""
+    """Validates the options and builds a config. Constructing one directly would skip these checks."""
     for name in options:
         if name not in kind.__struct_fields__:
             raise OptionError(f"{method} has no option {_flag(name)}; leave it out")

@@ -1,7 +1,7 @@
 """polyseme.train: from text to a model, by any method."""
 
 import itertools
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from polyseme.errors import OptionError
 from polyseme.lexicon.annotated import read_annotated, with_tag_counts
 from polyseme.lexicon.sources import read_inventory
-from polyseme.methods.catalogue import look_up, require_divisible
+from polyseme.methods.catalogue import look_up, require_parallel
 from polyseme.methods.config import make_config
 from polyseme.methods.shared.start_vectors import match_vectors
 from polyseme.model.provenance import Provenance
@@ -62,57 +62,75 @@ def train(
     progress: Progress = silent,
     **options: Any,
 ) -> SenseModel:
-    """Learns a model from a path, a list of paths, an index, or an iterable of strings or of token lists.
+    """Trains word and sense embeddings on a corpus, with a selector that tags each use with its sense.
 
-    The method is "induced", or "linked" if there is an `inventory`: "wordnet", its folder, or a dictionary.
-    With `output`, the model is saved there, and a checkpoint beside it lets a stopped run `resume`.
-    `device` is "cpu" or "cuda". With `distributed`, every process of a torchrun job makes this same call.
-    `options` are the method's own, such as vector_size, window, min_count, epochs, workers and seed.
+    Parameters
+    ----------
+    corpus : a path, a list of paths, an index, or an iterable of strings or of token lists.
+    method : "induced", "linked", "muse", "cnn-vmssg", "mssg", "np-mssg", "skipgram" or "cbow".
+        The default is "induced", or "linked" if there is an `inventory`.
+    preset : "default", or "paper" for the published settings of MUSE, CNN-VMSSG, MSSG or NP-MSSG.
+    output, resume : where to save the model, and whether to go on from a stopped run's checkpoint beside it.
+    device, distributed : "cpu" or "cuda", and whether every process of a torchrun job makes this same call.
+    inventory, inventory_encoding : "wordnet", a WordNet folder or a dictionary file, and the file's encoding.
+    annotated : sense-tagged text such as SemCor, which "linked" also learns from.
+    init_vectors : a file of pretrained word vectors to start from.
+    keep_case, pretokenized : whether to skip lower-casing, and whether to split only at spaces and tabs.
+    encoding, text_field, input_format : the files' encoding, the records' text field, and the files' format.
+    progress : called with a stage's name, the work done and the total.
+    **options : the method's own, such as vector_size, window, min_count, epochs, workers and seed.
+
+    Returns
+    -------
+    SenseModel
+
+    Examples
+    --------
+    >>> lines = ["the boat reached the river bank", "the bank lent us the money"] * 50
+    >>> model = polyseme.train(lines, "skipgram", vector_size=16, epochs=1)
+    >>> len(model), "bank" in model
+    (8, True)
     """
     if method is None:
         method = "induced" if inventory is None else "linked"
     config_type, recipe = look_up(method, preset, inventory is not None, annotated is not None)
     if device == "cuda" or distributed:
-        require_divisible(method, preset)
+        require_parallel(method, preset)
     local_rank, local_ranks = place_on_machine() if distributed else (0, 1)
     options.setdefault("workers", max(usable_cores() // local_ranks, 1))
-    if init_vectors is not None:
-        blocks = read_vectors(init_vectors)
+    blocks = None if init_vectors is None else read_vectors(init_vectors)
+    if blocks is not None:
         first_block = next(blocks)
-        size = first_block.vectors.shape[1]
+        blocks, size = itertools.chain([first_block], blocks), first_block.vectors.shape[1]
         if options.setdefault("vector_size", size) != size:
             raise OptionError(f"{init_vectors} has vectors of size {size}; leave out --vector-size")
-    config = make_config(
-        config_type, options, method if preset == "default" else f"{method}'s {preset} preset"
-    )
+    name = method if preset == "default" else f"{method}'s {preset} preset"
+    config = make_config(config_type, options, name)
     backend = open_backend(device, config.workers, config.window, local_rank)
     folder = Path(output).resolve().parent if output else None
-    with backend.in_use(), _ranks(distributed, backend.device) as ranks:
+    if distributed:
+        require_extra("torch", "torch")
+    with backend.in_use(), joined(backend.device) if distributed else nullcontext(Ranks()) as ranks:
         if ranks.rank:
             output, resume, folder = None, False, folder if folder and folder.is_dir() else None
         if output is not None:
             require_output(output, MODEL_FILE)
         checkpoints = Checkpoints(output, resume)
         opened = Corpus(corpus, encoding=encoding, text_field=text_field, input_format=input_format)
-        given, described = _read_knowledge(inventory, inventory_encoding, annotated)
+        resources, described = _read_resources(inventory, inventory_encoding, annotated)
 
         tokenizer = Tokenizer(bool(keep_case), bool(pretokenized))
         encoded = encode(opened, tokenizer, config.min_count, folder, progress, config.workers)
-        start = (
-            None if init_vectors is None else match_vectors(itertools.chain([first_block], blocks), encoded)
-        )
-        settings = msgspec.structs.asdict(config) | {
-            "preset": preset,
-            "init_vectors": init_vectors and file_name(init_vectors),
-            **described,
-        }
+        start = None if blocks is None else match_vectors(blocks, encoded)
+        settings = msgspec.structs.asdict(config)
+        settings |= {"preset": preset, "init_vectors": init_vectors and file_name(init_vectors)} | described
         # A run may go on with another number of workers or ranks, or on another device.
         identity = settings | {"method": method, "corpus": encoded.fingerprint, "workers": None}
         checkpoints.bind(identity)
         ranks.require_same(identity | {"device": device})
         trainer = Trainer(encoded, config.workers, config.seed, checkpoints, progress, backend, ranks)
         with threadpool_limits(config.workers, "blas"):
-            learned = recipe(trainer, config, start, **given)
+            learned = recipe(trainer, config, start, **resources)
 
     provenance = Provenance(
         method=method,
@@ -132,28 +150,18 @@ def train(
     return model
 
 
-def _ranks(distributed: bool, device: str) -> AbstractContextManager[Ranks]:
-    if not distributed:
-        return nullcontext(Ranks())
-    require_extra("torch", "torch")
-
-    return joined(device)
-
-
-def _read_knowledge(
+def _read_resources(
     source: PathLike | None, encoding: str, annotated: PathLike | None
 ) -> tuple[dict[str, object], dict[str, str]]:
-    """What a recipe gets beside the corpus, and what its model and checkpoints record of that."""
+    """Reads any inventory and tagged text. Returns the recipe's arguments, and their provenance."""
     if source is None:
         return {}, {}
     inventory = read_inventory(source, encoding)
+    names = {"inventory": inventory.name}
     if annotated is None:
-        return {"inventory": inventory}, {
-            "inventory": inventory.name,
-            "inventory_fingerprint": inventory.fingerprint,
-        }
+        return {"inventory": inventory}, names | {"inventory_fingerprint": inventory.fingerprint}
     texts = read_annotated(annotated)
     inventory = with_tag_counts(inventory, texts)
-    names = {"inventory": inventory.name, "annotated": file_name(annotated)}
+    names["annotated"] = file_name(annotated)
     fingerprint = xxhash.xxh3_64_hexdigest(msgspec.msgpack.encode([inventory.fingerprint, texts]))
     return {"inventory": inventory, "annotated": texts}, names | {"inventory_fingerprint": fingerprint}

@@ -1,1 +1,1 @@
-"""The one epoch loop: schedule, workers and checkpoints."""
+"""The epoch loop that all methods share: schedule, Hogwild workers, checkpoints and distributed ranks."""

@@ -1,4 +1,4 @@
-"""What a device does for the methods: each function turns tables and settings into a step."""
+"""The interface of a device, CPU or GPU: it turns a method's tables and settings into a training step."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -17,7 +17,7 @@ type Step = Callable[[Tokens, int, float], None]
 
 
 class Backend(Protocol):
-    """It may train copies of the arrays that it is given, and holds those until `release`."""
+    """A backend may train its own copies of the arrays that it is given, and holds those until `release`."""
 
     device: str
     tokens_per_step: int  # At most, though a step always has one chunk.
@@ -29,21 +29,21 @@ class Backend(Protocol):
     def muse(self, muse: Muse, objective: Objective, alpha: float) -> Step: ...
 
     def mssg(self, mssg: Mssg, objective: Objective, alpha: float) -> Step:
-        """Its tokens are entries."""
+        """The step takes entries (words and phrases), not words."""
 
     def retraining(self, scorer: Scorer, embeddings: Embeddings, objective: Objective, alpha: float) -> Step:
         """Skip-gram over the senses that `scorer` picks for entries."""
 
     def choosing(self, scorer: Scorer) -> Callable[[Tokens], Indices]:
-        """From entries to their likeliest senses."""
+        """A function from entries to their likeliest senses."""
 
     def live(self, array: NDArray[Any]) -> Any:
-        """What is being trained in the array's place: an array, or a tensor."""
+        """The array or tensor that training really updates: `array` itself, or the backend's copy."""
 
     def fetch(self, array: NDArray[Any], rows: int | None = None) -> None:
-        """Brings the array, or its first rows, up to date."""
+        """Copies the trained values back into the array, or into its first `rows`."""
 
     def release(self) -> None: ...
 
     def in_use(self) -> AbstractContextManager[None]:
-        """Surrounds a run, and turns the device's own failures into ours."""
+        """Wraps a run, and turns the device's failures, such as a lack of memory, into PolysemeErrors."""

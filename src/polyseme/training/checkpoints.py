@@ -60,7 +60,7 @@ class Checkpoints:
             self._found = read_archive(self._path, "checkpoint", _Header)
 
     def bind(self, settings: dict[str, Any]) -> None:
-        """Ties the checkpoint to what shapes the run, and refuses one that was made otherwise."""
+        """Records the run's settings, and refuses a checkpoint that was made with other ones."""
         self._settings = settings
         self._saved_at = time.monotonic()
         saved = self._found.header.settings if self._found else settings

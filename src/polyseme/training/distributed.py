@@ -1,4 +1,4 @@
-"""Several processes on torch.distributed. They trust each other, and the network between them."""
+"""Data-parallel training on torch.distributed. The ranks trust each other, and the network between them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -17,8 +17,8 @@ from polyseme.training.memory import require_memory
 from polyseme.training.ranks import Exchange, Ranks, place_on_machine
 
 # A fast machine may wait this long for a slow one to read the corpus or to split its words.
-_PATIENCE = timedelta(hours=6)
-_PATIENCE_IN_AN_EXCHANGE = timedelta(minutes=10)
+_TIMEOUT = timedelta(hours=6)
+_EXCHANGE_TIMEOUT = timedelta(minutes=10)
 
 
 @contextmanager
@@ -27,19 +27,19 @@ def joined(device: str) -> Iterator[Ranks]:
     if device != "cpu":
         torch.cuda.set_device(device)
     with ExitStack() as groups:
-        with _connected():
+        with _reporting_lost_ranks():
             if not distributed.is_initialized():
-                _start()
+                _init_process_group()
                 groups.callback(distributed.destroy_process_group)
-            for_hosts = distributed.new_group(backend="gloo", timeout=_PATIENCE)
+            for_hosts = distributed.new_group(backend="gloo", timeout=_TIMEOUT)
             groups.callback(distributed.destroy_process_group, for_hosts)
             backend = "gloo" if device == "cpu" else "nccl"
-            for_tables = distributed.new_group(backend=backend, timeout=_PATIENCE_IN_AN_EXCHANGE)
+            for_tables = distributed.new_group(backend=backend, timeout=_EXCHANGE_TIMEOUT)
             groups.callback(distributed.destroy_process_group, for_tables)
         yield _Group(for_hosts, for_tables)
 
 
-def _start() -> None:
+def _init_process_group() -> None:
     try:
         distributed.init_process_group("gloo")
     except ValueError as error:
@@ -53,7 +53,7 @@ class _Group(Ranks):
 
     def from_leader[Value](self, value: Value) -> Value:
         box = [value]
-        with _connected():
+        with _reporting_lost_ranks():
             distributed.broadcast_object_list(box, 0, self._for_hosts, torch.device("cpu"))
         return box[0]
 
@@ -62,19 +62,18 @@ class _Group(Ranks):
         for name, (shape, dtype) in layout.items():
             if self.rank:
                 arrays[name] = empty_like(shape, dtype)
-            with _connected():
-                distributed.broadcast(
-                    torch.from_numpy(np.ascontiguousarray(arrays[name])), 0, self._for_hosts
-                )
+            tensor = torch.from_numpy(np.ascontiguousarray(arrays[name]))
+            with _reporting_lost_ranks():
+                distributed.broadcast(tensor, 0, self._for_hosts)
         return arrays
 
     def exchange(self, tables: Sequence[Any], rounds: int) -> Exchange:
         # Each rank of this machine is about to copy its tables.
         on_host = sum(table.size for table in tables if isinstance(table, np.ndarray))
         require_memory(place_on_machine()[1] * on_host // FLOATS_PER_LINE, FLOATS_PER_LINE)
-        with _connected():
+        with _reporting_lost_ranks():
             distributed.barrier(self._for_hosts)
-        shared = [SharedTable(torch.as_tensor(table), rounds, self.size, self._add_up) for table in tables]
+        shared = [SharedTable(torch.as_tensor(table), rounds, self.size, self._sum) for table in tables]
 
         def run(everything: bool) -> None:
             for table in shared:
@@ -82,13 +81,13 @@ class _Group(Ranks):
 
         return run
 
-    def _add_up(self, tensor: torch.Tensor) -> None:
-        with _connected():
+    def _sum(self, tensor: torch.Tensor) -> None:
+        with _reporting_lost_ranks():
             distributed.all_reduce(tensor, group=self._for_tables)
 
 
 @contextmanager
-def _connected() -> Iterator[None]:
+def _reporting_lost_ranks() -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:

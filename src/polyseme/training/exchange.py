@@ -1,4 +1,4 @@
-"""Keeps the ranks' copies of a table together, by sending each row about as often as it changes."""
+"""Local SGD: synchronises the ranks' copies of a table, sending each row about as often as it changes."""
 
 from collections.abc import Callable
 
@@ -7,23 +7,22 @@ from torch import Tensor
 
 # A row that moved by this share of its length is sent twice as often, and by under half that, half as often.
 _LARGE_CHANGE = 0.7
-_FIRST_PERIOD, _MIN_SENDINGS = 4, 3
-# Each sum over the ranks takes milliseconds, however small it is.
+_FIRST_PERIOD, _MIN_SYNCS = 4, 3
+# Each all-reduce takes milliseconds, however small it is.
 _FLOATS_AT_ONCE = 1 << 23
 # A CPU works on as many as its cache holds.
 _FLOATS_IN_CACHE = 1 << 16
 
 
 class SharedTable:
-    """`add_up` sums a tensor over the ranks, in place. Every choice follows from those sums, so all agree."""
+    """`all_reduce` sums a tensor over the ranks in place. Choices follow from the sums, so ranks agree."""
 
-    def __init__(self, table: Tensor, rounds: int, ranks: int, add_up: Callable[[Tensor], None]) -> None:
-        self._table, self._agreed = table, table.clone()
-        self._ranks, self._add_up = ranks, add_up
-        self._longest_period = max(rounds // _MIN_SENDINGS, 1)
-        self._periods = torch.full(
-            (len(table),), min(_FIRST_PERIOD, self._longest_period), device=table.device
-        )
+    def __init__(self, table: Tensor, rounds: int, ranks: int, all_reduce: Callable[[Tensor], None]) -> None:
+        self._table, self._synced = table, table.clone()
+        self._ranks, self._all_reduce = ranks, all_reduce
+        self._longest_period = max(rounds // _MIN_SYNCS, 1)
+        first_period = min(_FIRST_PERIOD, self._longest_period)
+        self._periods = torch.full((len(table),), first_period, device=table.device)
         self._waits = 1 + torch.arange(len(table), device=table.device) % self._periods
         width = table.shape[1:].numel()
         self._changes = table.new_empty((min(len(table) + 1, _FLOATS_AT_ONCE // width), *table.shape[1:]))
@@ -32,9 +31,9 @@ class SharedTable:
     def exchange(self, everything: bool) -> None:
         """After `everything`, the table is the same on every rank."""
         if self._table.ndim == 1:  # Counts, which simply add up.
-            changes = self._table - self._agreed
-            self._add_up(changes)
-            self._table.copy_(self._agreed.add_(changes))
+            changes = self._table - self._synced
+            self._all_reduce(changes)
+            self._table.copy_(self._synced.add_(changes))
             return
         self._waits -= 1
         due, at_once = ((self._waits <= 0) | everything).nonzero()[:, 0], len(self._changes)
@@ -45,29 +44,29 @@ class SharedTable:
             self._waits[rows] = self._periods[rows] = periods.clamp(1, self._longest_period)
 
     def _send(self, rows: Tensor) -> Tensor:
-        """Merges those that any rank has changed, and returns how far each moved for its length."""
+        """Merges the rows that any rank has changed, and returns each one's change relative to its norm."""
         sums = self._table.new_empty((2, len(rows)))
         for piece in self._pieces(len(rows)):
-            agreed = self._agreed.index_select(0, rows[piece])
-            changes = torch.index_select(self._table, 0, rows[piece], out=self._changes[piece]).sub_(agreed)
-            sums[0, piece], sums[1, piece] = changes.norm(dim=1), agreed.norm(dim=1)
-        self._add_up(sums.square_())
+            synced = self._synced.index_select(0, rows[piece])
+            changes = torch.index_select(self._table, 0, rows[piece], out=self._changes[piece]).sub_(synced)
+            sums[0, piece], sums[1, piece] = changes.norm(dim=1), synced.norm(dim=1)
+        self._all_reduce(sums.square_())
         changed = sums[0].nonzero()[:, 0]
         if len(changed):
             for piece in self._pieces(len(changed)):
                 self._changes[piece] = self._changes.index_select(0, changed[piece])
-            self._add_up(self._changes[: len(changed)])
+            self._all_reduce(self._changes[: len(changed)])
             self._merge(rows[changed], sums[0, changed])
         return (sums[0] / (sums[1] / self._ranks).clamp(min=1)).sqrt()
 
     def _merge(self, rows: Tensor, squares: Tensor) -> None:
-        """Unrelated changes are summed, and equal ones averaged, since their sum would overshoot."""
+        """Orthogonal changes are summed, and parallel ones averaged, since their sum would overshoot."""
         for piece in self._pieces(len(rows)):
             changes = self._changes[piece]
             shares = (squares[piece] / changes.norm(dim=1).square_()).clamp_(max=1)
-            agreed = self._agreed.index_select(0, rows[piece]).addcmul_(changes, shares[:, None])
-            self._agreed.index_copy_(0, rows[piece], agreed)
-            self._table.index_copy_(0, rows[piece], agreed)
+            synced = self._synced.index_select(0, rows[piece]).addcmul_(changes, shares[:, None])
+            self._synced.index_copy_(0, rows[piece], synced)
+            self._table.index_copy_(0, rows[piece], synced)
 
     def _pieces(self, rows: int) -> list[slice]:
         return [slice(start, min(start + self._piece, rows)) for start in range(0, rows, self._piece)]

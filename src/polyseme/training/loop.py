@@ -22,7 +22,7 @@ from polyseme.training.checkpoints import Checkpoints, Position
 from polyseme.training.ranks import Ranks
 from polyseme.training.workers import Jobs
 
-# Healthy weights stay near 1.
+# Healthy weights stay near 1, so a larger one means that training has diverged.
 _LARGEST_WEIGHT = 1e3
 _ROWS_WATCHED = 64
 _WORKERS_FEEDING_A_GPU = 4
@@ -48,11 +48,11 @@ class Trainer:
         """A seed that depends only on the run's seed and what it is for, not on threads or resuming."""
         return xxhash.xxh3_64_intdigest(repr((self.seed, purpose)).encode())
 
-    def resume(self, stage: str) -> Arrays | None:
-        """The checkpoint's arrays, if the run was stopped in this stage. Otherwise make them, and `begin`."""
+    def stage_arrays(self, stage: str, initialise: Callable[[], Arrays]) -> Arrays:
+        """Enters a stage, with the checkpoint's arrays if the run was stopped in it, or else new ones."""
         arrays, position = self.checkpoints.restore(stage) or ({}, None)
         position = self.ranks.from_leader(position)
-        return None if position is None else self._enter(arrays, position)
+        return self.begin(stage, initialise()) if position is None else self._enter(arrays, position)
 
     def begin(self, stage: str, arrays: Arrays) -> Arrays:
         return self._enter(arrays, Position(stage, self.reports))
@@ -66,7 +66,7 @@ class Trainer:
     def run_stage(
         self, arrays: Arrays, step: Step, epochs: int | None, trained: Sequence[str] = ("inputs", "outputs")
     ) -> None:
-        """Trains the arrays that `resume` or `begin` gave. `trained` names those that `step` changes."""
+        """Trains the arrays from `stage_arrays` or `begin`. `trained` names those that `step` changes."""
         assert self._latest
         position, epochs = self._latest[2], epochs or passes.epochs_for(self.corpus.tokens_read)
         try:
@@ -76,68 +76,59 @@ class Trainer:
                 _Stage(self, step, epochs, arrays, [arrays[key] for key in trained], position).run()
         finally:
             self.backend.release()
-        report = StageReport(
-            position.stage, epochs, position.seconds, epochs * self.corpus.tokens_read / position.seconds
-        )
+        speed = epochs * self.corpus.tokens_read / position.seconds
+        report = StageReport(position.stage, epochs, position.seconds, speed)
         self.reports = [*position.finished_stages, report]
 
     def run_jobs(self, name: str, job: Callable[[int], None], total: int) -> None:
-        """Spreads work over the workers, but not over ranks. It must leave the last stage as it is."""
+        """Runs job(0) to job(total - 1) on this rank's workers. They must not change the stage's arrays."""
         jobs = Jobs(job, total, self.workers)
-        # The workers are the threads, so their matrix products need none.
+        # The workers already fill the cores, so BLAS gets one thread in each.
         with self.saving_on_interrupt(), threadpool_limits(1, "blas"):
             jobs.run(lambda: self.progress(name, 100 * jobs.started // max(total, 1), 100))
             self.progress(name, 100, 100)
 
     @contextmanager
     def saving_on_interrupt(self) -> Iterator[None]:
-        """Ctrl-C in here saves the last stage, which must be left as it is."""
+        """Ctrl-C in this block checkpoints the latest stage, whose arrays the block must keep valid."""
         try:
             yield
         except KeyboardInterrupt:
             if self._latest is not None:
                 alive, needed, position = self._latest
                 if len(arrays := dict(alive)) == needed:
-                    _require_healthy(list(arrays.values()))
+                    _require_bounded(list(arrays.values()))
                     self.checkpoints.save(arrays, position)
             raise
 
 
 class _Stage:
-    """The chunks of all epochs are shuffled into one order, and `position` counts those that are done.
+    """One stage's passes. Each epoch shuffles the chunks, and the position counts those that are done.
 
-    The ranks take its steps in turn, and meet after each round. A single rank has one round, which it
-    breaks off when a checkpoint is due.
+    Ranks take steps round-robin, and synchronise after each round. A single rank has one round, which it
+    pauses when a checkpoint is due.
     """
 
     def __init__(
-        self,
-        trainer: Trainer,
-        step: Step,
-        epochs: int,
-        arrays: Arrays,
-        trained: list[Any],
-        position: Position,
+        self, trainer: Trainer, step: Step, epochs: int, arrays: Arrays, trained: list[Any], at: Position
     ) -> None:
-        self._trainer, self._step, self._position = trainer, step, position
+        self._trainer, self._step, self._position = trainer, step, at
         self._arrays, self._trained = arrays, trained
         self._tokens = epochs * trainer.corpus.tokens_read
-        random = np.random.default_rng(trainer.seed_for(position.stage, "order"))
+        random = np.random.default_rng(trainer.seed_for(at.stage, "order"))
         self._order = np.concatenate([random.permutation(len(trainer.chunks)) for _ in range(epochs)])
 
         ranks, max_tokens, total = trainer.ranks, trainer.backend.tokens_per_step, len(self._order)
         size = passes.chunks_per_step(trainer.chunks, max_tokens, total // ranks.size)
         self._workers = min(trainer.workers, _WORKERS_FEEDING_A_GPU) if max_tokens else trainer.workers
         steps = passes.steps_per_round(total // (size * ranks.size), self._workers)
-        self._size, self._round = ranks.from_leader(
-            (size, total if ranks.size == 1 else steps * size * ranks.size)
-        )
+        chunks_per_round = total if ranks.size == 1 else steps * size * ranks.size
+        self._size, self._round = ranks.from_leader((size, chunks_per_round))
 
     def run(self) -> None:
         trainer, position, total = self._trainer, self._position, len(self._order)
-        exchange = trainer.ranks.exchange(
-            list(map(trainer.backend.live, self._trained)), total // self._round
-        )
+        tables = list(map(trainer.backend.live, self._trained))
+        exchange = trainer.ranks.exchange(tables, total // self._round)
         began = time.perf_counter() - position.seconds
         try:
             while position.steps_done < total:
@@ -184,17 +175,13 @@ class _Stage:
         trainer.progress(position.stage, self._tokens * position.steps_done // total, self._tokens)
 
     def _check(self, rows: int | None) -> None:
-        """Fetches the trained arrays, or their first rows: the most frequent words blow up first."""
+        """Checks the trained arrays for divergence, or their first rows: frequent words diverge first."""
         for array in self._trained:
             self._trainer.backend.fetch(array, rows)
-        _require_healthy([array[:rows] for array in self._trained])
+        _require_bounded([array[:rows] for array in self._trained])
 
 
-def _require_healthy(arrays: list[Any]) -> None:
-    for array in arrays:
-        # Written so that NaN fails too.
-        if (
-            array.dtype == np.float32
-            and not -_LARGEST_WEIGHT < array.min(initial=0) <= array.max(initial=0) < _LARGEST_WEIGHT
-        ):
+def _require_bounded(arrays: list[Any]) -> None:
+    for array in (array for array in arrays if array.dtype == np.float32):
+        if not -_LARGEST_WEIGHT < array.min(initial=0) <= array.max(initial=0) < _LARGEST_WEIGHT:  # Or NaN.
             raise DivergenceError("training diverged: the vectors grew without bound; lower --alpha")

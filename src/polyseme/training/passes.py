@@ -11,7 +11,7 @@ from polyseme.text.marks import STARTS_PASSAGE
 _SHORTEST_CHUNK, _LONGEST_CHUNK, _CHUNKS_WANTED = 1_000, 50_000, 200
 # A small corpus needs many passes, and can afford them.
 _TOKENS_WANTED, _MIN_EPOCHS, _MAX_EPOCHS = 10_000_000, 3, 30
-# The rate and a GPU's selector change only between steps, and ranks meet only between rounds.
+# The learning rate and a GPU's selector change only between steps, and ranks synchronise between rounds.
 _MIN_STEPS, _MIN_ROUNDS, _MAX_STEPS_IN_ROUND = 48, 48, 8
 
 
@@ -29,12 +29,12 @@ def cut_into_chunks(tokens: Tokens) -> list[Tokens]:
 
 
 def chunks_per_step(chunks: list[Tokens], max_tokens: int, total: int) -> int:
-    """For a rank that has `total` chunks to get through."""
+    """How many of a rank's `total` chunks make one step of at most `max_tokens`."""
     return max(min(max_tokens // len(chunks[0]), total // _MIN_STEPS), 1)
 
 
 def steps_per_round(steps: int, at_once: int) -> int:
-    """For a rank that has `steps` to get through, and takes that many at once."""
+    """How many of a rank's `steps` it takes between exchanges, when it runs `at_once` in parallel."""
     return at_once * min(max(steps // (at_once * _MIN_ROUNDS), 1), _MAX_STEPS_IN_ROUND)
 
 

@@ -1,4 +1,4 @@
-"""The processes of one run. This is the case of just one, and `distributed` has that of several."""
+"""The ranks (processes) of a run. `Ranks` is the single-process case, and `distributed.py` overrides it."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -12,7 +12,7 @@ type Exchange = Callable[[bool], None]
 
 
 class Ranks:
-    """Rank 0 leads: its word counts, and it alone writes files."""
+    """Rank 0 is the leader: its values are broadcast to the others, and it alone writes files."""
 
     rank, size = 0, 1
 
@@ -40,5 +40,5 @@ def launched_rank() -> int | None:
 
 
 def place_on_machine() -> tuple[int, int]:
-    """This process's number among those of its machine, and how many they are."""
+    """This process's local rank, and the number of ranks on its machine."""
     return int(os.environ.get("LOCAL_RANK", 0)), int(os.environ.get("LOCAL_WORLD_SIZE", 1))

@@ -1,4 +1,4 @@
-"""Runs numbered jobs on threads. Kernels release the interpreter's lock, so threads are enough."""
+"""Runs numbered jobs on threads. Kernels release the GIL, so threads are enough."""
 
 import threading
 from collections.abc import Callable
@@ -10,11 +10,9 @@ _POLL_SECONDS = 0.1
 class Jobs:
     """Jobs start in order, and one that starts is finished. So after any stop, `started` of them are done."""
 
-    def __init__(self, job: Callable[[int], None], total: int, workers: int, started: int = 0) -> None:
-        self.started = started
-        self.total = total
-        self._job = job
-        self._workers = workers
+    def __init__(self, job: Callable[[int], None], total: int, workers: int) -> None:
+        self.started, self.total = 0, total
+        self._job, self._workers = job, workers
         self._lock = threading.Lock()
 
     def run(self, should_pause: Callable[[], bool | None]) -> None:

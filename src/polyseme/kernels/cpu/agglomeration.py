@@ -1,4 +1,4 @@
-"""Merges a word's clusters, the most alike first, judging them across two halves of their uses."""
+"""Agglomerative clustering of a word's clusters, by cosines taken across two halves of their uses."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ class Limits(NamedTuple):
 
 @kernel
 def agglomerate(products: NDArray[np.float64], sizes: Indices, limits: Limits, assignments: Indices) -> int:
-    """Sets the cluster that each ends in, and returns how many are left. It uses up its first two arguments.
+    """Fills `assignments`, and returns how many clusters are left. It overwrites `products` and `sizes`.
 
     products[i, j] is the sum over cluster i's first half times the sum over j's second, averaged with the
     reverse. Chance and bursts in one document inflate a sum's own length, but not that product.
@@ -61,7 +61,7 @@ def _smallest(sizes: Indices, assignments: Indices, minimum: float) -> int:
 
 @helper
 def _product(products: NDArray[np.float64], sizes: Indices, one: int, other: int) -> float:
-    """That of the two clusters' means."""
+    """The dot product of two clusters' means, estimated across halves."""
     pairs = (sizes[one, 0] * sizes[other, 1] + sizes[one, 1] * sizes[other, 0]) / 2
     return float(products[one, other] / max(pairs, 1))
 

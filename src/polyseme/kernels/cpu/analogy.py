@@ -1,7 +1,7 @@
 """Checks the answers to "a is to b as c is to d", where a word may have several vectors.
 
-A word's score is the highest cosine of any of its vectors with b - a + c, over all choices of those three.
-A question falls as soon as one rival matches its answer's score, so most need only a part of the vocabulary.
+This is 3CosAdd: a word scores the highest cosine of its vectors with b - a + c, over all choices of those.
+A question fails as soon as one rival word matches the answer's score, so most need little of the vocabulary.
 """
 
 from typing import NamedTuple
@@ -16,9 +16,11 @@ from polyseme.support.jit import helper, kernel
 # A tie is not a win, whichever way it was rounded.
 _TIE = 1e-6
 
+type _Mask = NDArray[np.bool_]
+
 
 class Bars(NamedTuple):
-    """From starts[question], for each choice of a, b and c: the product with b - a + c that a rival needs."""
+    """Thresholds, from starts[question]: the dot product with each b - a + c that would beat the answer."""
 
     starts: Indices
     heights: Floats
@@ -40,7 +42,7 @@ class Block(NamedTuple):
 def set_bars(vectors: Floats, offsets: Indices, questions: Indices, bars: Bars, products: Floats) -> None:
     """Word w has the vectors from offsets[w] to offsets[w + 1]. `products` has room for four words'."""
     for number, question in enumerate(questions):
-        b, c, d, end = _multiply_all(vectors, offsets, question, products)
+        b, c, d, end = _gram_matrix(vectors, offsets, question, products)
         heights, best, choice = bars.heights[bars.starts[number] : bars.starts[number + 1]], -1.0, 0
         for i in range(b):
             for j in range(b, c):
@@ -50,26 +52,24 @@ def set_bars(vectors: Floats, offsets: Indices, questions: Indices, bars: Bars, 
                     heights[choice] = length = np.sqrt(max(square, 1e-6))
                     choice += 1
                     for answer in range(d, end):
-                        best = max(
-                            best, (products[j, answer] - products[i, answer] + products[k, answer]) / length
-                        )
+                        product = products[j, answer] - products[i, answer] + products[k, answer]
+                        best = max(best, product / length)
         for choice in range(len(heights)):
             heights[choice] *= best - _TIE
 
 
 @helper
-def _multiply_all(
+def _gram_matrix(
     vectors: Floats, offsets: Indices, words: Indices, products: Floats
 ) -> tuple[int, int, int, int]:
-    """Fills the upper triangle for four words' vectors, and returns where each word's end."""
+    """Fills the upper triangle of four words' Gram matrix, and returns where each word's rows end."""
     row = 0
-    for place, word in enumerate(words):
+    for index, word in enumerate(words):
         for one in range(offsets[word], offsets[word + 1]):
             column = row
-            for later in range(place, len(words)):
-                for other in range(
-                    one if later == place else offsets[words[later]], offsets[words[later] + 1]
-                ):
+            for later in range(index, len(words)):
+                first = one if later == index else offsets[words[later]]
+                for other in range(first, offsets[words[later] + 1]):
                     products[row, column] = dot(vectors[one], vectors[other])
                     column += 1
             row += 1
@@ -80,28 +80,23 @@ def _multiply_all(
 
 @kernel
 def strike_out(
-    block: Block,
-    questions: Indices,
-    no_rivals: Indices,
-    bars: Bars,
-    bounds: Floats,
-    stands: NDArray[np.bool_],
+    block: Block, questions: Indices, no_rivals: Indices, bars: Bars, bounds: Floats, stands: _Mask
 ) -> None:
-    """Clears `stands` where a candidate reaches a bar. `bounds` is scratch: two rows as wide as the block."""
+    """Clears `stands` for each question that a word of the block beats. `bounds` is two rows of scratch."""
     for number, question in enumerate(questions):
         if not stands[number]:
             continue
         a, b, c = _rows_of_terms(block, question)
         heights = bars.heights[bars.starts[number] : bars.starts[number + 1]]
-        lowest = heights[0]
+        low = heights[0]
         for height in heights:
-            lowest = min(lowest, height)
-        most = bounds[0, : len(block.owners)]
-        if not _count_hopefuls(a, b, c, lowest, most, bounds[1]):
+            low = min(low, height)
+        maxima = bounds[0, : len(block.owners)]
+        if not _count_contenders(a, b, c, low, maxima, bounds[1]):
             continue
-        for column in range(len(most)):
+        for column in range(len(maxima)):
             if (
-                most[column] >= lowest
+                maxima[column] >= low
                 and _is_rival(block.owners[column], no_rivals[number])
                 and _reaches(a[:, column], b[:, column], c[:, column], heights)
             ):
@@ -117,19 +112,19 @@ def _rows_of_terms(block: Block, question: Indices) -> tuple[Floats, Floats, Flo
 
 
 @helper
-def _count_hopefuls(a: Floats, b: Floats, c: Floats, lowest: np.float32, most: Floats, spare: Floats) -> int:
-    """Fills in each candidate's largest product with any b - a + c, and counts those that reach `lowest`."""
+def _count_contenders(a: Floats, b: Floats, c: Floats, low: np.float32, maxima: Floats, spare: Floats) -> int:
+    """Fills in each candidate's largest product with any b - a + c, and counts those that reach `low`."""
     if len(a) == len(b) == len(c) == 1:
-        for column in range(len(most)):
-            most[column] = b[0, column] - a[0, column] + c[0, column]
+        for column in range(len(maxima)):
+            maxima[column] = b[0, column] - a[0, column] + c[0, column]
     else:
-        most[:] = 0
-        _add_extreme(most, b, np.float32(1), spare)
-        _add_extreme(most, a, np.float32(-1), spare)
-        _add_extreme(most, c, np.float32(1), spare)
+        maxima[:] = 0
+        _add_extreme(maxima, b, np.float32(1), spare)
+        _add_extreme(maxima, a, np.float32(-1), spare)
+        _add_extreme(maxima, c, np.float32(1), spare)
     count = 0
-    for column in range(len(most)):
-        count += most[column] >= lowest
+    for column in range(len(maxima)):
+        count += maxima[column] >= low
     return count
 
 

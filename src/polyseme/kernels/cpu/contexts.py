@@ -19,7 +19,7 @@ class Pooling(NamedTuple):
     With a `decay`, it is the sum over the other words of the document, each weighted by decay ** distance,
     at unit length. `reach` is then the distance past which words may be ignored.
     With none, it is made of the words within `reach` in the sentence. If `padded`, it is their plain sum with
-    the token's own row, and the last row in each empty place. If not, it is their sum alone, at unit length.
+    the token's own row, and the last row in each empty position. If not, it is their sum alone, normalised.
     """
 
     features: Floats
@@ -37,7 +37,7 @@ def encode_uses(
     word_order: Floats,
     vectors: Floats,
 ) -> tuple[int, tuple[int, int]]:
-    """Encodes as many of the rising `positions` as fit in `vectors`, less one spare row.
+    """Encodes as many of the sorted `positions` as fit in `vectors`, less one spare row.
 
     Returns how many, and the start and end of the last one's passage, which the next call takes.
     A long passage is read in blocks counted from its start, so that no vector depends on the batch.
@@ -84,12 +84,12 @@ def encode_samples(
 def fill_contexts(
     tokens: Tokens, positions: Indices, pooling: Pooling, contexts: Floats, shift: int = 0
 ) -> None:
-    """The context of each of the rising `positions`, less `shift`. `contexts` has at least one row to spare."""
+    """Fills a context for each of the sorted `positions` minus `shift`. `contexts` needs one spare row."""
     if not pooling.decay:
         for slot in range(len(positions)):
             window_context(tokens, positions[slot] - shift, pooling.reach, pooling, contexts[slot])
         return
-    # Two running sums serve every place, so the cost does not grow with the reach.
+    # Two running sums serve every position, so the cost does not grow with the reach.
     running = contexts[len(positions)]
     clear_row(running)
     at = 0
@@ -118,23 +118,20 @@ def _pass_word(running: Floats, pooling: Pooling, token: np.uint32, next_bounds:
 
 @helper
 def add_decayed(tokens: Tokens, at: int, pooling: Pooling, weight: float, skipped: int, sums: Floats) -> None:
-    """Adds the words around one position, dealt in turn to the rows of `sums`, and leaves out word `skipped`.
+    """Adds the words around one position, round-robin to the rows of `sums`, and leaves out word `skipped`.
 
     The nearest words have `weight`. For a few scattered positions, this is cheaper than running sums.
     """
-    dealt = 0
+    row = 0
     for direction in (-1, 1):
         other, decayed = at + direction, weight
         while 0 <= other < len(tokens) and abs(other - at) <= pooling.reach:
             if tokens[max(other, other - direction)] & STARTS_PASSAGE:
                 break
             if tokens[other] & WORD != skipped:
-                add_row(sums[dealt], decayed, pooling.features[tokens[other] & WORD])
-            other, decayed, dealt = (
-                other + direction,
-                decayed * pooling.decay,
-                (dealt + 1) * (dealt + 1 < len(sums)),
-            )
+                add_row(sums[row], decayed, pooling.features[tokens[other] & WORD])
+            other, decayed = other + direction, decayed * pooling.decay
+            row = (row + 1) * (row + 1 < len(sums))
 
 
 @helper
@@ -152,7 +149,7 @@ def window_context(tokens: Tokens, at: int, radius: int, pooling: Pooling, conte
 
 @helper
 def train_window_features(tokens: Tokens, at: int, radius: int, pooling: Pooling, change: Floats) -> None:
-    """Adds `change` to every feature row that a padded `window_context` summed."""
+    """Backpropagates through a padded `window_context`: adds `change` to every feature row that it summed."""
     start, end = window_around(tokens, at, radius)
     add_row(pooling.features[-1], 2 * pooling.reach + 1 - (end - start), change)
     for other in range(start, end):
@@ -163,7 +160,7 @@ def train_window_features(tokens: Tokens, at: int, radius: int, pooling: Pooling
 def word_order_context(tokens: Tokens, at: int, table: Floats, context: Floats) -> None:
     """Sums a row from each quarter of `table`: for the first and second word on the left, then the right.
 
-    A quarter ends with a row that all rarer words share, and one for a place beyond a break.
+    A quarter ends with a row that all rarer words share, and one for a position beyond a break.
     """
     rows = len(table) // WORD_ORDER_SLOTS
     clear_row(context)

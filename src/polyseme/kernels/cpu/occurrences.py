@@ -8,13 +8,13 @@ from polyseme.text.marks import WORD
 
 @kernel
 def sample_positions(
-    tokens: Tokens, counts: Indices, starts: Indices, seen: Indices, positions: Indices
+    tokens: Tokens, counts: Indices, offsets: Indices, seen: Indices, positions: Indices
 ) -> None:
-    """Fills places[starts[w] : starts[w + 1]] with evenly spaced occurrences of word w."""
+    """Fills positions[offsets[w] : offsets[w + 1]] with evenly spaced occurrences of word w."""
     for at in range(len(tokens)):
         word = tokens[at] & WORD
         if word < len(seen):
-            positions[starts[word] + seen[word] * (starts[word + 1] - starts[word]) // counts[word]] = at
+            positions[offsets[word] + seen[word] * (offsets[word + 1] - offsets[word]) // counts[word]] = at
             seen[word] += 1
 
 

@@ -1,4 +1,4 @@
-"""Finds the longest known phrases in a run of tokens."""
+"""Greedy longest-match lookup of phrases in a run of tokens, over a trie."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ def join_phrases(
 ) -> int:
     """Fills in the entry and first token of each word or wanted phrase. Returns how many.
 
-    Entry e goes on with links[offsets[e] : offsets[e + 1]], which rise, and the links are the last entries.
+    Entry e's trie edges are links[offsets[e] : offsets[e + 1]], sorted. They lead to the last entries.
     A link is the next word, with the mark of the break or hyphen that must come before it.
     """
     count = start = 0

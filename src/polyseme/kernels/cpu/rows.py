@@ -12,7 +12,7 @@ from polyseme.support.jit import inlined
 
 @inlined
 def dot(one: Floats, other: Floats) -> Any:
-    # Two sums that take turns, so that neither waits for its last addition.
+    # Two accumulators take turns, to hide the latency of each addition.
     total = resting = splat(0.0, LINE)
     for at in range(0, len(one), LINE):
         total, resting = resting, multiply_add(load(one, at, LINE), load(other, at, LINE), total)

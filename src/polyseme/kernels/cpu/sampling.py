@@ -1,4 +1,4 @@
-"""The random choices of training: which tokens to keep, and which rows to use as noise."""
+"""The random choices of training: subsampling of frequent words, and negative sampling."""
 
 from typing import NamedTuple
 
@@ -20,13 +20,13 @@ class Sampler(NamedTuple):
 
 
 def new_sampler(frequencies: NDArray[np.float64], sample: float, senses: Indices | int = 1) -> Sampler:
-    """word2vec's subsampling rule, and its noise by frequency ** 0.75, split evenly over a word's senses."""
+    """word2vec's subsampling, and its unigram ** 0.75 noise distribution, split evenly over word senses."""
     ratio = sample / frequencies
     keep = np.minimum(np.sqrt(ratio) + ratio, 1) if sample else np.ones_like(ratio)
     noise = np.repeat(frequencies**0.75 / senses, senses)
     shares = noise * (len(noise) / noise.sum())
     aliases = np.arange(len(noise), dtype=np.int32)
-    _pair_off(shares, np.argsort(shares, kind="stable"), aliases)
+    _build_aliases(shares, np.argsort(shares, kind="stable"), aliases)
     return Sampler(keep.astype(np.float32), shares.astype(np.float32), aliases)
 
 
@@ -36,18 +36,18 @@ def noise_probabilities(sampler: Sampler) -> NDArray[np.float64]:
 
 
 @kernel
-def _pair_off(shares: NDArray[np.float64], rising: Indices, aliases: NDArray[np.int32]) -> None:
-    """Tops up each share below 1 from the largest that is left."""
-    low, high = 0, len(rising) - 1
+def _build_aliases(shares: NDArray[np.float64], order: Indices, aliases: NDArray[np.int32]) -> None:
+    """Builds the alias table: tops up each share below 1 from the largest that is left."""
+    low, high = 0, len(order) - 1
     while low < high:
-        if shares[rising[high]] < 1:
-            taker = rising[high]
+        if shares[order[high]] < 1:
+            taker = order[high]
             high -= 1
         else:
-            taker = rising[low]
+            taker = order[low]
             low += 1
-        aliases[taker] = rising[high]
-        shares[rising[high]] -= 1 - shares[taker]
+        aliases[taker] = order[high]
+        shares[order[high]] -= 1 - shares[taker]
 
 
 @inlined

@@ -13,7 +13,7 @@ _SLOTS_AHEAD = 2
 
 
 class Candidates(NamedTuple):
-    """Entry e has the candidates from offsets[e] to offsets[e + 1]. Each has a bias and a keyed sense."""
+    """Entry e has the candidates from offsets[e] to offsets[e + 1]. Each has a bias, and a sense's key."""
 
     offsets: Indices
     senses: Indices
@@ -53,7 +53,7 @@ def find_ambiguous(entries: Tokens, selector: Candidates, senses: Tokens, positi
 def prefetch_senses(
     table: Floats, entries: Tokens, positions: Indices, slot: int, selector: Candidates
 ) -> None:
-    """Fetches the rows that a slightly later slot will need."""
+    """Prefetches the rows that a slightly later slot will need."""
     first, count = senses_of(entries[positions[min(slot + _SLOTS_AHEAD, len(positions) - 1)]], selector)
     for candidate in range(first, first + count):
         prefetch_row(table[selector.senses[candidate]])
@@ -61,7 +61,7 @@ def prefetch_senses(
 
 @inlined
 def best(scores: Floats) -> int:
-    """Ties go to the first."""
+    """The argmax. Ties go to the first."""
     top = 0
     for sense in range(1, len(scores)):
         if scores[sense] > scores[top]:

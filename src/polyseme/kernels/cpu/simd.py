@@ -1,4 +1,4 @@
-"""Vector registers for Numba, as LLVM vector types. LLVM maps them onto whatever the processor has."""
+"""SIMD intrinsics for Numba, as LLVM vector types. LLVM maps them onto whatever the processor has."""
 
 from collections.abc import Callable
 from typing import Any

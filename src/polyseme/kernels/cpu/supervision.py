@@ -1,4 +1,4 @@
-"""Trains a selector's keys on examples whose senses are known, by the gradient of the log-likelihood."""
+"""Multinomial logistic regression by SGD: trains a selector's keys on examples whose senses are known."""
 
 from typing import NamedTuple
 
@@ -12,11 +12,11 @@ from polyseme.support.jit import kernel
 
 
 class Examples(NamedTuple):
-    """Example i has the candidates from starts[i] to starts[i + 1], of which one or more are right."""
+    """Example i has the candidates from offsets[i] to offsets[i + 1], of which one or more are right."""
 
     contexts: Floats
     steps: Floats  # Each context times the learning rate of each column.
-    starts: Indices
+    offsets: Indices
     senses: Indices
     biases: Floats
     is_right: NDArray[np.bool_]
@@ -25,15 +25,15 @@ class Examples(NamedTuple):
 @kernel
 def fit_keys(examples: Examples, order: Indices, keys: Floats, scratch: Floats) -> None:
     for example in order:
-        first = examples.starts[example]
-        chances = scratch[: examples.starts[example + 1] - first]
-        for rank in range(len(chances)):
+        first = examples.offsets[example]
+        probs = scratch[: examples.offsets[example + 1] - first]
+        for rank in range(len(probs)):
             key = keys[examples.senses[first + rank]]
-            chances[rank] = dot(examples.contexts[example], key) + examples.biases[first + rank]
-        softmax(chances, 1.0, chances)
+            probs[rank] = dot(examples.contexts[example], key) + examples.biases[first + rank]
+        softmax(probs, 1.0, probs)
         right = 0.0
-        for rank in range(len(chances)):
-            right += (chances[rank] + 1e-30) * examples.is_right[first + rank]
-        for rank in range(len(chances)):
-            wanted = (chances[rank] + 1e-30) / right * examples.is_right[first + rank]
-            add_row(keys[examples.senses[first + rank]], wanted - chances[rank], examples.steps[example])
+        for rank in range(len(probs)):
+            right += (probs[rank] + 1e-30) * examples.is_right[first + rank]
+        for rank in range(len(probs)):
+            target = (probs[rank] + 1e-30) / right * examples.is_right[first + rank]
+            add_row(keys[examples.senses[first + rank]], target - probs[rank], examples.steps[example])

@@ -1,13 +1,13 @@
-"""The one learning step: negative sampling for a few input rows against a few output rows.
+"""The SGD step that all methods share: negative sampling on a tile, a few input rows by a few output rows.
 
     scores    = outputs @ inputs.T
     errors    = positive - weight * sigmoid(scores)
-    gradients = errors * rate * min(1, most_error / abs(errors).sum())
+    gradients = errors * rate * min(1, max_error / abs(errors).sum())
     inputs   += gradients.T @ outputs
     outputs  += gradients @ inputs
 
 Both updates use the values from before the step, and a row that is named twice gets both of its updates.
-Steps that are summed can overshoot where steps taken in turn would not: hence the limit on their total.
+Summed updates can overshoot where sequential ones would not, so the errors' L1 norm is clipped.
 """
 
 from typing import Any, NamedTuple
@@ -30,7 +30,7 @@ class Tile(NamedTuple):
     input_rows: Indices
     output_rows: Indices
     positive: Floats  # How much each pair counts as seen in the text.
-    weight: Floats  # That, plus how much it counts as noise.
+    weight: Floats  # That, plus how much it counts as a negative sample.
     gradients: Floats
     old_inputs: Floats
     in_order: Indices
@@ -66,7 +66,7 @@ def first_columns(tile: Tile, count: int) -> Tile:
 def train_tile(
     inputs: Floats, outputs: Floats, tile: Tile, following: Tile, rate: float, max_error: float
 ) -> None:
-    """Takes the step for `tile`, and meanwhile fetches the rows of the tile that follows it."""
+    """Takes the step for `tile`, and meanwhile prefetches the rows of the tile that follows it."""
     for slot in range(len(tile.input_rows)):
         copy_row(tile.old_inputs[slot], inputs[tile.input_rows[slot]])
     _score(tile.old_inputs, outputs, tile.output_rows, tile.gradients)

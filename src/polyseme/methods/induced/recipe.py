@@ -4,11 +4,12 @@ import dataclasses
 
 import numpy as np
 
-from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
+from polyseme.encoders.corpus.encoder import CorpusEncoder
 from polyseme.encoders.corpus.features import context_features, flattening, transform
 from polyseme.encoders.corpus.word_order import word_order_table
 from polyseme.kernels.tables import Floats, new_table, take_rows
 from polyseme.methods.config import SenseCount, SplitCount
+from polyseme.methods.induced import settings
 from polyseme.methods.induced.calibration import fit_temperature
 from polyseme.methods.induced.resolution import resolution
 from polyseme.methods.induced.splitting import Split, Splitter
@@ -25,11 +26,6 @@ from polyseme.support.ragged import owners
 from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
 
-# The temperature is for a corpus with too few words to fit one.
-_WINDOW = ContextWindow(reach=56, decay=0.93)
-_TEMPERATURE = 0.06
-_USES_SAMPLED = 2000
-
 
 class InducedConfig(RetrainingConfig, frozen=True, kw_only=True):
     max_senses: SenseCount = 7
@@ -38,16 +34,11 @@ class InducedConfig(RetrainingConfig, frozen=True, kw_only=True):
 
 def train(trainer: Trainer, config: InducedConfig, start: StartVectors | None) -> Learned:
     vocabulary = trainer.corpus.vocabulary
-    require_memory(5 * len(vocabulary) + 2 * _words_to_judge(trainer, config), config.vector_size)
+    require_memory(5 * len(vocabulary) + 2 * _splittable_words(trainer, config), config.vector_size)
 
-    arrays = trainer.resume("induced") or trainer.begin("induced", _start(trainer, config, start))
-    retrain(
-        trainer,
-        config,
-        arrays,
-        _selector(arrays).among(Matcher.plain(vocabulary, arrays["offsets"])),
-        config.epochs,
-    )
+    arrays = trainer.stage_arrays("induced", lambda: _start(trainer, config, start))
+    matcher = Matcher.plain(vocabulary, arrays["offsets"])
+    retrain(trainer, config, arrays, _selector(arrays).among(matcher), config.epochs)
     slots = Slots(arrays["offsets"], arrays.pop("inputs"), arrays.pop("outputs"), _selector(arrays))
     learned = slots.settle(trainer, config.vector_size)
     centre_and_shrink(learned)
@@ -60,13 +51,13 @@ def train(trainer: Trainer, config: InducedConfig, start: StartVectors | None) -
     return learned._replace(senses=dataclasses.replace(learned.senses, stabilities=stabilities))
 
 
-def _words_to_judge(trainer: Trainer, config: InducedConfig) -> int:
+def _splittable_words(trainer: Trainer, config: InducedConfig) -> int:
     corpus = trainer.corpus
     return frequent_words(corpus.vocabulary, config.split_count or resolution(corpus).split_count)
 
 
 def _selector(arrays: Arrays) -> Selector:
-    encoder = CorpusEncoder(_WINDOW, arrays["features"], arrays["neighbours"])
+    encoder = CorpusEncoder(settings.WINDOW, arrays["features"], arrays["neighbours"])
     return Selector(encoder, arrays["keys"], arrays["biases"], float(arrays["temperature"][0]))
 
 
@@ -103,18 +94,17 @@ def find_splits(
     trainer: Trainer, config: InducedConfig, vectors: Floats
 ) -> tuple[CorpusEncoder, float, dict[int, Split]]:
     corpus = trainer.corpus
-    reference, frequent = reference_positions(corpus), _words_to_judge(trainer, config)
-    features = context_features(
-        vectors, corpus.vocabulary.frequencies, max_directions=resolution(corpus).topic_directions
-    )
-    encoder = CorpusEncoder(_WINDOW, features, word_order_table(corpus, vectors, reference))
-    occurrences = sample_occurrences(corpus, frequent, _USES_SAMPLED)
-    temperature = fit_temperature(corpus, encoder, occurrences) or _TEMPERATURE
+    reference, frequent = reference_positions(corpus), _splittable_words(trainer, config)
+    directions = resolution(corpus).topic_directions
+    features = context_features(vectors, corpus.vocabulary.frequencies, max_directions=directions)
+    encoder = CorpusEncoder(settings.WINDOW, features, word_order_table(corpus, vectors, reference))
+    occurrences = sample_occurrences(corpus, frequent, settings.USES_SAMPLED)
+    temperature = fit_temperature(corpus, encoder, occurrences) or settings.FALLBACK_TEMPERATURE
     splitter, splits = Splitter(corpus, encoder, temperature, reference, config.max_senses), {}
 
-    def judge(word: int) -> None:
+    def split_word(word: int) -> None:
         if split := splitter.split(word, occurrences.of(word), trainer.seed_for("splitting", word)):
             splits[word] = split
 
-    trainer.run_jobs("splitting words", judge, frequent)
+    trainer.run_jobs("splitting words", split_word, frequent)
     return encoder, temperature, splits

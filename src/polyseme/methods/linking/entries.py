@@ -15,7 +15,7 @@ from polyseme.text.vocabulary import Vocabulary
 from polyseme.text.words import split_phrases
 
 # Without its signs, "C++" or "#metoo" would be another word.
-_HAS_TELLING_SIGN = re.compile(r"^[#@$+&*%]|[#@$+&*%]$")
+_HAS_EDGE_SYMBOL = re.compile(r"^[#@$+&*%]|[#@$+&*%]$")
 
 
 def enter_spellings(
@@ -24,13 +24,12 @@ def enter_spellings(
     """A matcher with no candidates yet, and each spelling's entry in it, or -1 if it has no words."""
     words = split_phrases(spellings, tokenizer.pretokenized)
     index = dict(vocabulary.index)
-    numbers = np.array(
-        [index.setdefault(tokenizer.normalise(text), len(index)) for text in words.texts()], np.int64
-    )
+    texts = map(tokenizer.normalise, words.texts())
+    numbers = np.array([index.setdefault(text, len(index)) for text in texts], np.int64)
     whole = {
         at: index.setdefault(tokenizer.normalise(spelling), len(index))
         for at, spelling in enumerate(spellings)
-        if _HAS_TELLING_SIGN.search(spelling.removesuffix("'s"))
+        if _HAS_EDGE_SYMBOL.search(spelling.removesuffix("'s"))
     }
     links = numbers | (words.spans.bounds & (AFTER_BREAK | AFTER_HYPHEN))
     firsts, lengths = words.offsets[:-1], np.diff(words.offsets)
@@ -39,35 +38,25 @@ def enter_spellings(
     entries[list(whole)], lengths[list(whole)] = list(whole.values()), 1
     # A phrase's head is its rarest word in the vocabulary, or -1 while there is none.
     heads = np.append(np.arange(len(vocabulary)), np.full(len(index) - len(vocabulary), -1))
-    steps = np.empty(0, np.int64)  # An entry in the high half, and a link from it in the low.
+    steps = np.empty(0, np.int64)  # The phrase trie's edges: an entry in the high 32 bits, a link in the low.
     for depth in range(1, lengths.max()):
         longer = lengths > depth
-        new_steps, positions = np.unique(
-            entries[longer] << 32 | links[firsts[longer] + depth], return_inverse=True
-        )
+        edges = entries[longer] << 32 | links[firsts[longer] + depth]
+        new_steps, positions = np.unique(edges, return_inverse=True)
         entries[longer] = len(heads) + positions
         heads = np.append(heads, np.maximum(heads[new_steps >> 32], heads[new_steps & WORD]))
         steps = np.append(steps, new_steps)
     heads[heads < 0] = len(vocabulary)
     phrase_offsets = offsets_of(steps >> 32, len(heads))
     other_words, nothing = list(index)[len(vocabulary) :], np.zeros_like(phrase_offsets)
-    return Matcher(
-        vocabulary,
-        other_words,
-        nothing,
-        nothing[:0],
-        heads,
-        phrase_offsets,
-        steps & 0xFFFFFFFF,
-        np.zeros(len(heads), np.uint8),
-    ), entries
+    trie = phrase_offsets, steps & 0xFFFFFFFF, np.zeros(len(heads), np.uint8)
+    return Matcher(vocabulary, other_words, nothing, nothing[:0], heads, *trie), entries
 
 
 def with_candidates(matcher: Matcher, senses_by_entry: sparse.csr_array) -> Matcher:
     offsets, senses = senses_by_entry.indptr.astype(np.int64), senses_by_entry.indices.astype(np.int64)
-    return dataclasses.replace(
-        matcher, offsets=offsets, senses=senses, is_joined=(np.diff(offsets) > 0).view(np.uint8)
-    )
+    is_joined = (np.diff(offsets) > 0).view(np.uint8)
+    return dataclasses.replace(matcher, offsets=offsets, senses=senses, is_joined=is_joined)
 
 
 def with_joined_phrases(matcher: Matcher, tokenizer: Tokenizer) -> Indices:

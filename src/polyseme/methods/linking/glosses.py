@@ -1,4 +1,4 @@
-"""An inventory's definitions as numbers."""
+"""An inventory's definitions as token ids."""
 
 from typing import NamedTuple
 
@@ -14,14 +14,14 @@ from polyseme.text.words import split_phrases
 
 
 class Glosses(NamedTuple):
-    """Synset s has tokens[offsets[s] : offsets[s + 1]]. Token t is the corpus's word words[t], or that is -1."""
+    """Synset s has tokens[offsets[s] : offsets[s + 1]]. words[t] is token t's id in the corpus, or -1."""
 
     tokens: Indices
     offsets: Indices
     words: Indices
 
     def counts(self, vocabulary_size: int) -> sparse.csr_array:
-        """How often each gloss has each word of the corpus."""
+        """The bag of words of each gloss, over the corpus's vocabulary."""
         words = self.words[self.tokens]
         rows = owners(self.offsets)[words >= 0]
         shape = len(self.offsets) - 1, vocabulary_size
@@ -32,13 +32,9 @@ def encode_glosses(texts: list[str], corpus: EncodedCorpus) -> Glosses:
     vocabulary, tokenizer = corpus.vocabulary, corpus.tokenizer
     split = split_phrases(texts, pretokenized=False)
     index: dict[str, int] = {}
-    tokens = np.array(
-        [index.setdefault(tokenizer.normalise(text), len(index)) for text in split.texts()], np.int64
-    )
-    words = vocabulary.find(
-        spelling if spelling in vocabulary.index else spelling.lower() for spelling in index
-    )
-    return Glosses(tokens, split.offsets, words)
+    tokens = [index.setdefault(tokenizer.normalise(text), len(index)) for text in split.texts()]
+    words = vocabulary.find(text if text in vocabulary.index else text.lower() for text in index)
+    return Glosses(np.array(tokens, np.int64), split.offsets, words)
 
 
 def definitions(inventory: Inventory, corpus: EncodedCorpus) -> Glosses:

@@ -10,6 +10,7 @@ from scipy import sparse
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.lexicon.inventory import Inventory
 from polyseme.lexicon.morphology import FUNCTION_WORDS, Morphology
+from polyseme.methods.linking import settings
 from polyseme.methods.linking.entries import enter_spellings, with_candidates, with_joined_phrases
 from polyseme.methods.linking.glosses import Glosses, definitions
 from polyseme.methods.linking.tag_counts import TagCounts, tag_counts
@@ -19,23 +20,14 @@ from polyseme.support.ragged import owners
 from polyseme.text.corpus.encoding import EncodedCorpus
 from polyseme.text.marks import WORD
 
-# Where case is kept, "Bank" may start a sentence and "paris" may be carelessly typed.
-_OTHER_CASE_SHARE = 0.1
-# How much likelier a function word is to be grammar than to have one of the inventory's senses.
-_GRAMMAR_ODDS = 200
-_GRAMMAR_FREQUENCY = 2e-4
-_TOKENS_SAMPLED, _RUNS_SAMPLED = 10_000_000, 100
-# About every other word of a tagged corpus has a tag.
-_TOKENS_PER_TAG, _LITERAL_EXCESS, _MIN_USES_TO_JUDGE = 2, 6, 5
-# The share of its rarest word's uses that makes "for example" or "per capita" a set phrase.
-_SET_PHRASE_SHARE = 0.4
+type _Mask = NDArray[np.bool_]
 
 
 class Link(NamedTuple):
     """A word that the inventory does not cover has a sense of its own. Those come before the inventory's.
 
     `priors` has each candidate's probability given its entry. `lemma_words` has, for each of the inventory's
-    senses, its lemma's place in the vocabulary or -1.
+    senses, its lemma's index in the vocabulary or -1.
     """
 
     own_offsets: Indices
@@ -66,8 +58,8 @@ def link_inventory(inventory: Inventory, corpus: EncodedCorpus, min_share: float
     odds = (np.diff(tied.indptr[: len(vocabulary) + 1]) == 0).astype(float)
     if inventory.is_english:
         grammar = [number for number, word in enumerate(vocabulary.words) if word.lower() in FUNCTION_WORDS]
-        odds[grammar] += _GRAMMAR_ODDS * tied[grammar].sum(axis=1)
-    is_grammar = (odds > 0) & (vocabulary.frequencies > _GRAMMAR_FREQUENCY)
+        odds[grammar] += settings.GRAMMAR_ODDS * tied[grammar].sum(axis=1)
+    is_grammar = (odds > 0) & (vocabulary.frequencies > settings.GRAMMAR_FREQUENCY)
     words = np.flatnonzero(odds)
     own = sparse.csr_array((odds[words], (words, np.arange(len(words)))), (tied.shape[0], len(words)))
     both = sparse.hstack([own, tied], format="csr")
@@ -120,7 +112,7 @@ def _inflect(
         forms = morphology.forms(lemma, pos)
         if keep_case:
             forms = {
-                other: share * _OTHER_CASE_SHARE
+                other: share * settings.OTHER_CASE_SHARE
                 for form, share in forms.items()
                 for other in (form.lower(), form[:1].upper() + form[1:])
             } | forms
@@ -131,32 +123,26 @@ def _inflect(
 
 
 def _without_literal_phrases(
-    matcher: Matcher,
-    inventory: Inventory,
-    tags: TagCounts,
-    corpus: EncodedCorpus,
-    is_grammar: NDArray[np.bool_],
+    matcher: Matcher, inventory: Inventory, tags: TagCounts, corpus: EncodedCorpus, is_grammar: _Mask
 ) -> Matcher:
-    """Stops joining phrases such as "the city" and "live in", whose words mostly just happen to meet.
+    """Stops joining phrases such as "the city" and "live in", which are mostly compositional.
 
     They start or end with a function word, and are far commoner in the corpus than their tag counts allow.
     """
-    runs = np.array_split(corpus.tokens, _RUNS_SAMPLED)
-    tokens = np.concatenate([run[: _TOKENS_SAMPLED // _RUNS_SAMPLED] for run in runs])
+    runs = np.array_split(corpus.tokens, settings.RUNS_SAMPLED)
+    tokens = np.concatenate([run[: settings.TOKENS_SAMPLED // settings.RUNS_SAMPLED] for run in runs])
     entries, firsts = matcher.match(tokens)
     lasts = np.append(firsts[1:], len(tokens)) - 1
     is_doubtful = (lasts > firsts) & (is_grammar[tokens[firsts] & WORD] | is_grammar[tokens[lasts] & WORD])
     uses = np.bincount(entries[is_doubtful] & WORD, minlength=len(matcher.heads))
-    expected = uses / len(tokens) * _TOKENS_PER_TAG * tags.counts.sum()
-    allowed = _LITERAL_EXCESS * (_sum_by_entry(matcher, tags.counts) + 0.5)
-    is_literal = (uses >= _MIN_USES_TO_JUDGE) & (expected > allowed)
+    expected = uses / len(tokens) * settings.TOKENS_PER_TAG * tags.counts.sum()
+    allowed = settings.LITERAL_EXCESS * (_sum_by_entry(matcher, tags.counts) + 0.5)
+    is_literal = (uses >= settings.MIN_PHRASE_USES) & (expected > allowed)
     if tags.are_estimated:
         # An estimate cannot know which adverbs and adjectives of one sense are common, but the corpus can.
-        is_modifier = np.array(
-            [inventory.synsets[sense.synset].pos in ("a", "r") for sense in inventory.senses]
-        )
+        is_modifier = np.isin([inventory.synsets[sense.synset].pos for sense in inventory.senses], ("a", "r"))
         rarest = np.bincount(tokens & WORD, minlength=len(corpus.vocabulary) + 1)[matcher.heads]
-        is_literal &= (uses < _SET_PHRASE_SHARE * rarest) | (_sum_by_entry(matcher, is_modifier) == 0)
+        is_literal &= (uses < settings.SET_PHRASE_SHARE * rarest) | (_sum_by_entry(matcher, is_modifier) == 0)
     return dataclasses.replace(matcher, is_joined=matcher.is_joined * ~is_literal)
 
 

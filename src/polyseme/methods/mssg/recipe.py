@@ -1,7 +1,4 @@
-"""MSSG and NP-MSSG (Neelakantan et al. 2014), and the stage that VMSSG shares with them.
-
-These are the default recipes. The published ones are in `mssg_paper`.
-"""
+"""The default recipes of MSSG and NP-MSSG, and the clustering stage that VMSSG shares with them."""
 
 from typing import Annotated, NamedTuple
 
@@ -15,6 +12,7 @@ from polyseme.kernels.cpu.steps.mssg import Clusters, Mssg, new_batch, train_mss
 from polyseme.kernels.cpu.steps.skipgram import Embeddings, Objective, new_objective, new_scratch
 from polyseme.kernels.tables import Floats, Indices, Tokens, new_table, read_only, take_rows
 from polyseme.methods.config import Config, Negative, SenseCount, SplitCount, WarmStartConfig
+from polyseme.methods.mssg import settings
 from polyseme.methods.recipe import Learned
 from polyseme.methods.shared.centroids import context_centroids
 from polyseme.methods.shared.retraining import over_entries
@@ -32,16 +30,9 @@ from polyseme.training.passes import epochs_for
 
 type Cosine = Annotated[float, Meta(ge=-1, le=1)]
 
-_WINDOW = ContextWindow(reach=64, decay=0.95)
-_TEMPERATURE = 0.1
-# What a cluster that k-means found counts for, in contexts.
-_SEED_MASS = 20.0
-# A bias that no cosine can make up for.
-_CLOSED = -100.0
-
 
 class ClusteringConfig(WarmStartConfig, frozen=True, kw_only=True):
-    negative: Negative = 14  # A tile has room for this many at no cost.
+    negative: Negative = 14  # The CPU's tile holds this many negatives at no extra cost.
 
 
 class MssgConfig(ClusteringConfig, frozen=True, kw_only=True):
@@ -113,18 +104,13 @@ def train(trainer: Trainer, config: MssgConfig, start: StartVectors | None) -> L
         if isinstance(config, NpMssgConfig):
             clusters = unopened(frequent * config.max_senses, features.shape[1], config.new_sense_below)
         else:
-            clusters = _seeded(
-                *context_centroids(trainer, _WINDOW.pooling(features), frequent, config.max_senses)
-            )
-        words = owners(offsets)
-        return clusters | {
-            "senses": take_rows(warm["inputs"], words),
-            "outputs": warm["outputs"],
-            "features": features,
-        }
+            pooling = settings.WINDOW.pooling(features)
+            clusters = _seeded(*context_centroids(trainer, pooling, frequent, config.max_senses))
+        senses = take_rows(warm["inputs"], owners(offsets))
+        return clusters | {"senses": senses, "outputs": warm["outputs"], "features": features}
 
-    stage = Stage(Matcher.plain(vocabulary, offsets), _WINDOW, _TEMPERATURE)
-    arrays = trainer.resume("mssg") or trainer.begin("mssg", new_arrays())
+    stage = Stage(Matcher.plain(vocabulary, offsets), settings.WINDOW, settings.TEMPERATURE)
+    arrays = trainer.stage_arrays("mssg", new_arrays)
     run_stage(trainer, config, stage, arrays)
     learned = into_slots(arrays, stage).settle(trainer, config.vector_size)
     centre_and_shrink(learned)
@@ -137,7 +123,7 @@ def even_offsets(words: int, frequent: int, senses: int) -> Indices:
 
 
 def unopened(clusters: int, width: int, threshold: float) -> Arrays:
-    """NP-MSSG's rule: the next opens when a context's cosine with each open one is under `threshold`."""
+    """Empty clusters. One opens when a context's cosine with all open ones is under `threshold` (lambda)."""
     return {
         "centroids": new_table(clusters, width),
         "masses": np.zeros(clusters),
@@ -147,17 +133,17 @@ def unopened(clusters: int, width: int, threshold: float) -> Arrays:
 
 def _seeded(centroids: Floats, shares: Floats) -> Arrays:
     """The clusters that k-means found. Those that it merged away stay closed."""
-    clusters = unopened(shares.size, centroids.shape[-1], _CLOSED)
+    clusters = unopened(shares.size, centroids.shape[-1], settings.CLOSED_BIAS)
     found = np.flatnonzero(shares)
     clusters["centroids"][found] = centroids[shares > 0]
-    clusters["masses"][found] = _SEED_MASS
+    clusters["masses"][found] = settings.SEED_MASS
     clusters["biases"][found] = 0
     return clusters
 
 
 def into_slots(arrays: Arrays, stage: Stage) -> Slots:
     """Empties `arrays`, so that each table's memory is free as soon as it is replaced."""
-    biases = np.where(arrays["masses"] > 0, arrays["biases"], np.float32(_CLOSED))
+    biases = np.where(arrays["masses"] > 0, arrays["biases"], np.float32(settings.CLOSED_BIAS))
     encoder = CorpusEncoder(stage.window, arrays.get("features", arrays["outputs"]))
     rule: Rule = "inverse-distance" if stage.as_published else "softmax"
     selector = Selector(encoder, arrays["centroids"], biases, stage.temperature, rule)

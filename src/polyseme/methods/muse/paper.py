@@ -11,6 +11,7 @@ from polyseme.kernels.cpu.steps.muse_paper import train_muse_as_published
 from polyseme.kernels.cpu.steps.skipgram import new_objective, new_scratch
 from polyseme.kernels.tables import Tokens, new_table, random_table
 from polyseme.methods.config import Rate, SenseCount
+from polyseme.methods.muse import settings
 from polyseme.methods.muse.recipe import SelectingConfig, SelectorRate, assemble, into_slots
 from polyseme.methods.recipe import Learned
 from polyseme.methods.shared.start_vectors import StartVectors
@@ -19,15 +20,14 @@ from polyseme.text.marks import STARTS_SENTENCE
 from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
 
-_BATCH_TOKENS = 2048
-_SHORTEST_SENTENCE = 11
-
 
 class PaperConfig(SelectingConfig, frozen=True, kw_only=True):
+    """The defaults are those of the authors' code."""
+
     alpha: Rate = 0.025
     max_senses: SenseCount = 3
     # The authors step on the mean over a batch, so each example gets this much.
-    selector_alpha: SelectorRate = 0.025 / _BATCH_TOKENS
+    selector_alpha: SelectorRate = 0.025 / settings.PAPER_BATCH_TOKENS
 
 
 def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None) -> Learned:
@@ -55,17 +55,16 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None) -> 
 
     if not any(len(_long_sentences(chunk)) for chunk in trainer.chunks):
         raise InputError(
-            f"the paper preset drops sentences under {_SHORTEST_SENTENCE} words, "
+            f"the paper preset drops sentences under {settings.PAPER_MIN_SENTENCE_LENGTH} words, "
             "and no other is left; use the default preset"
         )
-    arrays = trainer.resume("muse") or trainer.begin("muse", new_arrays())
+    arrays = trainer.stage_arrays("muse", new_arrays)
 
     def step(tokens: Tokens, seed: int, remaining: float) -> None:
-        muse, scratch = (
-            assemble(arrays, window, 1.0, config),
-            new_scratch(seed, len(tokens), 1, 1 + config.negative, size),
-        )
-        batch, draws = new_batch(_BATCH_TOKENS, muse, senses), np.empty((2, _BATCH_TOKENS), np.int64)
+        muse = assemble(arrays, window, 1.0, config)
+        scratch = new_scratch(seed, len(tokens), 1, 1 + config.negative, size)
+        batch = new_batch(settings.PAPER_BATCH_TOKENS, muse, senses)
+        draws = np.empty((2, len(batch.senses)), np.int64)
         train_muse_as_published(_long_sentences(tokens), muse, objective, scratch, batch, draws, config.alpha)
 
     trainer.run_stage(arrays, step, config.epochs, trained=("U", "V", "P", "Q"))
@@ -74,4 +73,4 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None) -> 
 
 def _long_sentences(tokens: Tokens) -> Tokens:
     sentences = np.cumsum(tokens & STARTS_SENTENCE > 0)
-    return tokens[np.bincount(sentences)[sentences] >= _SHORTEST_SENTENCE]
+    return tokens[np.bincount(sentences)[sentences] >= settings.PAPER_MIN_SENTENCE_LENGTH]

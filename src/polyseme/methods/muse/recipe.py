@@ -1,7 +1,4 @@
-"""MUSE (Lee and Chen 2017): a linear selector picks senses, and is rewarded when they fit their collocates.
-
-This is the default recipe. The published one, in `muse_paper`, does not separate senses on modest corpora.
-"""
+"""MUSE's default recipe. It starts from k-means, as the published one separates no senses on modest text."""
 
 from typing import Annotated, Literal
 
@@ -16,6 +13,7 @@ from polyseme.kernels.cpu.steps.muse import Muse
 from polyseme.kernels.cpu.steps.skipgram import Embeddings, new_objective
 from polyseme.kernels.tables import take_rows
 from polyseme.methods.config import Config, Epochs, Negative, Rate, SenseCount, SplitCount
+from polyseme.methods.muse import settings
 from polyseme.methods.recipe import Learned
 from polyseme.methods.shared.centroids import context_centroids
 from polyseme.methods.shared.slots import Slots, centre_and_shrink, frequent_words
@@ -23,6 +21,7 @@ from polyseme.methods.shared.start_vectors import StartVectors
 from polyseme.methods.word2vec.recipe import warm_start
 from polyseme.model.tagging.selector import Selector
 from polyseme.support.archive import Arrays
+from polyseme.support.ragged import owners
 from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
 
@@ -34,10 +33,6 @@ _RULES = {
     "epsilon-greedy": reinforcement.EPSILON_GREEDY,
     "boltzmann": reinforcement.BOLTZMANN,
 }
-_EPSILON = 0.05
-_WINDOW = ContextWindow(reach=64, decay=0.95)
-_TEMPERATURE = 0.1
-_PRIOR_WEIGHT = 0.03
 
 
 class SelectingConfig(Config, frozen=True, kw_only=True):
@@ -61,37 +56,38 @@ def train(trainer: Trainer, config: MuseConfig, start: StartVectors | None) -> L
     frequent = frequent_words(vocabulary, config.split_count)
     require_memory(4 * (len(vocabulary) + frequent * (config.max_senses - 1)), config.vector_size)
 
-    arrays = trainer.resume("muse") or trainer.begin("muse", _start(trainer, config, frequent, start))
+    arrays = trainer.stage_arrays("muse", lambda: _start(trainer, config, frequent, start))
     sizes = np.diff(arrays["offsets"])
     objective = new_objective(config.window, config.negative, config.sample, vocabulary.counts, sizes)
-    step = trainer.backend.muse(assemble(arrays, _WINDOW, _TEMPERATURE, config), objective, config.alpha)
+    muse = assemble(arrays, settings.WINDOW, settings.TEMPERATURE, config)
+    step = trainer.backend.muse(muse, objective, config.alpha)
     trainer.run_stage(arrays, step, config.epochs, trained=("U", "V", "Q"))
-    del step  # It holds the tables that `settle` replaces one by one.
-    learned = into_slots(arrays, _WINDOW, _TEMPERATURE).settle(trainer, config.vector_size)
+    del muse, step  # They hold the tables that `settle` replaces one by one.
+    learned = into_slots(arrays, settings.WINDOW, settings.TEMPERATURE).settle(trainer, config.vector_size)
     centre_and_shrink(learned)
     return learned
 
 
 def _start(trainer: Trainer, config: MuseConfig, frequent: int, start: StartVectors | None) -> Arrays:
-    """U and V copy each word's skip-gram vectors, P is fixed features of them, and Q clusters contexts."""
-    warm = warm_start(trainer, config, config.warm_epochs, start)
-    features = context_features(
-        warm["inputs"][:, : config.vector_size], trainer.corpus.vocabulary.frequencies
-    )
+    """U and V copy skip-gram's vectors. P is those, PCA-whitened and SIF-weighted. Q starts from k-means."""
+    vocabulary, warm = trainer.corpus.vocabulary, warm_start(trainer, config, config.warm_epochs, start)
+    features = context_features(warm["inputs"][:, : config.vector_size], vocabulary.frequencies)
+    pooling = settings.WINDOW.pooling(features)
     if config.selector_start == "clusters":
-        keys, shares = context_centroids(trainer, _WINDOW.pooling(features), frequent, config.max_senses)
+        keys, shares = context_centroids(trainer, pooling, frequent, config.max_senses)
     else:
         keys = np.zeros((frequent, config.max_senses, features.shape[1]), np.float32)
         shares = np.ones(keys.shape[:2], np.float32)
     sizes = np.ones(len(warm["inputs"]), np.int64)
     sizes[:frequent] = np.count_nonzero(shares, axis=1)
-    words = np.repeat(np.arange(len(sizes)), sizes)
+    offsets = np.cumulative_sum(sizes, include_initial=True)
+    words = owners(offsets)
     return {
-        "offsets": np.cumulative_sum(sizes, include_initial=True),
+        "offsets": offsets,
         "senses": np.arange(len(words)),
         "P": features,
         "Q": take_rows(keys.reshape(-1, features.shape[1]), np.flatnonzero(shares)),
-        "biases": _PRIOR_WEIGHT * np.log(shares[shares > 0]),
+        "biases": settings.PRIOR_WEIGHT * np.log(shares[shares > 0]),
         "U": take_rows(warm.pop("inputs"), words),
         "V": take_rows(warm.pop("outputs"), words),
     }
@@ -103,13 +99,12 @@ def assemble(arrays: Arrays, window: ContextWindow, temperature: float, config: 
         Embeddings(arrays["U"], arrays["V"]),
         window.pooling(arrays["P"]),
         Candidates(arrays["offsets"], arrays["senses"], arrays["Q"], arrays["biases"], temperature),
-        reinforcement.Learner(_RULES[config.learning], _EPSILON, config.selector_alpha),
+        reinforcement.Learner(_RULES[config.learning], settings.EPSILON, config.selector_alpha),
     )
 
 
 def into_slots(arrays: Arrays, window: ContextWindow, temperature: float) -> Slots:
     """Empties `arrays`, so that each table's memory is free as soon as it is replaced."""
-    selector = Selector(
-        CorpusEncoder(window, arrays.pop("P")), arrays.pop("Q"), arrays.pop("biases"), temperature
-    )
+    encoder = CorpusEncoder(window, arrays.pop("P"))
+    selector = Selector(encoder, arrays.pop("Q"), arrays.pop("biases"), temperature)
     return Slots(arrays.pop("offsets"), arrays.pop("U"), arrays.pop("V"), selector)

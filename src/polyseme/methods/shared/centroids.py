@@ -8,20 +8,20 @@ from polyseme.kernels.tables import Floats, new_table
 from polyseme.methods.shared.occurrences import sample_occurrences
 from polyseme.training.loop import Trainer
 
-_CONTEXTS_PER_WORD = 1000
+_CONTEXTS_PER_WORD = 1000  # Bounds the time of clustering. Hand-set, not tuned.
 
 
-def context_centroids(trainer: Trainer, pooling: Pooling, words: int, most: int) -> tuple[Floats, Floats]:
-    """For each of the first `words` words, `most` unit centroids and their shares, which may be 0."""
+def context_centroids(trainer: Trainer, pooling: Pooling, words: int, k: int) -> tuple[Floats, Floats]:
+    """Spherical k-means for the top `words`: `k` unit centroids each, and their shares (0 if unused)."""
     tokens, width = trainer.corpus.tokens, pooling.features.shape[1]
     occurrences = sample_occurrences(trainer.corpus, words, _CONTEXTS_PER_WORD)
-    centroids = new_table(words * most, width).reshape(words, most, width)
-    sizes = np.zeros((words, most), np.int64)
+    centroids = new_table(words * k, width).reshape(words, k, width)
+    sizes = np.zeros((words, k), np.int64)
 
     def cluster(word: int) -> None:
         sample = occurrences.of(word)
-        workspace = new_workspace(trainer.seed_for("centroids", word), len(sample), most, width)
+        workspace = new_workspace(trainer.seed_for("centroids", word), len(sample), k, width)
         cluster_contexts(tokens, sample, pooling, workspace, centroids[word], sizes[word])
 
     trainer.run_jobs("clustering", cluster, words)
-    return centroids, (sizes / np.diff(occurrences.starts)[:, None]).astype(np.float32)
+    return centroids, (sizes / np.diff(occurrences.offsets)[:, None]).astype(np.float32)

@@ -10,33 +10,33 @@ from polyseme.methods.shared.slots import frequent_words
 from polyseme.text.corpus.encoding import EncodedCorpus
 
 _REFERENCE_WORDS, _REFERENCE_USES = 4000, 40
-# The commonest words are grammar, and the rarest have poor vectors.
+# The commonest words are function words, and the rarest have poor vectors.
 _FIRST_RANK, _LAST_RANK = 50, 30_000
 
 
 class Occurrences(NamedTuple):
-    """Evenly spaced places of each of the first words, in the corpus's order."""
+    """Evenly spaced positions of each of the commonest words, in corpus order, as a ragged array."""
 
-    starts: Indices
+    offsets: Indices
     positions: Indices
 
     def of(self, word: int) -> Indices:
-        return self.positions[self.starts[word] : self.starts[word + 1]]
+        return self.positions[self.offsets[word] : self.offsets[word + 1]]
 
 
-def sample_occurrences(corpus: EncodedCorpus, words: int, most: int) -> Occurrences:
+def sample_occurrences(corpus: EncodedCorpus, words: int, max_uses: int) -> Occurrences:
     counts = corpus.vocabulary.counts
-    starts = np.cumulative_sum(np.minimum(counts[:words], most), include_initial=True)
-    positions = np.zeros(starts[-1], np.int64)
-    sample_positions(corpus.tokens, counts, starts, np.zeros(words, np.int64), positions)
-    return Occurrences(starts, positions)
+    offsets = np.cumulative_sum(np.minimum(counts[:words], max_uses), include_initial=True)
+    positions = np.zeros(offsets[-1], np.int64)
+    sample_positions(corpus.tokens, counts, offsets, np.zeros(words, np.int64), positions)
+    return Occurrences(offsets, positions)
 
 
 def reference_positions(corpus: EncodedCorpus) -> Indices:
-    """A row of places for each of many ordinary words. A small corpus repeats places to fill its rows."""
+    """Positions of mid-frequency words, shaped (words, uses). A small corpus repeats positions."""
     words = min(max(frequent_words(corpus.vocabulary, _REFERENCE_USES), 10 * _FIRST_RANK), _LAST_RANK)
     words = min(words, len(corpus.vocabulary))
     sample = sample_occurrences(corpus, words, _REFERENCE_USES)
     chosen = np.unique(np.linspace(min(_FIRST_RANK, words // 10), words - 1, _REFERENCE_WORDS).astype(int))
-    steps = np.arange(_REFERENCE_USES) * np.diff(sample.starts)[chosen, None] // _REFERENCE_USES
-    return np.asarray(sample.positions[sample.starts[chosen, None] + steps])
+    steps = np.arange(_REFERENCE_USES) * np.diff(sample.offsets)[chosen, None] // _REFERENCE_USES
+    return np.asarray(sample.positions[sample.offsets[chosen, None] + steps])

@@ -14,11 +14,10 @@ class RetrainingConfig(WarmStartConfig, frozen=True, kw_only=True):
 
 
 def retrain(trainer: Trainer, config: Config, arrays: Arrays, scorer: Scorer, epochs: int | None) -> None:
-    """The arrays are the senses' "inputs" and "outputs", and their "counts", which may be rough."""
+    """Trains the senses' "inputs" and "outputs" in `arrays`. Their rough "counts" drive the sampling."""
     objective = new_objective(config.window, config.negative, config.sample, arrays["counts"] + 1e-3)
-    step = trainer.backend.retraining(
-        scorer, Embeddings(arrays["inputs"], arrays["outputs"]), objective, config.alpha
-    )
+    embeddings = Embeddings(arrays["inputs"], arrays["outputs"])
+    step = trainer.backend.retraining(scorer, embeddings, objective, config.alpha)
     trainer.run_stage(arrays, over_entries(step, scorer.matcher), epochs)
 
 

@@ -1,4 +1,4 @@
-"""Turns the sense slots that training filled into a model's senses: counted, pruned and ordered."""
+"""Turns the rows reserved for senses in training (slots) into a model's: counted, pruned and sorted."""
 
 import dataclasses
 import threading
@@ -15,12 +15,12 @@ from polyseme.text.vocabulary import Vocabulary
 from polyseme.training.loop import Trainer
 from polyseme.training.passes import chunks_per_step, joined
 
-_DRIFT_PER_LENGTH = 0.3
-_MAX_SHRINKAGE = 0.75
+_DRIFT_PER_LENGTH = 0.3  # A sense's topical drift, relative to the median word vector. Hand-set.
+_MAX_SHRINKAGE = 0.75  # Keeps a word's senses distinct. Hand-set.
 
 
 def frequent_words(vocabulary: Vocabulary, min_count: int) -> int:
-    """How many of the first words occur that often."""
+    """How many words, from the top of the vocabulary, occur at least `min_count` times."""
     return int(np.count_nonzero(np.minimum.accumulate(vocabulary.counts) >= min_count))
 
 
@@ -54,11 +54,11 @@ class Slots:
         """Keeps the senses that the corpus uses, by falling count. A word's vector is their weighted mean."""
         vocabulary = trainer.corpus.vocabulary
         counts = count_senses(trainer, self.selector, Matcher.plain(vocabulary, self.offsets))
-        order = np.lexsort((-counts, self._words()))
+        order = np.lexsort((-counts, owners(self.offsets)))
         self.origins = order = order[(counts[order] > 0) | keeps_unused]
         self._keep(order, vector_size)
         counts, firsts, sizes = counts[order], self.offsets[:-1], np.diff(self.offsets)
-        shares = (counts / vocabulary.counts[self._words()]).astype(np.float32)[:, None]
+        shares = (counts / vocabulary.counts[owners(self.offsets)]).astype(np.float32)[:, None]
         word_vectors = self.inputs[firsts]
         word_vectors *= shares[firsts]
         for rank in range(1, sizes.max()):
@@ -67,25 +67,20 @@ class Slots:
         senses = SenseTable(vocabulary, self.offsets, counts, self.inputs, self.outputs)
         return Learned(word_vectors, senses, self.selector)
 
-    def _words(self) -> Indices:
-        return owners(self.offsets)
-
     def _keep(self, rows: Indices, width: int) -> None:
         """Keeps at least one row of every word."""
-        self.offsets = offsets_of(self._words()[rows], len(self.offsets) - 1)
+        self.offsets = offsets_of(owners(self.offsets)[rows], len(self.offsets) - 1)
         self.inputs = self.inputs[rows, :width]
         self.outputs = None if self.outputs is None else self.outputs[rows, :width]
-        keyed, selector = rows[: keyed_rows(self.offsets)], self.selector
-        self.selector = dataclasses.replace(
-            selector, keys=selector.keys[keyed], biases=selector.biases[keyed]
-        )
+        keyed, old = rows[: keyed_rows(self.offsets)], self.selector
+        self.selector = dataclasses.replace(old, keys=old.keys[keyed], biases=old.biases[keyed])
 
 
 def centre_and_shrink(learned: Learned) -> None:
-    """Takes out the direction that all vectors share, and draws barely different senses to their word.
+    """Mean-centres all vectors, and shrinks each sense towards its word's vector.
 
     Every sense drifts towards the topics that it was chosen in, which blurs similarity between words.
-    Shrinking in the manner of James and Stein removes most of a small offset and little of a large one.
+    James-Stein shrinkage removes most of a small difference and little of a large one.
     """
     words, senses = learned.word_vectors, learned.senses.vectors
     mean = words.mean(axis=0)
@@ -97,5 +92,5 @@ def centre_and_shrink(learned: Learned) -> None:
     drift = _DRIFT_PER_LENGTH * np.median(lengths(words)[sizes > 1])
     for word in np.flatnonzero(sizes > 1):
         own = senses[learned.senses.offsets[word] :][: sizes[word]]
-        offsets = own - words[word]
-        own -= offsets * np.minimum((drift / lengths(offsets)) ** 2, _MAX_SHRINKAGE)[:, None]
+        deltas = own - words[word]
+        own -= deltas * np.minimum((drift / lengths(deltas)) ** 2, _MAX_SHRINKAGE)[:, None]

@@ -17,12 +17,12 @@ class StartVectors(NamedTuple):
 
 
 def match_vectors(blocks: Iterable[Vectors], corpus: EncodedCorpus) -> StartVectors:
-    """A word takes the key with its own spelling, or else the first key that normalises to it."""
+    """A word takes the vector of its exact spelling, or else of the first term that normalises to it."""
     found: dict[int, Floats] = {}
-    for key, vector in (row for block in blocks for row in zip(*block, strict=True)):
-        spelling = corpus.tokenizer.normalise(key)
+    for term, vector in (row for block in blocks for row in zip(*block, strict=True)):
+        spelling = corpus.tokenizer.normalise(term)
         word = corpus.vocabulary.index.get(spelling)
-        if word is not None and (key == spelling or word not in found):
+        if word is not None and (term == spelling or word not in found):
             found[word] = vector.copy()
     if not found:
         raise InputError("no word of the corpus is in --init-vectors; give vectors for the same language")

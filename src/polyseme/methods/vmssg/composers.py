@@ -1,4 +1,4 @@
-"""The paper's three ways from a gloss to a sense's first vector: the CNN, the average, and chance."""
+"""The paper's three ways to initialise a sense from its gloss: the CNN, averaging, and a random vector."""
 
 from typing import Literal, NamedTuple
 
@@ -9,17 +9,13 @@ from scipy import sparse
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.lexicon.inventory import Inventory
 from polyseme.methods.linking.link import Link
+from polyseme.methods.vmssg import settings
 from polyseme.support.extras import require_extra
 from polyseme.training.loop import Trainer
 lazy from polyseme.methods.vmssg import gloss_cnn
 
 type Composer = Literal["cnn", "average", "random"]
 
-# Beside the mean variance of a feature.
-_RIDGE = 0.1
-# They only decide the map where an inventory has few lemmas with one sense.
-_POLYSEMOUS_WEIGHT = 1e-3
-_FUNCTION_WORD_SHARE, _FUNCTION_WORD_GLOSSES = 0.002, 10
 _PAIRS_AT_ONCE = 1 << 15
 
 
@@ -32,7 +28,7 @@ class Materials(NamedTuple):
 
     @property
     def synsets(self) -> Indices:
-        """That of each of the inventory's senses."""
+        """The synset of each of the inventory's senses."""
         return np.array([sense.synset for sense in self.inventory.senses])
 
 
@@ -45,18 +41,15 @@ def compose(trainer: Trainer, composer: Composer, materials: Materials, gloss_ep
     """A vector for each of the inventory's senses. The CNN's are its own features, not word vectors."""
     if composer == "average":
         return _average(materials)
+    seed = trainer.seed_for("composer")
     if composer == "random":
         shape = len(materials.inventory.senses), materials.word_vectors.shape[1]
-        noise = np.random.default_rng(trainer.seed_for("composer")).standard_normal(shape, np.float32)
-        return noise / np.float32(shape[1])
+        return np.random.default_rng(seed).standard_normal(shape, np.float32) / np.float32(shape[1])
 
-    schedule = gloss_cnn.Schedule(
-        gloss_epochs, trainer.workers, trainer.seed_for("composer"), trainer.backend.device
-    )
+    glosses, vectors = materials.link.glosses, materials.word_vectors
+    schedule = gloss_cnn.Schedule(gloss_epochs, trainer.workers, seed, trainer.backend.device)
     with trainer.saving_on_interrupt():
-        features, report = gloss_cnn.compose(
-            materials.link.glosses, materials.word_vectors, schedule, trainer.progress
-        )
+        features, report = gloss_cnn.compose(glosses, vectors, schedule, trainer.progress)
     trainer.reports = [*trainer.reports, report]
     return features[materials.synsets]
 
@@ -79,27 +72,24 @@ def _average(materials: Materials) -> Floats:
 
 def _is_function_word(counts: sparse.csr_array, link: Link) -> NDArray[np.bool_]:
     """With no tagger to ask, they are the words that many glosses use and the inventory leaves out."""
-    is_common = counts.sign().sum(axis=0) > max(
-        _FUNCTION_WORD_SHARE * counts.shape[0], _FUNCTION_WORD_GLOSSES
-    )
-    return np.asarray(is_common & (np.diff(link.own_offsets) > 0))
+    min_glosses = max(settings.STOP_WORD_SHARE * counts.shape[0], settings.STOP_WORD_GLOSSES)
+    return np.asarray((counts.sign().sum(axis=0) > min_glosses) & (np.diff(link.own_offsets) > 0))
 
 
 def into_word_space(features: Floats, materials: Materials) -> Floats:
     """Ridge regression from a sense's features to its lemma's vector, fitted on lemmas with one sense.
 
-    Pooled features are positive and in no order, so as they stand they have nothing to do with word vectors.
+    Max-pooled ReLU features are non-negative and arbitrarily ordered, so they are not in word-vector space.
     """
     lemmas = materials.link.lemma_words
     known = np.flatnonzero(lemmas >= 0)
     is_only_sense = np.bincount(lemmas[known])[lemmas[known]] == 1
-    weights = np.where(is_only_sense, 1, _POLYSEMOUS_WEIGHT).astype(np.float32)[:, None]
+    weights = np.where(is_only_sense, 1, settings.POLYSEMOUS_WEIGHT).astype(np.float32)[:, None]
     centred = features - features.mean(axis=0)
     inputs = centred[known]
     covariance = ((inputs * weights).T @ inputs).astype(float)
-    covariance += np.eye(len(covariance)) * (_RIDGE * covariance.diagonal().mean() + 1e-9)
+    covariance += np.eye(len(covariance)) * (settings.RIDGE * covariance.diagonal().mean() + 1e-9)
     targets = unit(materials.word_vectors[lemmas[known]])
     targets -= (targets * weights).sum(axis=0) / max(weights.sum(), 1e-9)
-    return np.asarray(
-        centred @ np.linalg.solve(covariance, (inputs * weights).T @ targets).astype(np.float32)
-    )
+    coefficients = np.linalg.solve(covariance, (inputs * weights).T @ targets)
+    return np.asarray(centred @ coefficients.astype(np.float32))

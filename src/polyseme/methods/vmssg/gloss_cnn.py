@@ -2,8 +2,8 @@
 
 import functools
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import NamedTuple
 
 import numpy as np
@@ -13,17 +13,12 @@ from torch.nn import functional
 
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.methods.linking.glosses import Glosses
+from polyseme.methods.vmssg import settings
+from polyseme.methods.vmssg.settings import LONGEST_GLOSS, MAPS, WIDTHS
 from polyseme.model.provenance import StageReport
 from polyseme.support.progress import Progress
 
-WIDTHS, MAPS = (3, 4, 5), 100
-_DROPOUT, _LARGEST_HEAD_NORM = 0.5, 3.0
-_DECAY, _EPSILON = 0.95, 1e-6
-_UNKNOWN_WORD_SCALE = 0.25
-_HELD_OUT_SHARE, _PATIENCE = 0.05, 2
-_GLOSSES_PER_STEP, _GLOSSES_READ_AT_ONCE = 50, 256
-# Later words are left out, since an encyclopedia's whole article would take a batch's memory.
-LONGEST_GLOSS = 200
+_INFERENCE_BATCH_SIZE = 256
 _STAGE = "gloss cnn"
 
 
@@ -47,12 +42,14 @@ def compose(
     glosses: Glosses, word_vectors: Floats, schedule: Schedule, progress: Progress
 ) -> tuple[Floats, StageReport]:
     """Each gloss's pooled features, from the epoch that ranked held-out glosses best."""
-    with _threads(schedule.workers):
+    with ExitStack() as cleanup:
+        cleanup.callback(torch.set_num_threads, torch.get_num_threads())
+        torch.set_num_threads(schedule.workers)
         began, random = time.perf_counter(), np.random.default_rng(schedule.seed)
         network = _new_network(glosses, word_vectors, random, schedule.device)
         network, epochs, accuracy = _train(network, glosses, schedule, random, progress)
-        features = np.zeros((len(glosses.offsets) - 1, len(WIDTHS) * MAPS), np.float32)
-        for numbers in _batches(glosses, np.flatnonzero(np.diff(glosses.offsets)), _GLOSSES_READ_AT_ONCE):
+        features = np.zeros((len(glosses.offsets) - 1, settings.CNN_FEATURES), np.float32)
+        for numbers in _batches(glosses, np.flatnonzero(np.diff(glosses.offsets)), _INFERENCE_BATCH_SIZE):
             features[numbers] = pooled(network, torch.from_numpy(_padded(glosses, numbers))).cpu().numpy()
         seconds = time.perf_counter() - began
     return features, StageReport(_STAGE, epochs, seconds, epochs * len(glosses.tokens) / seconds, accuracy)
@@ -66,11 +63,13 @@ def pooled(network: Network, tokens: Tensor) -> Tensor:
 
 def _distinct(tokens: Tensor) -> tuple[Tensor, Tensor]:
     """A batch's distinct rows, the pad first, and its glosses as indices into those, padded on both sides."""
-    rows, positions = torch.unique(functional.pad(tokens, (max(WIDTHS) - 1,) * 2), return_inverse=True)
+    padded = functional.pad(tokens, (max(WIDTHS) - 1,) * 2)  # Eq. 3.
+    rows, positions = torch.unique(padded, return_inverse=True)
     return rows, positions
 
 
 def _pool(network: Network, tokens: Tensor) -> Tensor:
+    """Convolution (Eq. 4), its feature maps (Eq. 5), and max-over-time pooling."""
     # A batch repeats its words, so each is multiplied by the filters once, and windows only add up.
     products = (network.words @ network.filters.T).view(-1, MAPS)
     margin, lengths = max(WIDTHS) - 1, (tokens > 0).sum(1, keepdim=True)
@@ -89,23 +88,19 @@ def _pool(network: Network, tokens: Tensor) -> Tensor:
         features.append(positions)
         first += width
     picked = products.view(-1).gather(0, torch.cat(features, 2).view(-1)).view(len(tokens), MAPS, -1)
-    return torch.relu(
-        torch.cat([part.sum(2) for part in torch.split(picked, list(WIDTHS), 2)], 1) + network.biases
-    )
+    maxima = torch.cat([part.sum(2) for part in torch.split(picked, list(WIDTHS), 2)], 1)
+    return torch.relu(maxima + network.biases)
 
 
-def _new_network(
-    glosses: Glosses, word_vectors: Floats, random: np.random.Generator, device: str = "cpu"
-) -> Network:
+def _new_network(glosses: Glosses, word_vectors: Floats, random: np.random.Generator, device: str) -> Network:
     size, is_known = word_vectors.shape[1], glosses.words >= 0
-    words = random.normal(0, _UNKNOWN_WORD_SCALE * word_vectors.std(), (1 + len(glosses.words), size))
+    words = random.normal(0, settings.UNKNOWN_WORD_SCALE * word_vectors.std(), (1 + len(glosses.words), size))
     words[0], words[1:][is_known] = 0, word_vectors[glosses.words[is_known]]
     limit = (max(WIDTHS) * size) ** -0.5
     filters = random.uniform(-limit, limit, (sum(WIDTHS) * MAPS, size))
-    biases, head = np.zeros((2, len(WIDTHS) * MAPS))
-    return Network(
-        *(torch.tensor(table, dtype=torch.float32, device=device) for table in (words, filters, biases, head))
-    )
+    biases, head = np.zeros((2, settings.CNN_FEATURES))
+    tables = words, filters, biases, head
+    return Network(*(torch.tensor(table, dtype=torch.float32, device=device) for table in tables))
 
 
 def _train(
@@ -113,63 +108,57 @@ def _train(
 ) -> tuple[Network, int, float]:
     """The best network, the number of epochs run, and the best held-out accuracy out of 100."""
     numbers = random.permutation(np.flatnonzero(np.diff(glosses.offsets)))
-    held = max(1, round(_HELD_OUT_SHARE * len(numbers)))
-    held_out = [
-        _with_corrupted(glosses, batch, random)
-        for batch in _batches(glosses, numbers[:held], _GLOSSES_READ_AT_ONCE)
-    ]
+    held = max(1, round(settings.HELD_OUT_SHARE * len(numbers)))
+    batches = _batches(glosses, numbers[:held], _INFERENCE_BATCH_SIZE)
+    held_out = [_with_corrupted(glosses, batch, random) for batch in batches]
     step = _stepper(network, random)
     best, best_epoch, best_accuracy = network, 0, -1.0
     for epoch in range(1, schedule.max_epochs + 1):
-        batches = _batches(glosses, random.permutation(numbers[held:]), _GLOSSES_PER_STEP)
-        for done, batch in enumerate(random.permutation(len(batches))):
-            progress(
-                _STAGE,
-                100 * ((epoch - 1) * len(batches) + done) // (schedule.max_epochs * len(batches)),
-                100,
-            )
+        batches = _batches(glosses, random.permutation(numbers[held:]), settings.BATCH_SIZE)
+        for done, batch in enumerate(random.permutation(len(batches)), (epoch - 1) * len(batches)):
+            progress(_STAGE, 100 * done // (schedule.max_epochs * len(batches)), 100)
             step(_with_corrupted(glosses, batches[batch], random))
         scores = torch.cat([(pooled(network, pairs) @ network.head).view(2, -1) for pairs in held_out], 1)
         accuracy = 100 * float((scores[0] > scores[1]).float().mean())
         if accuracy > best_accuracy:
             best, best_epoch, best_accuracy = Network(*(table.clone() for table in network)), epoch, accuracy
-        elif epoch - best_epoch == _PATIENCE:
+        elif epoch - best_epoch == settings.PATIENCE:
             break
     progress(_STAGE, 100, 100)
     return best, epoch, best_accuracy
 
 
 def _stepper(network: Network, random: np.random.Generator) -> Callable[[Tensor], None]:
-    """AdaDelta on the ranking loss. Of the word vectors it touches only a batch's, unlike torch.optim's."""
+    """AdaDelta on the margin ranking loss (Eq. 2). Unlike torch.optim's, it updates word vectors sparsely."""
     averages = [(torch.zeros_like(table), torch.zeros_like(table)) for table in network]
 
     def step(pairs: Tensor) -> None:
         rows, tokens = _distinct(pairs.to(network.words.device))
         local = Network(*(table.detach().requires_grad_() for table in (network.words[rows], *network[1:])))
-        kept = torch.from_numpy(random.random((len(pairs), len(local.head)), np.float32) >= _DROPOUT).to(
-            tokens.device
-        )
-        true, corrupted = ((_pool(local, tokens) * kept) @ local.head / (1 - _DROPOUT)).view(2, -1)
+        mask = random.random((len(pairs), len(local.head)), np.float32) >= settings.DROPOUT
+        features = _pool(local, tokens) * torch.from_numpy(mask).to(tokens.device)
+        true, corrupted = (features @ local.head / (1 - settings.DROPOUT)).view(2, -1)
         gradients = torch.autograd.grad(torch.relu(1 - true + corrupted).mean(), local)
         gradients[0][0] = 0
         word_averages = averages[0][0][rows], averages[0][1][rows]
         for table, gradient, pair in zip(local, gradients, [word_averages, *averages[1:]], strict=True):
             adadelta(table.detach(), gradient, *pair)
         network.words[rows], averages[0][0][rows], averages[0][1][rows] = local.words.detach(), *word_averages
-        network.head.mul_((_LARGEST_HEAD_NORM / network.head.norm()).clamp(max=1))
+        network.head.mul_((settings.MAX_HEAD_NORM / network.head.norm()).clamp(max=1))
 
     return step
 
 
 def adadelta(table: Tensor, gradient: Tensor, squared_gradients: Tensor, squared_changes: Tensor) -> None:
-    squared_gradients.mul_(_DECAY).addcmul_(gradient, gradient, value=1 - _DECAY)
-    change = (squared_changes + _EPSILON).div_(squared_gradients + _EPSILON).sqrt_().mul_(gradient)
-    squared_changes.mul_(_DECAY).addcmul_(change, change, value=1 - _DECAY)
+    decay, epsilon = settings.ADADELTA_DECAY, settings.ADADELTA_EPSILON
+    squared_gradients.mul_(decay).addcmul_(gradient, gradient, value=1 - decay)
+    change = (squared_changes + epsilon).div_(squared_gradients + epsilon).sqrt_().mul_(gradient)
+    squared_changes.mul_(decay).addcmul_(change, change, value=1 - decay)
     table.sub_(change)
 
 
 def _batches(glosses: Glosses, numbers: Indices, size: int) -> list[Indices]:
-    """Glosses of like length go together, to save padding."""
+    """Buckets glosses by length, to save padding."""
     numbers = numbers[np.argsort(np.diff(glosses.offsets)[numbers], stable=True)]
     return [numbers[start : start + size] for start in range(0, len(numbers), size)]
 
@@ -190,13 +179,3 @@ def _with_corrupted(glosses: Glosses, numbers: Indices, random: np.random.Genera
     is_replaced = order < ((true > 0).sum(axis=1, keepdims=True) + 1) // 2
     noise = glosses.tokens[random.integers(len(glosses.tokens), size=true.shape)] + 1
     return torch.from_numpy(np.concatenate([true, np.where(is_replaced, noise, true)]))
-
-
-@contextmanager
-def _threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)

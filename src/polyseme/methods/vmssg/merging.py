@@ -32,17 +32,13 @@ def merge_senses(senses: TiedSenses, min_cosine: float) -> TiedSenses:
     assignments = _assignments(labels, senses.centroids, min_cosine)
     kept, positions = np.unique(assignments, return_inverse=True)
     joins = sparse.csr_array((np.ones(len(rows), np.float32), (rows, positions)))
-    priors = (
-        sparse.csr_array((senses.priors, matcher.senses, matcher.offsets), (len(matcher.heads), len(rows)))
-        @ joins
-    )
+    shape = len(matcher.heads), len(rows)
+    priors = sparse.csr_array((senses.priors, matcher.senses, matcher.offsets), shape) @ joins
     priors.sort_indices()
     masses = np.bincount(positions, senses.masses).astype(float)
     means = sparse.csr_array(((senses.masses / masses[positions]).astype(np.float32), (positions, rows)))
-    merged = {
-        labels.ids[row - first]: labels.ids[assignments[row] - first]
-        for row in rows[assignments != rows].tolist()
-    }
+    moved = rows[assignments != rows].tolist()
+    merged = {labels.ids[row - first]: labels.ids[assignments[row] - first] for row in moved}
     labels = labels.keeping(kept.tolist(), merged)
     vectors, centroids = means @ senses.vectors, unit(means @ senses.centroids)
     matcher = dataclasses.replace(with_candidates(matcher, priors), is_joined=matcher.is_joined)
@@ -50,14 +46,13 @@ def merge_senses(senses: TiedSenses, min_cosine: float) -> TiedSenses:
 
 
 def _assignments(labels: Labels, centroids: Floats, min_cosine: float) -> Indices:
-    """The row that each row ends in."""
+    """For each sense, the row that it merges into, which may be its own."""
     assignments = np.arange(len(centroids))
     kept: dict[tuple[str, str], list[int]] = defaultdict(list)
     for row, lemma in enumerate(labels.lemmas, len(assignments) - len(labels.ids)):
         siblings = kept[lemma, labels.parts_of_speech[labels.synset_of_sense[row]]]
-        assignments[row] = next(
-            (other for other in siblings if centroids[row] @ centroids[other] > min_cosine), row
-        )
+        close = (other for other in siblings if centroids[row] @ centroids[other] > min_cosine)
+        assignments[row] = next(close, row)
         if assignments[row] == row:
             siblings.append(row)
     return assignments

@@ -12,13 +12,12 @@ from polyseme.methods.linking.link import labels_for, link_inventory
 from polyseme.methods.mssg import paper as mssg_paper
 from polyseme.methods.recipe import Learned
 from polyseme.methods.shared.start_vectors import StartVectors
+from polyseme.methods.vmssg import settings
 from polyseme.methods.vmssg.composers import Composer, Materials, compose, require_composer
-from polyseme.methods.word2vec.recipe import CbowConfig, cbow_stage
+from polyseme.methods.word2vec.recipe import CbowConfig, cbow
 from polyseme.support.archive import Arrays
 from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
-
-_CNN_FEATURES = 300
 
 
 class PaperConfig(mssg_paper.PublishedConfig, frozen=True, kw_only=True):
@@ -28,10 +27,10 @@ class PaperConfig(mssg_paper.PublishedConfig, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         require_composer(self.composer)
-        if self.composer == "cnn" and self.vector_size != _CNN_FEATURES:
+        if self.composer == "cnn" and self.vector_size != settings.CNN_FEATURES:
             raise OptionError(
-                f"the paper preset takes the CNN's {_CNN_FEATURES} features as vectors; "
-                f"use vectors of size {_CNN_FEATURES}, another --composer, or the default preset"
+                f"the paper preset takes the CNN's {settings.CNN_FEATURES} features as vectors; "
+                f"use vectors of size {settings.CNN_FEATURES}, another --composer, or the default preset"
             )
 
 
@@ -51,13 +50,14 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None, inv
         senses = new_table(offsets[-1], size)
         senses[is_listed, :size] = compose(trainer, config.composer, materials, config.gloss_epochs)[listed]
         senses[~is_listed] = outputs[:-1][synset_counts == 0]
+        # Algorithm 1, line 2: the centroids start at random.
         centroids = random_table(len(senses), size, 1, trainer.seed_for("centroids"))
         masses = lengths(centroids)
         centroids /= masses[:, None]
         clusters = {"centroids": centroids, "masses": masses.astype(float), "biases": np.zeros_like(masses)}
         return clusters | {"senses": senses, "outputs": outputs}
 
-    arrays = trainer.resume("vmssg") or trainer.begin("vmssg", new_arrays())
+    arrays = trainer.stage_arrays("vmssg", new_arrays)
     learned, origins = mssg_paper.run_stage(trainer, config, offsets, arrays, keeps_unused=True)
     synsets = np.full(offsets[-1], -1)
     synsets[is_listed] = [inventory.senses[number].synset for number in listed.tolist()]
@@ -73,5 +73,5 @@ def _global_vectors(trainer: Trainer, config: PaperConfig, start: StartVectors |
         vectors[start.words, :size] = start.vectors
     else:
         cbow_config = CbowConfig(vector_size=size, window=config.window, epochs=config.warm_epochs)
-        vectors[:-1] = cbow_stage(trainer, cbow_config, None)["inputs"]
+        vectors[:-1, :size] = cbow(trainer, cbow_config, None).word_vectors
     return vectors

@@ -1,14 +1,11 @@
-"""CNN-VMSSG (Chen, Xu, He and Wang 2015): word vectors, then composed glosses, then clustered contexts.
-
-This is the default recipe, in which a sense stays tied to its synset. The published one is in `vmssg_paper`.
-"""
+"""CNN-VMSSG's default recipe, in which an anchor keeps each sense's cluster tied to its synset."""
 
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
 
-from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
+from polyseme.encoders.corpus.encoder import CorpusEncoder
 from polyseme.kernels.tables import Floats, lengths, new_table, unit, unpadded
 from polyseme.lexicon.inventory import Inventory
 from polyseme.methods.config import Epochs, PriorWeight
@@ -18,6 +15,7 @@ from polyseme.methods.mssg import recipe as mssg
 from polyseme.methods.recipe import Learned
 from polyseme.methods.shared.slots import count_senses
 from polyseme.methods.shared.start_vectors import StartVectors
+from polyseme.methods.vmssg import settings
 from polyseme.methods.vmssg.composers import Composer, Materials, compose, into_word_space, require_composer
 from polyseme.methods.vmssg.merging import TiedSenses, merge_senses
 from polyseme.methods.word2vec.recipe import warm_start
@@ -26,13 +24,6 @@ from polyseme.model.tagging.selector import Selector
 from polyseme.support.archive import Arrays
 from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
-
-_WINDOW = ContextWindow(reach=64, decay=0.95)
-_TEMPERATURE = 0.12
-# An anchor counts for this many contexts at the start, and for this many more with each that joins it.
-_ANCHOR_MASS, _ANCHORING = 150.0, 1.4
-# The length of the gloss's part of a sense's first vector, beside the lemma's part.
-_GLOSS_SHARE = 0.5
 
 
 class VmssgConfig(mssg.ClusteringConfig, frozen=True, kw_only=True):
@@ -47,28 +38,20 @@ class VmssgConfig(mssg.ClusteringConfig, frozen=True, kw_only=True):
 
 
 def train(trainer: Trainer, config: VmssgConfig, start: StartVectors | None, inventory: Inventory) -> Learned:
-    corpus = trainer.corpus
-    link = link_inventory(inventory, corpus)
-    require_memory(
-        3 * len(corpus.vocabulary) + 5 * len(inventory.senses) + 3 * len(link.own_words), config.vector_size
-    )
-    arrays = trainer.resume("vmssg") or trainer.begin(
-        "vmssg", _start(trainer, config, start, inventory, link)
-    )
-    mssg.run_stage(trainer, config, mssg.Stage(link.matcher, _WINDOW, _TEMPERATURE, _ANCHORING), arrays)
+    vocabulary, link = trainer.corpus.vocabulary, link_inventory(inventory, trainer.corpus)
+    rows = 3 * len(vocabulary) + 5 * len(inventory.senses) + 3 * len(link.own_words)
+    require_memory(rows, config.vector_size)
+    arrays = trainer.stage_arrays("vmssg", lambda: _start(trainer, config, start, inventory, link))
+    stage = mssg.Stage(link.matcher, settings.WINDOW, settings.TEMPERATURE, settings.ANCHORING)
+    mssg.run_stage(trainer, config, stage, arrays)
 
     labels = labels_for(inventory, np.full(len(link.own_words), -1), is_tied=True)
-    senses = TiedSenses(
-        labels, link.matcher, link.priors, arrays["senses"], arrays["centroids"], arrays["masses"]
-    )
+    trained = arrays["senses"], arrays["centroids"], arrays["masses"]
+    senses = TiedSenses(labels, link.matcher, link.priors, *trained)
     if config.merge_above is not None:
         senses = merge_senses(senses, config.merge_above)
-    selector = Selector(
-        CorpusEncoder(_WINDOW, arrays["features"]),
-        senses.centroids,
-        _biases(senses.priors, config),
-        _TEMPERATURE,
-    )
+    encoder = CorpusEncoder(settings.WINDOW, arrays["features"])
+    selector = Selector(encoder, senses.centroids, _biases(senses.priors, config), settings.TEMPERATURE)
     counts = count_senses(trainer, selector, senses.matcher)
     is_unseen = counts[senses.matcher.senses] == 0
     selector.biases[is_unseen] += _biases(np.full(1, config.unseen_weight, np.float32), config)
@@ -78,9 +61,7 @@ def train(trainer: Trainer, config: VmssgConfig, start: StartVectors | None, inv
     mean = words.mean(axis=0)
     words -= mean
     vectors -= mean
-    table = SenseTable(
-        corpus.vocabulary, link.own_offsets, counts, vectors, None, senses.labels, senses.matcher
-    )
+    table = SenseTable(vocabulary, link.own_offsets, counts, vectors, None, senses.labels, senses.matcher)
     return Learned(words, table, selector)
 
 
@@ -97,7 +78,7 @@ def _start(
     if config.composer == "cnn":
         composed = into_word_space(composed, materials)
     senses = new_table(own + len(composed), size)
-    senses[:own, :size], senses[own:, :size] = words[link.own_words], _beside_lemmas(composed, materials)
+    senses[:own, :size], senses[own:, :size] = words[link.own_words], _add_lemma_vectors(composed, materials)
     senses[own:, :size] += mean
 
     features = gloss_features(words, corpus)
@@ -115,20 +96,20 @@ def _start(
         "features": features,
         "anchors": anchors,
         "centroids": centroids,
-        "masses": np.full(len(senses), _ANCHOR_MASS),
+        "masses": np.full(len(senses), settings.ANCHOR_MASS),
         "biases": _biases(link.priors, config),
     }
 
 
-def _beside_lemmas(composed: Floats, materials: Materials) -> Floats:
+def _add_lemma_vectors(composed: Floats, materials: Materials) -> Floats:
     """Each gloss's vector added to its lemma's, or alone at a usual length if the corpus lacks the lemma."""
     lemmas, word_lengths = materials.link.lemma_words, lengths(materials.word_vectors)
     is_known = lemmas >= 0
-    scales = np.where(is_known, _GLOSS_SHARE * word_lengths[lemmas], np.median(word_lengths))
+    scales = np.where(is_known, settings.GLOSS_SHARE * word_lengths[lemmas], np.median(word_lengths))
     composed *= (scales / lengths(composed))[:, None]
     composed[is_known] += materials.word_vectors[lemmas[is_known]]
     return composed
 
 
 def _biases(priors: Floats, config: VmssgConfig) -> Floats:
-    return np.asarray(np.log(priors) * np.float32(config.prior_weight * _TEMPERATURE))
+    return np.asarray(np.log(priors) * np.float32(config.prior_weight * settings.TEMPERATURE))

@@ -10,59 +10,49 @@ from polyseme.kernels.tables import Floats, new_table, random_table, unpadded
 from polyseme.methods.config import Config, Rate
 from polyseme.methods.recipe import Learned
 from polyseme.methods.shared.start_vectors import StartVectors
+from polyseme.methods.word2vec import settings
 from polyseme.model.senses import SenseTable
 from polyseme.support.archive import Arrays
 from polyseme.training.backend import Step
 from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
 
-_WARM_ALPHA = 0.025
+type _NewStep = Callable[[Embeddings, Objective, float], Step]
 
 
 class CbowConfig(Config, frozen=True, kw_only=True):
-    alpha: Rate = 0.05
+    alpha: Rate = settings.CBOW_ALPHA
 
 
 def skipgram(trainer: Trainer, config: Config, start: StartVectors | None) -> Learned:
-    return _one_sense_each(trainer, config, skipgram_stage(trainer, config, start).pop("inputs"))
+    inputs = _run("skipgram", trainer.backend.skipgram, trainer, config, start)["inputs"]
+    return _one_sense_each(trainer, config, inputs)
 
 
 def cbow(trainer: Trainer, config: Config, start: StartVectors | None) -> Learned:
-    return _one_sense_each(trainer, config, cbow_stage(trainer, config, start).pop("inputs"))
-
-
-def skipgram_stage(trainer: Trainer, config: Config, start: StartVectors | None) -> Arrays:
-    return _run("skipgram", trainer.backend.skipgram, trainer, config, start)
-
-
-def cbow_stage(trainer: Trainer, config: Config, start: StartVectors | None) -> Arrays:
-    return _run("cbow", trainer.backend.cbow, trainer, config, start)
+    inputs = _run("cbow", trainer.backend.cbow, trainer, config, start)["inputs"]
+    return _one_sense_each(trainer, config, inputs)
 
 
 def warm_start(trainer: Trainer, config: Config, epochs: int | None, start: StartVectors | None) -> Arrays:
     """Skip-gram's input and output vectors, for a method with that config to start from."""
-    return skipgram_stage(trainer, msgspec.structs.replace(config, alpha=_WARM_ALPHA, epochs=epochs), start)
+    warm = msgspec.structs.replace(config, alpha=settings.WARM_ALPHA, epochs=epochs)
+    return _run("skipgram", trainer.backend.skipgram, trainer, warm, start)
 
 
-def _run(
-    name: str,
-    new_step: Callable[[Embeddings, Objective, float], Step],
-    trainer: Trainer,
-    config: Config,
-    start: StartVectors | None,
-) -> Arrays:
+def _run(name: str, build: _NewStep, trainer: Trainer, config: Config, start: StartVectors | None) -> Arrays:
     vocabulary, size = trainer.corpus.vocabulary, config.vector_size
     require_memory(2 * len(vocabulary), size)
 
-    arrays = trainer.resume(name) or trainer.begin(name, _start(trainer, name, size, start))
+    arrays = trainer.stage_arrays(name, lambda: _start(trainer, name, size, start))
     objective = new_objective(config.window, config.negative, config.sample, vocabulary.counts)
-    trainer.run_stage(arrays, new_step(Embeddings(**arrays), objective, config.alpha), config.epochs)
+    trainer.run_stage(arrays, build(Embeddings(**arrays), objective, config.alpha), config.epochs)
     return arrays
 
 
 def _start(trainer: Trainer, name: str, size: int, start: StartVectors | None) -> Arrays:
     words = len(trainer.corpus.vocabulary)
-    inputs = random_table(words, size, 3 / size, trainer.seed_for(name, "inputs"))
+    inputs = random_table(words, size, settings.INIT_SCALE / size, trainer.seed_for(name, "inputs"))
     if start is not None:
         inputs[start.words, :size] = start.vectors
     return {"inputs": inputs, "outputs": new_table(words, size)}
@@ -70,6 +60,5 @@ def _start(trainer: Trainer, name: str, size: int, start: StartVectors | None) -
 
 def _one_sense_each(trainer: Trainer, config: Config, table: Floats) -> Learned:
     vocabulary, vectors = trainer.corpus.vocabulary, unpadded(table, config.vector_size)
-    return Learned(
-        vectors, SenseTable(vocabulary, np.arange(len(vocabulary) + 1), vocabulary.counts, vectors), None
-    )
+    senses = SenseTable(vocabulary, np.arange(len(vocabulary) + 1), vocabulary.counts, vectors)
+    return Learned(vectors, senses, None)

@@ -1,17 +1,11 @@
-"""CBOW: the tile's inputs are scratch rows, each the mean of a token's neighbours."""
+"""CBOW with negative sampling: the tile's inputs are scratch rows, each the mean of a token's window."""
 
 from polyseme.kernels.cpu.rows import add_row, clear_row, prefetch_row
 from polyseme.kernels.cpu.sampling import Random, below, subsample, window_around
 from polyseme.kernels.cpu.simd import load
+from polyseme.kernels.cpu.steps import skipgram
 from polyseme.kernels.cpu.steps.copies import use_copies
-from polyseme.kernels.cpu.steps.skipgram import (
-    TOKENS_PER_TILE,
-    Embeddings,
-    Objective,
-    Scratch,
-    add_noise,
-    fill_rows,
-)
+from polyseme.kernels.cpu.steps.skipgram import TOKENS_PER_TILE, Embeddings, Objective, Scratch
 from polyseme.kernels.cpu.tile import Tile, train_tile
 from polyseme.kernels.tables import Floats, Indices, Tokens
 from polyseme.support.jit import helper, kernel
@@ -37,26 +31,25 @@ def train_cbow(
     # The wider the window, the more rows take each change.
     max_error = objective.max_error * min(1, _USUAL_WINDOW / objective.window)
     tile, following = scratch.tile, scratch.spare_tile
-    _lay_out(tile, kept, 0, objective, scratch.random)
+    _fill_tile(tile, kept, 0, objective, scratch.random)
     use_copies(tile.output_rows, embeddings.outputs, scratch.copies)
     for first in range(0, len(kept), len(means)):
-        _lay_out(following, kept, first + len(means), objective, scratch.random)
+        _fill_tile(following, kept, first + len(means), objective, scratch.random)
         use_copies(following.output_rows, embeddings.outputs, scratch.copies)
         used = min(len(means), len(kept) - first)
         for slot in range(used):
             at = first + slot
             start, end = window_around(kept, at, 1 + below(scratch.random, objective.window))
             windows[slot, 0], windows[slot, 1] = start, end
-            prefetch_row(
-                embeddings.inputs[kept[min(at + len(means) + objective.window, len(kept) - 1)] & WORD]
-            )
+            ahead = min(at + len(means) + objective.window, len(kept) - 1)
+            prefetch_row(embeddings.inputs[kept[ahead] & WORD])
             clear_row(means[slot])
             for other in range(start, end):
                 if other != at:
                     add_row(means[slot], 1 / (end - start - 1), embeddings.inputs[kept[other] & WORD])
         train_tile(means, embeddings.outputs, tile, following, rate, max_error)
         for slot in range(used):
-            # As in word2vec, every neighbour takes the whole of the mean's change.
+            # As in word2vec, every context word takes the whole of the mean's update.
             add_row(means[slot], -1, tile.old_inputs[slot])
             for other in range(windows[slot, 0], windows[slot, 1]):
                 if other != first + slot:
@@ -65,10 +58,10 @@ def train_cbow(
 
 
 @helper
-def _lay_out(tile: Tile, tokens: Tokens, first: int, objective: Objective, random: Random) -> None:
-    fill_rows(tile.output_rows[:TOKENS_PER_TILE], tokens, first)
+def _fill_tile(tile: Tile, tokens: Tokens, first: int, objective: Objective, random: Random) -> None:
+    skipgram.fill_rows(tile.output_rows[:TOKENS_PER_TILE], tokens, first)
     pairs = tile.gradients[0]  # Free until the step.
     for slot in range(TOKENS_PER_TILE):
         tile.input_rows[slot] = slot
         pairs[slot] = tile.positive[slot, slot] = tile.weight[slot, slot] = first + slot < len(tokens)
-    add_noise(tile, TOKENS_PER_TILE, load(pairs, 0, TOKENS_PER_TILE), objective, random)
+    skipgram.add_noise(tile, TOKENS_PER_TILE, load(pairs, 0, TOKENS_PER_TILE), objective, random)

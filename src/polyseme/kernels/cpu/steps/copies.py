@@ -1,4 +1,4 @@
-"""A thread's own copies of the busiest output rows, so that cores do not keep taking them from each other.
+"""Thread-local copies of the busiest output rows, which spare Hogwild's cores contention for cache lines.
 
 The copies lie past the end of the table, where a tile can name them as it names any row.
 """
@@ -30,9 +30,8 @@ class Copies(NamedTuple):
 def new_copies(originals: Indices, rows: int, width: int, first: int, period: int) -> Copies:
     positions = np.full(rows, -1, np.int16)
     positions[originals] = np.arange(len(originals))
-    return Copies(
-        originals, positions, first, period, np.zeros_like(originals), new_table(len(originals), width)
-    )
+    when_merged = new_table(len(originals), width)
+    return Copies(originals, positions, first, period, np.zeros_like(originals), when_merged)
 
 
 NO_COPIES = new_copies(np.empty(0, np.int64), 0, 0, 0, 1)

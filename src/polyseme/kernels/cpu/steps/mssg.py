@@ -1,21 +1,18 @@
-"""The step of MSSG and VMSSG: a token joins its nearest cluster of contexts, and trains that sense."""
+"""The step of MSSG and VMSSG: a token's context joins its nearest cluster, and skip-gram trains that sense.
+
+Line numbers are those of Algorithm 1 in Chen, Xu, He and Wang (2015).
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from polyseme.kernels.cpu import scoring
 from polyseme.kernels.cpu.contexts import Pooling, fill_contexts, window_context
 from polyseme.kernels.cpu.rows import add_row, dot, normalise_row
 from polyseme.kernels.cpu.sampling import Random, below, noise_row, subsample, window_around
-from polyseme.kernels.cpu.scoring import (
-    Candidates,
-    best,
-    find_ambiguous,
-    prefetch_senses,
-    score_senses,
-    senses_of,
-)
+from polyseme.kernels.cpu.scoring import Candidates, best, find_ambiguous, score_senses, senses_of
 from polyseme.kernels.cpu.steps.skipgram import Embeddings, Objective, Scratch, train_windows
 from polyseme.kernels.cpu.tile import Tile, first_columns, train_tile
 from polyseme.kernels.tables import Floats, Indices, Tokens, new_table
@@ -24,7 +21,7 @@ from polyseme.text.marks import BOUNDS, WORD
 
 
 class Clusters(NamedTuple):
-    """A cluster is the sum of its contexts: the selector's key is its direction, and `masses` its length.
+    """A cluster is the sum of its contexts: the selector's key is its unit centroid, and `masses` its norm.
 
     One with no mass has not been opened. Its key is zero, so its bias is the cosine under which it wins.
     Each context brings `anchoring` times the cluster's anchor, so that no amount of text outweighs that.
@@ -69,7 +66,7 @@ def new_batch(tokens: int, mssg: Mssg, max_senses: int) -> Batch:
 def train_mssg(
     tokens: Tokens, mssg: Mssg, objective: Objective, scratch: Scratch, batch: Batch, rate: float
 ) -> None:
-    """The tokens are entries, and so are the objective's chances to keep them."""
+    """Algorithm 1 in batches, with wide contexts. The tokens and the subsampling are by entry, not word."""
     selector = mssg.clusters.selector
     kept = scratch.kept[: subsample(tokens, objective.sampler, scratch.random, scratch.kept)]
     for start in range(0, len(kept), len(batch.words)):
@@ -80,7 +77,7 @@ def train_mssg(
         positions = batch.positions[: find_ambiguous(entries, selector, senses, batch.positions)]
         fill_contexts(words, positions, mssg.pooling, batch.contexts)
         for slot in range(len(positions)):
-            prefetch_senses(selector.keys, entries, positions, slot, selector)
+            scoring.prefetch_senses(selector.keys, entries, positions, slot, selector)
             at = positions[slot]
             senses[at] = assign(entries[at], batch.contexts[slot], mssg.clusters, batch.scores)
         train_windows(senses, words, mssg.embeddings, objective, scratch, rate)
@@ -90,22 +87,22 @@ def train_mssg(
 def train_mssg_as_published(
     tokens: Tokens, mssg: Mssg, objective: Objective, scratch: Scratch, batch: Batch, rate: float
 ) -> None:
-    """One token at a time, with a random radius and noise of its own. Entries are just words here."""
+    """Algorithm 1, one token at a time, each with its own negatives. Entries are just words here."""
     kept = scratch.kept[: subsample(tokens, objective.sampler, scratch.random, scratch.kept)]
     for at in range(len(kept)):
-        radius = 1 + below(scratch.random, objective.window)
-        start, end = window_around(kept, at, radius)
+        radius = 1 + below(scratch.random, objective.window)  # Line 4.
+        start, end = window_around(kept, at, radius)  # Line 5.
         if end - start == 1:
             continue
-        window_context(kept, at, radius, mssg.pooling, batch.contexts[0])
+        window_context(kept, at, radius, mssg.pooling, batch.contexts[0])  # Line 6.
         scratch.tile.input_rows[0] = assign(kept[at], batch.contexts[0], mssg.clusters, batch.scores)
-        tile = _lay_out(scratch.tile, kept[start:end], at - start, objective, scratch.random)
-        train_tile(mssg.embeddings.inputs, mssg.embeddings.outputs, tile, tile, rate, np.inf)
+        tile = _fill_tile(scratch.tile, kept[start:end], at - start, objective, scratch.random)  # Line 10.
+        train_tile(mssg.embeddings.inputs, mssg.embeddings.outputs, tile, tile, rate, np.inf)  # Line 11.
 
 
 @helper
 def assign(entry: np.uint32, context: Floats, clusters: Clusters, scores: Floats) -> int:
-    """Adds a context to the entry's nearest cluster, and returns that cluster's sense."""
+    """Context clustering (lines 7-9): online k-means moves the nearest centroid. Returns its sense."""
     selector = clusters.selector
     first, count = senses_of(entry, selector)
     if count == 1:
@@ -127,8 +124,8 @@ def assign(entry: np.uint32, context: Floats, clusters: Clusters, scores: Floats
 
 
 @helper
-def _lay_out(tile: Tile, window: Tokens, target: int, objective: Objective, random: Random) -> Tile:
-    """The tile, cut down to each neighbour and its noise."""
+def _fill_tile(tile: Tile, window: Tokens, target: int, objective: Objective, random: Random) -> Tile:
+    """Fills the tile with each context word and its negatives, and trims it to those."""
     column = 0
     for at in range(len(window)):
         for draw in range(0 if at == target else 1 + objective.negative):

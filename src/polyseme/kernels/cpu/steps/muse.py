@@ -16,12 +16,11 @@ from polyseme.text.marks import WORD
 
 # A reward costs a third of the step, and the selector has far fewer weights to fit than the senses.
 SHARE_REWARDED = 0.25
-# How early rows are fetched.
-_TOKENS_AHEAD = 8
+_PREFETCH_DISTANCE = 8
 
 
 class Muse(NamedTuple):
-    """The paper's U and V, its P, and its Q. A candidate's number is its sense's."""
+    """The paper's U and V (`senses`), P (`pooling`) and Q (`selector`). Candidate i is sense i."""
 
     senses: Embeddings
     pooling: Pooling
@@ -62,19 +61,19 @@ def train_muse(
         positions = batch.positions[: find_ambiguous(words, muse.selector, batch.senses, batch.positions)]
         fill_contexts(words, positions, muse.pooling, batch.contexts)
         choose_senses(words, positions, muse, batch, scratch.random)
-        # Rewards come first, or each choice would be flattered by the step that it caused.
+        # Rewards come first, or each choice's reward would include its own skip-gram update.
         if uniform(scratch.random) < SHARE_REWARDED:
             for slot in range(len(positions)):
                 prefetch_senses(muse.senses.inputs, words, positions, slot, muse.selector)
-                prefetch_row(
-                    muse.senses.outputs[senses[min(positions[slot] + _TOKENS_AHEAD, len(senses) - 1)] & WORD]
-                )
+                ahead = min(positions[slot] + _PREFETCH_DISTANCE, len(senses) - 1)
+                prefetch_row(muse.senses.outputs[senses[ahead] & WORD])
                 _reward(words, senses, slot, muse, objective.window, batch)
         train_windows(senses, senses, muse.senses, objective, scratch, rate)
 
 
 @helper
 def choose_senses(words: Tokens, positions: Indices, muse: Muse, batch: Batch, random: Random) -> None:
+    """The sense selection module: scores Q[sense] . context, and then explores."""
     for slot in range(len(positions)):
         prefetch_senses(muse.selector.keys, words, positions, slot, muse.selector)
         first, count = senses_of(words[positions[slot]], muse.selector)
@@ -86,7 +85,7 @@ def choose_senses(words: Tokens, positions: Indices, muse: Muse, batch: Batch, r
 
 @helper
 def _reward(words: Tokens, senses: Tokens, slot: int, muse: Muse, window: int, batch: Batch) -> None:
-    """Judges a choice against all its collocates, beside the mean of the senses that it could have been."""
+    """Updates the selector. The reward uses the mean collocate, and the baseline the word's mean sense."""
     at, collocates = batch.positions[slot], batch.spare_row
     start, end = window_around(senses, at, window)
     if end - start == 1:
@@ -98,10 +97,10 @@ def _reward(words: Tokens, senses: Tokens, slot: int, muse: Muse, window: int, b
             add_row(collocates, closeness(at, other, window), muse.senses.outputs[senses[other] & WORD])
             pairs += closeness(at, other, window)
     first, count = senses_of(words[at], muse.selector)
-    fits, baseline = batch.spare_scores, np.float32(0)
+    logits, baseline = batch.spare_scores, np.float32(0)
     for sense in range(count):
-        fits[sense] = dot(collocates, muse.senses.inputs[first + sense]) / pairs
-        baseline += fits[sense] / np.float32(count)
+        logits[sense] = dot(collocates, muse.senses.inputs[first + sense]) / pairs
+        baseline += logits[sense] / np.float32(count)
     chosen, ascent = (senses[at] & WORD) - first, batch.scores[slot, :count]
-    scores_to_ascent(ascent, chosen, fits[chosen], baseline, muse.learner, muse.selector.temperature)
+    scores_to_ascent(ascent, chosen, logits[chosen], baseline, muse.learner, muse.selector.temperature)
     update_keys(muse.selector, first, batch.contexts[slot], ascent, muse.learner.rate)

@@ -1,4 +1,4 @@
-"""MUSE's step as published: one collocate for each token, noise of its own, and trained context features."""
+"""MUSE's step as published: one collocate and its own negatives for each token, and P is trained too."""
 
 import numpy as np
 
@@ -45,7 +45,7 @@ def train_muse_as_published(
 
 @helper
 def _draw_collocate(words: Tokens, at: int, radius: int, random: Random) -> int:
-    """A neighbour's place, or `at` itself if there is none."""
+    """A uniform draw from the window's other positions, or `at` itself if there is none."""
     start, end = window_around(words, at, radius)
     other = start + below(random, end - start - 1)
     return min(other + (other >= at), end - 1)
@@ -55,18 +55,19 @@ def _draw_collocate(words: Tokens, at: int, radius: int, random: Random) -> int:
 def _train_pairs(
     senses: Tokens, collocates: Indices, muse: Muse, objective: Objective, scratch: Scratch, rate: float
 ) -> None:
+    """The sense representation module: skip-gram with negative sampling on U and V."""
     tile, following = scratch.tile, scratch.spare_tile
-    _lay_out(tile, senses, 0, collocates[0], objective, scratch.random)
+    _fill_tile(tile, senses, 0, collocates[0], objective, scratch.random)
     for at in range(len(collocates)):
         upcoming = min(at + 1, len(collocates) - 1)
-        _lay_out(following, senses, upcoming, collocates[upcoming], objective, scratch.random)
+        _fill_tile(following, senses, upcoming, collocates[upcoming], objective, scratch.random)
         if collocates[at] != at:
             train_tile(muse.senses.inputs, muse.senses.outputs, tile, following, rate, np.inf)
         tile, following = following, tile
 
 
 @helper
-def _lay_out(
+def _fill_tile(
     tile: Tile, senses: Tokens, at: int, collocate: int, objective: Objective, random: Random
 ) -> None:
     tile.input_rows[0] = senses[at] & WORD
@@ -79,6 +80,7 @@ def _lay_out(
 
 @helper
 def _reward(words: Tokens, slot: int, radius: int, collocate: int, muse: Muse, batch: Batch) -> None:
+    """Updates the selector's Q and P, with the reward sigmoid(U[sense] . V[collocate]) and no baseline."""
     at = batch.positions[slot]
     first, count = senses_of(words[at], muse.selector)
     sense, ascent = batch.senses[at] & WORD, batch.scores[slot, :count]

@@ -1,4 +1,4 @@
-"""How MUSE's selector explores, and how it learns from a reward."""
+"""Reinforcement learning for MUSE's selector: exploration, and the Q-learning and policy gradient updates."""
 
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ class Learner(NamedTuple):
 
 @helper
 def explore(scores: Floats, learner: Learner, temperature: float, random: Random, spare: Floats) -> int:
+    """Picks a sense: greedily, epsilon-greedily, or from the softmax (Boltzmann and policy gradient)."""
     if learner.rule == EPSILON_GREEDY and uniform(random) < learner.epsilon:
         return below(random, len(scores))
     if learner.rule == GREEDY or learner.rule == EPSILON_GREEDY:
@@ -38,9 +39,10 @@ def explore(scores: Floats, learner: Learner, temperature: float, random: Random
 def scores_to_ascent(
     scores: Floats, chosen: int, fit: np.float32, baseline: np.float32, learner: Learner, temperature: float
 ) -> None:
-    """Replaces the scores with their gradients, for the reward sigmoid(fit).
+    """The selector update: replaces the scores with their gradients, for the reward R = sigmoid(fit).
 
-    `baseline` is the part of `fit` that any sense would have earned, or NaN to go without one.
+    Policy gradient (REINFORCE) ascends R * log softmax(scores)[chosen]. Q-learning descends the cross-entropy
+    between R and sigmoid(scores[chosen]). `baseline` is the `fit` of an average sense, or NaN for none.
     """
     reward = sigmoid(fit)
     has_baseline = not np.isnan(baseline)
@@ -57,6 +59,7 @@ def scores_to_ascent(
 
 @helper
 def update_keys(selector: Candidates, first: int, context: Floats, ascent: Floats, rate: float) -> None:
+    """One SGD step on the word's rows of Q, from the gradients that `scores_to_ascent` left."""
     for sense in range(len(ascent)):
         if ascent[sense]:
             add_row(selector.keys[first + sense], rate * ascent[sense], context)

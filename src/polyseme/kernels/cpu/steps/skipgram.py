@@ -1,19 +1,12 @@
-"""Skip-gram over any rows, words or senses: a tile is a run of tokens, their neighbours and shared noise."""
+"""Skip-gram over words or senses: a tile is a run of tokens, their context words, and shared negatives."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.kernels.cpu.sampling import (
-    Random,
-    Sampler,
-    new_sampler,
-    noise_probabilities,
-    noise_row,
-    subsample,
-    window_around,
-)
+from polyseme.kernels.cpu import sampling
+from polyseme.kernels.cpu.sampling import Random, Sampler, noise_row, subsample, window_around
 from polyseme.kernels.cpu.simd import add, load, multiply, splat, store
 from polyseme.kernels.cpu.steps.copies import NO_COPIES, Copies, use_copies
 from polyseme.kernels.cpu.tile import Tile, new_tile, train_tile
@@ -22,7 +15,7 @@ from polyseme.support.jit import helper, inlined, kernel
 from polyseme.text.marks import WORD
 
 TOKENS_PER_TILE = 8
-# Twice a tile's usual error in running text. The second limit binds where a few words fill every tile.
+# Gradient clipping, at twice a tile's usual error. The second binds where a few words fill every tile.
 MAX_ERROR, _MAX_ERROR_ON_ONE_WORD = 160.0, 4.0
 
 
@@ -32,7 +25,7 @@ class Embeddings(NamedTuple):
 
 
 class Objective(NamedTuple):
-    """`crowding` is how much two pairs, with their noise, are expected to weigh on the same rows."""
+    """Negative sampling's settings. `crowding` is the expected overlap of two training pairs' rows."""
 
     window: int
     negative: int
@@ -46,12 +39,11 @@ def new_objective(
 ) -> Objective:
     frequencies = counts / counts.sum()
     # As in gensim, a threshold of 1 or more is a count.
-    sampler = new_sampler(frequencies, sample if sample < 1 else sample / counts.sum(), senses)
+    sampler = sampling.new_sampler(frequencies, sample if sample < 1 else sample / counts.sum(), senses)
     kept = frequencies * sampler.keep
     kept /= kept.sum()
-    noise = np.add.reduceat(
-        noise_probabilities(sampler), np.cumsum(np.broadcast_to(senses, len(kept))) - senses
-    )
+    first_senses = np.cumsum(np.broadcast_to(senses, len(kept))) - senses
+    noise = np.add.reduceat(sampling.noise_probabilities(sampler), first_senses)
     crowding = float(np.linalg.norm(kept) * np.linalg.norm(kept + negative * noise))
     max_error = min(MAX_ERROR, _MAX_ERROR_ON_ONE_WORD / float(kept @ kept))
     return Objective(window, negative, sampler, max_error, crowding)
@@ -73,7 +65,7 @@ def new_scratch(seed: int, tokens: int, inputs: int, outputs: int, vector_size: 
 
 
 def window_columns(objective: Objective) -> int:
-    """A tile's outputs. Fewer noise rows than these, each with more weight, cost accuracy on analogies."""
+    """A tile's number of outputs. Fewer negatives, each with more weight, cost accuracy on analogies."""
     return TOKENS_PER_TILE + 2 * objective.window + max(objective.negative, 2 * objective.window + 4)
 
 
@@ -87,58 +79,53 @@ def train_skipgram(
 
 @helper
 def train_windows(
-    targets: Tokens,
-    tokens: Tokens,
-    embeddings: Embeddings,
-    objective: Objective,
-    scratch: Scratch,
-    rate: float,
+    targets: Tokens, tokens: Tokens, tables: Embeddings, objective: Objective, scratch: Scratch, rate: float
 ) -> None:
-    """Each place's input row, from `targets`, predicts its neighbours' output rows, from `tokens`."""
+    """Each position's input row, from `targets`, predicts the output rows of its window, from `tokens`."""
     if not len(tokens):
         return
     tile, following = scratch.tile, scratch.spare_tile
     width = len(tile.input_rows)
-    _lay_out(tile, targets, tokens, 0, objective, scratch.random)
-    use_copies(tile.output_rows, embeddings.outputs, scratch.copies)
+    _fill_tile(tile, targets, tokens, 0, objective, scratch.random)
+    use_copies(tile.output_rows, tables.outputs, scratch.copies)
     for first in range(0, len(tokens), width):
-        _lay_out(following, targets, tokens, first + width, objective, scratch.random)
-        use_copies(following.output_rows, embeddings.outputs, scratch.copies)
-        train_tile(embeddings.inputs, embeddings.outputs, tile, following, rate, objective.max_error)
+        _fill_tile(following, targets, tokens, first + width, objective, scratch.random)
+        use_copies(following.output_rows, tables.outputs, scratch.copies)
+        train_tile(tables.inputs, tables.outputs, tile, following, rate, objective.max_error)
         tile, following = following, tile
 
 
 @helper
-def _lay_out(
+def _fill_tile(
     tile: Tile, targets: Tokens, tokens: Tokens, first: int, objective: Objective, random: Random
 ) -> None:
-    """The outputs are the tokens from a window before `first` to a window past the tile, and then noise."""
+    """The outputs are the tokens from a window before `first` to a window past the tile, then negatives."""
     window = objective.window
-    neighbours = TOKENS_PER_TILE + 2 * window
+    span = TOKENS_PER_TILE + 2 * window
     fill_rows(tile.input_rows, targets, first)
-    fill_rows(tile.output_rows[:neighbours], tokens, first - window)
+    fill_rows(tile.output_rows[:span], tokens, first - window)
     pairs = splat(0.0, TOKENS_PER_TILE)
     start = end = 0
-    for column in range(neighbours):
+    for column in range(span):
         other = first - window + column
         weights = tile.positive[column]
         store(weights, 0, splat(0.0, TOKENS_PER_TILE))
         if 0 <= other < len(tokens):
             if other >= end:
-                start, end = window_around(tokens, other, neighbours)
+                start, end = window_around(tokens, other, span)
             lowest = max(start, first, other - window)
             for at in range(lowest, min(end, first + TOKENS_PER_TILE, other + window + 1)):
                 weights[np.uint64(at - first)] = closeness(at, other, window)
-    for column in range(neighbours):
+    for column in range(span):
         positive = load(tile.positive[column], 0, TOKENS_PER_TILE)
         store(tile.weight[column], 0, positive)
         pairs = add(pairs, positive)
-    add_noise(tile, neighbours, pairs, objective, random)
+    add_noise(tile, span, pairs, objective, random)
 
 
 @inlined
 def closeness(at: int, other: int, window: int) -> np.float32:
-    """The chance that word2vec's random radius reaches `other`. A tile scores every neighbour anyway."""
+    """The chance that word2vec's dynamic window reaches `other`, used as the pair's weight."""
     return np.float32(0 if other == at else window + 1 - abs(other - at)) * np.float32(1 / window)
 
 
@@ -150,7 +137,7 @@ def fill_rows(rows: Indices, tokens: Tokens, first: int) -> None:
 
 @inlined
 def add_noise(tile: Tile, first_column: int, pairs: Any, objective: Objective, random: Random) -> None:
-    """Fills the remaining columns with noise, which weighs `negative` for each of an input's `pairs`."""
+    """Fills the remaining columns with shared negatives, weighted as `negative` draws per positive pair."""
     share = objective.negative / (len(tile.output_rows) - first_column)
     weights = multiply(pairs, splat(share, TOKENS_PER_TILE))
     for column in range(first_column, len(tile.output_rows)):
