@@ -25,7 +25,7 @@ class ModelFileError(PolysemeError):
 
 
 class DivergenceError(PolysemeError):
-    """Training blew up."""
+    """Training diverged: its vectors grew without bound."""
 
 
 class RankError(PolysemeError):
@@ -33,7 +33,7 @@ class RankError(PolysemeError):
 
 
 class UnknownKeyError(PolysemeError, KeyError):
-    """The model has no such word or sense. Finding near ones is slow, so that waits for the message."""
+    """The model has no such word or sense. Spelling suggestions are slow, so they are made on display."""
 
     def __init__(self, key: str, advise: Callable[[str], str]) -> None:
         super().__init__(key)
@@ -43,7 +43,7 @@ class UnknownKeyError(PolysemeError, KeyError):
         return f"{self.args[0]!r} is not in the model; {self._advise(self.args[0])}"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """It crosses between processes without its model."""
+        """Pickles the finished advice, so that the error does not carry its model to another process."""
         key = self.args[0]
         return type(self), (key, {key: self._advise(key)}.get)
 

@@ -1,4 +1,4 @@
-"""What the rest of polyseme asks of an encoder."""
+"""The interface that every encoder implements: uses in, batches of vectors out."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
@@ -8,7 +8,7 @@ lazy from polyseme.text.words import Words
 
 
 class Uses(NamedTuple):
-    """The uses at the rising `positions` of `tokens`, which are vocabulary ids with `text.marks` bits.
+    """The occurrences to encode: sorted `positions` in `tokens`, which are word ids with `text.marks` flags.
 
     In tagging, `text` also has the words as written, with case and punctuation, and token i starts at its
     word `first_words[i]`. Training has only the ids.
@@ -26,7 +26,7 @@ class Encoder(Protocol):
         """The length of a vector: a multiple of FLOATS_PER_LINE, so that kernels can read it."""
 
     def encode(self, uses: Uses) -> Iterator[Floats]:
-        """Yields a row for each use, in order, as (n, width) batches. A batch may reuse the last one's memory.
+        """Yields a row for each use, in order, as (n, width) batches. Each batch may overwrite the last.
 
         A use's vector depends on its own passage alone. Several threads may call this at once.
         """

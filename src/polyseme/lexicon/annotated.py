@@ -85,22 +85,15 @@ def _semcor_token(token: Element) -> _Token:
     # A name is tagged as "person", "group" or "location", which is no use of that word.
     if not senses or "pn" in token.attrib:
         return token.text or "", None
-    return token.text or "", (
-        "",
-        lemma,
-        token.get("pos", ""),
-        [f"{lemma}%{sense}" for sense in senses.split(";")],
-    )
+    sense_keys = [f"{lemma}%{sense}" for sense in senses.split(";")]
+    return token.text or "", ("", lemma, token.get("pos", ""), sense_keys)
 
 
 class _Answers:
     def __init__(self, data: Path) -> None:
-        self._path = data.with_name(
-            data.name.lower().rpartition(".xml")[0].removesuffix(".data") + ".gold.key.txt"
-        )
-        self._path = next(
-            (file for file in data.parent.iterdir() if file.name.lower() == self._path.name), self._path
-        )
+        name = data.name.lower().rpartition(".xml")[0].removesuffix(".data") + ".gold.key.txt"
+        matches = (file for file in data.parent.iterdir() if file.name.lower() == name)
+        self._path = next(matches, data.with_name(name))
         with open_text(self._path) as lines:
             self._keys = {fields[0]: fields[1:] for fields in map(str.split, lines) if fields}
 

@@ -1,14 +1,15 @@
-"""Finds the WordNet that `--inventory wordnet` means."""
+"""Finds the WordNet that `--inventory wordnet` means, and downloads it on first use."""
 
+import logging
 import os
 import tarfile
+import tempfile
 import zipfile
 from pathlib import Path, PurePosixPath
 
 lazy import pooch
 
 from polyseme.errors import InputError
-from polyseme.lexicon.fetching import downloaded
 from polyseme.support.outputs import replacing, writing
 
 URL = "https://wordnetcode.princeton.edu/3.0/WordNet-3.0.tar.bz2"
@@ -29,9 +30,22 @@ def default_wordnet() -> Path:
     if not cached.exists():
         with writing(cached):
             cached.parent.mkdir(parents=True, exist_ok=True)
-        with downloaded(URL, SHA256, _REMEDY) as archive:
-            _repack(archive, cached)
+        with tempfile.TemporaryDirectory() as folder:
+            _repack(_download(folder), cached)
     return cached
+
+
+def _download(folder: str) -> Path:
+    logger = pooch.get_logger()
+    level = logger.level
+    logger.setLevel(logging.WARNING)  # The library never prints.
+    try:
+        return Path(pooch.retrieve(URL, f"sha256:{SHA256}", URL.rpartition("/")[2], folder))
+    except (OSError, ValueError) as error:
+        cause = "its checksum is wrong" if type(error) is ValueError else type(error).__name__
+        raise InputError(f"cannot download {URL} ({cause}); {_REMEDY}") from error
+    finally:
+        logger.setLevel(level)
 
 
 def _repack(download: Path, cached: Path) -> None:
@@ -43,7 +57,6 @@ def _repack(download: Path, cached: Path) -> None:
     ):
         for member in source:
             path = PurePosixPath(member.name)
-            if (path.parent.name == "dict" or path.name == "LICENSE") and (
-                file := source.extractfile(member)
-            ):
+            is_wanted = path.parent.name == "dict" or path.name == "LICENSE"
+            if is_wanted and (file := source.extractfile(member)):
                 target.writestr(str(path), file.read())

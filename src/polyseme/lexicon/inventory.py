@@ -1,4 +1,4 @@
-"""The one shape that every dictionary is read into."""
+"""Inventory, the common form of WordNet and every other dictionary: synsets, senses, forms and relations."""
 
 import functools
 import re

@@ -46,7 +46,7 @@ class _Entry:
 
 @dataclass
 class _Lexicon:
-    """An extension adds to its base's entries, senses and synsets by repeating their ids."""
+    """One <Lexicon> or <LexiconExtension>. An extension adds to its base's items by repeating their ids."""
 
     id: str
     version: str

@@ -1,11 +1,11 @@
-"""The forms that lemmas take in text: those that the dictionary lists, and English's regular ones."""
+"""Generates each lemma's inflected forms: those that the dictionary lists, and English's regular ones."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from polyseme.lexicon.inventory import Inventory
 
-# A spelling, and roughly what part of its lemma's uses it has. That settles "saw" and "building".
+# A spelling and a rough P(form | lemma), which weighs the lemmas of ambiguous forms such as "saw".
 type Form = tuple[str, float]
 
 _LEMMA_SHARES = {"n": 0.7, "v": 0.3}
@@ -42,9 +42,8 @@ class Morphology:
             sense.lemma for sense in inventory.senses if inventory.synsets[sense.synset].pos == "v"
         }
         self._lemmas = {sense.lemma for sense in inventory.senses}
-        self._never_plural = FUNCTION_WORDS.union(
-            *(forms for (_, pos), forms in self._listed.items() if pos == "v")
-        )
+        verb_forms = (forms for (_, pos), forms in self._listed.items() if pos == "v")
+        self._never_plural = FUNCTION_WORDS.union(*verb_forms)
         # WordNet lists "bed" as a form of itself, to say that it is not the past of "be".
         self._never_regular = {(form, pos) for (form, pos), forms in self._listed.items() if form in forms}
 

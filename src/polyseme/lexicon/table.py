@@ -43,11 +43,10 @@ def read_table(lines: Iterable[str], path: Path) -> Inventory:
         synset.examples = list(dict.fromkeys([*synset.examples, *_items(row["examples"], r"[|\n]")]))
         forms[lemma.lower(), pos] += _items(row["forms"], r"[|;,\n]")
     numbers = {key: number for number, key in enumerate(synsets)}
+    ids = _unique_ids(list(rows))
     senses = [
         ListedSense(sense_id, lemma, numbers[given, pos, gloss], count)
-        for sense_id, ((lemma, pos, given), (gloss, count)) in zip(
-            _unique_ids(list(rows)), rows.items(), strict=True
-        )
+        for sense_id, ((lemma, pos, given), (gloss, count)) in zip(ids, rows.items(), strict=True)
     ]
     return Inventory(file_name(path), list(synsets.values()), senses, dict(forms))
 

@@ -1,1 +1,1 @@
-"""The one model that every method ends in: its tables, queries and files."""
+"""SenseModel, which every training method returns: its tables, tagging, search and storage."""

@@ -1,4 +1,4 @@
-"""The word that each sense is listed under: its own, or for an inventory's sense its lemma."""
+"""Maps each sense to its headword: its vocabulary word, or for an inventory's sense its lemma."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from polyseme.text.tokenizer import Tokenizer
 
 
 class Headwords(NamedTuple):
-    """The words of the vocabulary, then the lemmas that it lacks."""
+    """`names` is the vocabulary, then the lemmas outside it. `numbers` and `of_sense` index `names`."""
 
     names: list[str]
     numbers: dict[str, int]

@@ -1,4 +1,4 @@
-"""What a model keeps of its inventory, so that it never has to open that again, and of its curation."""
+"""Sense metadata stored in a model: the inventory's ids, lemmas and glosses, and curation's renamings."""
 
 import msgspec
 
@@ -6,7 +6,7 @@ import msgspec
 class Labels(msgspec.Struct, frozen=True):
     """`ids` and `lemmas` describe the model's last senses, those that are tied to the inventory.
 
-    `synset_of_sense` covers all senses, with -1 for none. For an untied sense, it is where that started.
+    `synset_of_sense` covers all senses, with -1 for none. An untied sense has the one that initialised it.
     `merged` gives, for the id of each sense that was merged away, the id of the one that took it in.
     """
 
@@ -20,7 +20,7 @@ class Labels(msgspec.Struct, frozen=True):
     merged: dict[str, str] = {}
 
     def keeping(self, rows: list[int], merged: dict[str, str]) -> Labels:
-        """The labels of those senses alone, in that order."""
+        """The labels of the senses in `rows`, in that order."""
         first = len(self.synset_of_sense) - len(self.ids)
         tied = [row - first for row in rows if row >= first]
         return msgspec.structs.replace(
@@ -33,7 +33,7 @@ class Labels(msgspec.Struct, frozen=True):
 
 
 class Naming(msgspec.Struct, frozen=True):
-    """What curation has made of ids and glosses, by row. `former` has the ids that were renamed or merged."""
+    """Curation's overrides of ids and glosses, by row. `former` maps renamed and merged ids to rows."""
 
     ids: dict[int, str] = {}
     glosses: dict[int, str] = {}

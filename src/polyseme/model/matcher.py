@@ -1,4 +1,4 @@
-"""From words and phrases to their candidate senses, in training and in tagging alike."""
+"""Maps words and multiword expressions to their candidate senses, for both training and tagging."""
 
 import functools
 import itertools
@@ -20,11 +20,11 @@ lazy from polyseme.text.words import split_phrases
 
 @dataclass(frozen=True, eq=False)
 class Matcher:
-    """An entry is a word of the vocabulary, then one of `other_words`, then the start or whole of a phrase.
+    """Entries are numbered: the vocabulary's words, then `other_words`, then phrases and their prefixes.
 
-    Entry e can mean senses[offsets[e] : offsets[e + 1]]. In a context it counts as the word heads[e], which
-    is the pad if the vocabulary has none of its words. `join_phrases` describes the phrases' two tables.
-    Running text is searched only for the phrases that `is_joined` marks.
+    Entry e has the candidates senses[offsets[e] : offsets[e + 1]]. As context for another word it counts as
+    the word heads[e], or as padding if none of its words is in the vocabulary. `phrase_offsets` and
+    `phrase_links` are a trie (see `join_phrases`). Only the phrases with `is_joined` set are matched in text.
     """
 
     vocabulary: Vocabulary
@@ -38,18 +38,10 @@ class Matcher:
 
     @classmethod
     def plain(cls, vocabulary: Vocabulary, offsets: Indices) -> Matcher:
-        """Each word has a run of senses of its own, and there is nothing else."""
-        words = np.arange(len(vocabulary))
-        return cls(
-            vocabulary,
-            [],
-            offsets,
-            np.arange(offsets[-1]),
-            words,
-            np.zeros_like(offsets),
-            words[:0],
-            np.ones(len(words), np.uint8),
-        )
+        """For a model with no inventory: each word has its own senses, and there are no phrases."""
+        words, senses = np.arange(len(vocabulary)), np.arange(offsets[-1])
+        empty_trie = np.zeros_like(offsets), words[:0]
+        return cls(vocabulary, [], offsets, senses, words, *empty_trie, np.ones(len(words), np.uint8))
 
     def candidates(self, entry: int) -> Indices:
         return self.senses[self.offsets[entry] : self.offsets[entry + 1]]
@@ -80,7 +72,7 @@ class Matcher:
 
     @functools.cached_property
     def phrase_words_with_clitics(self) -> frozenset[str]:
-        """Such as "parkinson's". A model whose phrases have a word for the clitic itself has none."""
+        """Phrase words such as "parkinson's". There are none if "'s" is itself a word of the model."""
         if not len(self.phrase_links) or self.find_word("'s") >= 0:
             return frozenset()
         words = self.vocabulary.words + self.other_words
@@ -89,13 +81,11 @@ class Matcher:
         return frozenset(word for word in itertools.compress(words, in_phrases.tolist()) if "'" in word)
 
     def find_phrases(self, phrases: Sequence[str], tokenizer: Tokenizer) -> Indices:
-        """The entry that each is as a whole, or -1."""
-
+        """The entry that spans each whole phrase, or -1."""
         words = split_phrases(phrases, tokenizer.pretokenized)
         found = np.array([self.find_word(tokenizer.normalise(text)) for text in words.texts()], np.int64)
-        entries, firsts = self._match(
-            words.spans.bounds | np.maximum(found, 0).astype(np.uint32), self._has_senses
-        )
+        tokens = words.spans.bounds | np.maximum(found, 0).astype(np.uint32)
+        entries, firsts = self._match(tokens, self._has_senses)
         units = np.searchsorted(firsts, words.offsets)
         unknown = np.searchsorted(np.flatnonzero(found < 0), words.offsets)
         is_whole = (np.diff(units) == 1) & (np.diff(unknown) == 0)
@@ -104,7 +94,7 @@ class Matcher:
         return result
 
     def match(self, tokens: Tokens) -> tuple[Tokens, Indices]:
-        """The entries of a text, with the longest phrases joined, and the token at which each starts."""
+        """Greedy longest match. Returns the text's entries, and the token at which each starts."""
         return self._match(tokens, self.is_joined)
 
     def _match(self, tokens: Tokens, is_wanted: NDArray[np.uint8]) -> tuple[Tokens, Indices]:
@@ -115,12 +105,13 @@ class Matcher:
         return entries[:count], firsts[:count]
 
     def as_words(self, entries: Tokens) -> Tokens:
+        """Replaces each entry by its head word, and keeps its boundary flags."""
         if not self._has_dictionary:
             return entries
         return np.asarray(self.heads[entries & WORD].astype(np.uint32) | (entries & BOUNDS))
 
     def sizes(self, entries: Tokens) -> Indices:
-        """How many candidates each has."""
+        """The number of candidate senses of each entry."""
         return sizes_of(self.offsets, entries & WORD)
 
     def find_word(self, spelling: str) -> int:
@@ -129,7 +120,6 @@ class Matcher:
 
     @functools.cached_property
     def _join_phrases(self) -> Callable[[NDArray[np.uint8], Tokens, Tokens, Indices], int]:
-
         return functools.partial(join_phrases, read_only(self.phrase_offsets), read_only(self.phrase_links))
 
     @functools.cached_property
@@ -144,7 +134,6 @@ class Matcher:
     def _other_index(self) -> dict[str, int]:
         first = len(self.vocabulary)
         # A stored vocabulary may have a word only with a ligature or a long s.
-        plain = {
-            plain_letters(word): at for at, word in enumerate(self.vocabulary.words) if not word.isascii()
-        }
+        words = self.vocabulary.words
+        plain = {plain_letters(word): at for at, word in enumerate(words) if not word.isascii()}
         return dict(zip(self.other_words, range(first, first + len(self.other_words)), strict=True)) | plain

@@ -1,4 +1,4 @@
-"""Senses and tags as tables in a notebook."""
+"""Renders senses and tags as HTML tables in Jupyter."""
 
 import html
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ _NO_MATHEMATICS = "tex2jax_ignore mathjax_ignore"
 
 
 class Table[Item](list[Item]):
-    """A plain list, of items that name their `columns`."""
+    """A list that a notebook shows as a table, if its items name their `columns`."""
 
     def _repr_html_(self) -> str | None:
         return as_html(self) if self and all(hasattr(item, "columns") for item in self) else None

@@ -1,4 +1,4 @@
-"""How a model was made."""
+"""The record of how a model was trained: method, options, corpus and timings."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import msgspec
 
 
 class StageReport(msgspec.Struct, frozen=True, omit_defaults=True):
-    """The rate counts tokens before subsampling, and leaves out encoding and compiling."""
+    """One training stage. Its rate counts tokens before subsampling, and excludes encoding and compiling."""
 
     name: str
     epochs: int
@@ -18,7 +18,7 @@ class StageReport(msgspec.Struct, frozen=True, omit_defaults=True):
 class Provenance(msgspec.Struct, frozen=True):
     """`sources` has file names without their folders, since models get passed on.
 
-    `tokens` leaves out the `repeated_tokens`, which were in passages that the corpus had had before.
+    `tokens` leaves out the `repeated_tokens`, which deduplication dropped.
     """
 
     method: str

@@ -1,4 +1,4 @@
-"""SenseModel: what every method returns, and every query goes through."""
+"""SenseModel, the public interface to a trained model, and `load`, which opens a saved one."""
 
 import functools
 import itertools
@@ -41,10 +41,14 @@ _MODELS_KEPT_OPEN = 4
 
 
 class SenseModel:
-    """Words, their senses, and a selector that picks a sense in context.
+    """Word vectors, sense vectors, and a selector that picks a word's sense in context.
 
-    A key is a word ("bank") or a sense id ("bank#2"), spelled as freely as the training text was.
-    With an inventory, it may also be any form of a lemma ("took place") or a sense key ("bank%1:14:00::").
+    Get one from `train` or `load`. Queries take *terms*: a word ("bank") or a sense id ("bank#2"), normalised
+    as the training text was; with an inventory, also an inflected form ("took place") or a sense key
+    ("bank%1:14:00::"). `model[term]` is a read-only (vector_size,) array. A miss raises UnknownKeyError.
+
+    >>> "Bank" in model, model["bank#2"].shape
+    (True, (32,))
     """
 
     def __init__(self, parts: ModelParts, origin: tuple[PathLike, str] | None = None) -> None:
@@ -86,7 +90,7 @@ class SenseModel:
         return f"<SenseModel {self.provenance.method}: {len(self):,} words, {len(self.sense_table):,} senses>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A loaded model travels as its path, so that processes share one mapping of the file."""
+        """A loaded model is pickled as its path, so that processes share one memory map of the file."""
         return (_reload, self._origin) if self._origin else (SenseModel, (self.parts._replace(file=None),))
 
     def __len__(self) -> int:
@@ -103,13 +107,13 @@ class SenseModel:
         return self.neighbours.vector(self._resolver.require(key))
 
     def senses(self, word: str) -> list[Sense]:
-        """The senses of a word, the commonest first."""
+        """The senses of `word`, the most frequent first. See `Sense` for an example."""
         # A dictionary's id may be spelled like a word.
         entry = self.resolver.find(word, may_be_id=False) or self.resolver.require(word)
         return self.sense_table.describe(entry.rows)
 
     def headword(self, key: str) -> str:
-        """The word or lemma that a key's senses are listed under: with WordNet, "bank" for "Banked"."""
+        """The word or lemma that the term `key` is listed under: with WordNet, "bank" for "Banked"."""
         meaning = self.resolver.find(key, may_be_id=False) or self.resolver.require(key)
         spelling, headwords = self.tokenizer.normalise(key), self.headwords
         rows = meaning.rows if meaning.sense is None else np.array([meaning.sense])
@@ -117,9 +121,12 @@ class SenseModel:
         return spelling if spelling in names else names[self.sense_table.counts[rows].argmax()]
 
     def most_ambiguous(self, topn: int = 20) -> list[tuple[str, float]]:
-        """Words by their evidence of several senses.
+        """The `topn` most polysemous words, as (word, score) pairs.
 
-        That is the mean cosine distance between the senses of two uses, weighted by their stabilities.
+        The score is the expected cosine distance between the senses of two uses, weighted by stability.
+
+        >>> model.most_ambiguous(1)
+        [('bank', ...)]
         """
         evidence = ambiguity(self.sense_table, self.headwords)
         return [
@@ -129,7 +136,11 @@ class SenseModel:
         ]
 
     def similarity(self, one: str, other: str) -> float:
-        """The cosine of two keys' vectors."""
+        """The cosine similarity of two terms' vectors.
+
+        >>> model.similarity("bank#1", "loan") > model.similarity("bank#2", "loan")
+        True
+        """
         left, right = self[one], self[other]
         cosine = float(left @ right) / math.sqrt(float(left @ left) * float(right @ right) or 1)
         return max(min(cosine, 1.0), -1.0)
@@ -141,15 +152,18 @@ class SenseModel:
         topn: int = 10,
         by: Literal["cosine", "collocation"] = "cosine",
     ) -> Nearest:
-        """The nearest keys to the sum of `positive` less `negative`, leaving out the query's own words.
+        """The `topn` neighbours of sum(`positive`) - sum(`negative`), as (term, score) pairs, best first.
 
-        The answers are senses if any key is one, and otherwise words.
-        By "collocation" they are the senses that the query predicts best, with their dot products.
+        Neighbours are senses if any term names a sense, and otherwise words; the query's words are left out.
+        `by="collocation"` ranks senses by the dot product of their output vectors with the query instead.
+
+        >>> model.most_similar("bank#2", topn=1)
+        [('...#1', 0...)]
         """
         signed = [
-            (sign, self.resolver.require(key))
-            for sign, keys in ((1, positive), (-1, negative))
-            for key in ([keys] if isinstance(keys, str) else keys)
+            (sign, self.resolver.require(term))
+            for sign, terms in ((1, positive), (-1, negative))
+            for term in ([terms] if isinstance(terms, str) else terms)
         ]
         if not signed or by not in ("cosine", "collocation"):
             raise OptionError('most_similar needs a key, and by="cosine" or "collocation"')
@@ -158,13 +172,13 @@ class SenseModel:
         return self.neighbours.by_cosine([signed], topn)[0]
 
     def most_similar_many(self, keys: Iterable[str], topn: int = 10) -> list[Nearest]:
-        """`most_similar` of each key alone, many times faster than one call for each."""
+        """`most_similar` for each term in `keys`. Batching makes it many times faster than a call each."""
         if isinstance(keys, str):
             raise OptionError("this takes an iterable of keys; use most_similar for one")
         return self.neighbours.by_cosine([[(1, self.resolver.require(key))] for key in keys], topn)
 
     def telling_neighbours(self, sense: str, topn: int = 10) -> Nearest:
-        """The words that tell a sense from its siblings: near to it, and less near to its word as a whole."""
+        """`topn` (word, score) pairs that characterise `sense`: near to it, and less near to its word."""
         return next(self.neighbours.telling([self.resolver.require(sense)], topn))
 
     def disambiguate(
@@ -175,54 +189,57 @@ class SenseModel:
         pos: str | None = None,
         lemma: str | None = None,
     ) -> Tag:
-        """The tag of one word or phrase of `text`, named by its spelling or, if it occurs twice, by its span.
+        """Tags one target word or phrase in `text`, which is a string or a list of tokens.
 
-        `pos` and `lemma` narrow an inventory's senses. Induced senses have no part of speech, and fit any.
+        Name the target by `word`, or by `span=(start, end)` if it occurs twice. `pos` and `lemma` filter an
+        inventory's senses. Induced senses have no part of speech, and match any.
+
+        >>> model.disambiguate("a loan from the bank", word="bank").sense
+        'bank#1'
         """
         self._require_unchanged()
         return self._disambiguator.disambiguate(checked_document(text), word, span, pos, lemma)
 
     def tag(self, text: Document, min_probability: float = 0) -> list[Tag]:
-        """A tag for each word or phrase of a string, or of a list of tokens.
+        """A Tag for each word or phrase of `text`, which is a string or a list of tokens.
 
-        One whose likeliest sense is under `min_probability` gets none.
+        A tag's sense is None if the word is unknown, or its best sense is under `min_probability`.
+
+        >>> [tag.sense for tag in model.tag("a muddy river bank")]
+        [None, None, 'river#1', 'bank#2']
         """
         return next(self.tag_many([text], min_probability))
 
     def tag_many(self, texts: Iterable[Document], min_probability: float = 0) -> Iterator[list[Tag]]:
-        """The tags of each text in turn, lazily and faster than one call for each."""
-        # Making the objects takes nearly all the time, and threads cannot share that.
+        """Yields `tag(text)` for each of `texts`. It reads them lazily, in batches, which is faster."""
+        # One worker: creating the Tags takes nearly all the time, and holds the GIL.
         analyses = self._analyse(texts, min_probability, 1, _TAG_BATCH)
         return (tags for analysis in analyses for tags in self._tagger.tags(analysis))
 
     def tag_arrays(
         self, texts: Iterable[Document], min_probability: float = 0, workers: int | None = None
     ) -> Iterator[TagArrays]:
-        """The same tags as arrays, for a batch of texts at a time. It is far faster than tag_many."""
+        """Yields TagArrays for each batch of `texts`, using `workers` threads. Far faster than tag_many."""
         return (analysis.tags for analysis in self._analyse(texts, min_probability, workers, _ARRAY_BATCH))
 
     def tag_blocks(
         self, blocks: Iterable[Block], min_probability: float = 0, workers: int | None = None
     ) -> Iterator[tuple[Block, TagArrays]]:
-        """Each block of a corpus with its tags. An empty block brings out those before it at once."""
-        min_probability, workers, segmentation = (
-            _checked_probability(min_probability),
-            checked_workers(workers),
-            SegmentationCheck(),
-        )
+        """Yields each block of a corpus with its tags. An empty block flushes the pending ones."""
+        min_probability, workers = _checked_probability(min_probability), checked_workers(workers)
 
         def analyse(block: Block) -> tuple[Block, Analysis]:
             self._require_unchanged()
             return block, analyser.analyse_block(block, min_probability)
 
-        analyser = self._analyser
+        analyser, segmentation = self._analyser, SegmentationCheck()
         for has_passages, burst in itertools.groupby(blocks, bool):
             for block, analysis in map_in_order(analyse, burst, workers) if has_passages else ():
                 segmentation.add(analysis.unspaced, f"{block[analysis.unspaced.passage].where()},")
                 yield block, analysis.tags
 
     def embed_uses(self, texts: Sequence[str], starts: Sequence[int]) -> Floats:
-        """The encoder's vector for the use at each text's `start`."""
+        """(len(texts), width) context vectors, of the word at character starts[i] of texts[i]."""
         return self._analyser.embed(self._encoder, texts, starts)
 
     @functools.cached_property
@@ -235,17 +252,22 @@ class SenseModel:
         return find_headwords(self.sense_table, self.tokenizer)
 
     def save(self, path: PathLike) -> None:
-        """Writes one file. Whatever was at `path` stays whole until the new file is."""
+        """Writes the model to one file, atomically. See `load` for an example."""
         write_model(path, self.parts)
 
     def export(
         self, path: PathLike, format: ExportFormat | None = None, keys: ExportKeys | None = None
     ) -> None:
-        """Writes the vectors for other tools: by default the senses', unless every word has just one."""
+        """Writes the vectors to `path`, as "word2vec" text, "word2vec-binary" (for .bin) or "projector" TSV.
+
+        `keys` is "senses" or "words". The default is "senses", unless every word has just one.
+
+        >>> model.export("words.bin", keys="words")
+        """
         export_vectors(self.parts, path, format, keys)
 
     def to_gensim(self, keys: ExportKeys | None = None) -> KeyedVectors:
-        """A copy of the same vectors as `export` writes, the commonest first, with their counts."""
+        """The vectors that `export` writes, as gensim KeyedVectors with counts, the most frequent first."""
         return keyed_vectors(self.parts, keys)
 
     def _analyse(
@@ -254,14 +276,14 @@ class SenseModel:
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise OptionError("this takes an iterable of texts, such as an open file; use tag for one")
         require_not_a_table(texts)
-        analyser, least = self._analyser, _checked_probability(min_probability)
+        analyser, threshold = self._analyser, _checked_probability(min_probability)
 
         def analyse(batch: list[Document]) -> Analysis:
             self._require_unchanged()
-            return analyser.analyse(batch, least)
+            return analyser.analyse(batch, threshold)
 
         documents = batches(map(checked_document, texts), batch_size)
-        return _segmented(map_in_order(analyse, documents, checked_workers(workers)))
+        return _require_segmented(map_in_order(analyse, documents, checked_workers(workers)))
 
     @functools.cached_property
     def _encoder(self) -> Encoder:
@@ -274,17 +296,14 @@ class SenseModel:
 
     @functools.cached_property
     def _analyser(self) -> Analyser:
-
         return Analyser(self.tokenizer, self.sense_table, self.parts.selector)
 
     @functools.cached_property
     def _tagger(self) -> Tagger:
-
         return Tagger(self.sense_table)
 
     @functools.cached_property
     def _disambiguator(self) -> Disambiguator:
-
         return Disambiguator(self._analyser)
 
 
@@ -294,7 +313,8 @@ def _checked_probability(min_probability: float) -> float:
     return min_probability
 
 
-def _segmented(analyses: Iterable[Analysis]) -> Iterator[Analysis]:
+def _require_segmented(analyses: Iterable[Analysis]) -> Iterator[Analysis]:
+    """Passes the analyses on, until too much of the text proves not to be word-segmented."""
     segmentation = SegmentationCheck()
     for analysis in analyses:
         segmentation.add(analysis.unspaced)
@@ -302,7 +322,12 @@ def _segmented(analyses: Iterable[Analysis]) -> Iterator[Analysis]:
 
 
 def load(path: PathLike) -> SenseModel:
-    """Opens a model file, or hf://OWNER/REPOSITORY, after checking it whole. Its vectors are mapped."""
+    """Opens the model at `path`, a file or hf://OWNER/REPOSITORY. It is checksummed, then memory-mapped.
+
+    >>> model.save("tiny.polyseme")
+    >>> polyseme.load("tiny.polyseme").sense_ids == model.sense_ids
+    True
+    """
     parts, checksum = read_model(download(str(path)) if is_hub_name(path) else path)
     return SenseModel(parts, (path if is_hub_name(path) else Path(path).resolve(), checksum))
 

@@ -1,4 +1,4 @@
-"""The ragged table of senses. Inside the code a sense is a row number; its id is for users."""
+"""The table of all senses, and the mapping between its rows, which code uses, and ids, which users see."""
 
 import bisect
 import functools
@@ -23,7 +23,14 @@ _SENSE_ID = re.compile(r"(.+)#([1-9][0-9]{0,8})", re.DOTALL)
 
 @dataclass(frozen=True)
 class Sense:
-    """`count` is how often the training text has this sense, and `share` its part of the word's uses."""
+    """One sense of a word, such as "bank#2", with its (vector_size,) `vector`.
+
+    `count` is its frequency in the training text, and `share` its fraction of the word's uses. `stability`
+    is for induced senses, and `gloss`, `pos` and `synset` for an inventory's; otherwise they are None.
+
+    >>> [(sense.id, round(sense.share, 1)) for sense in model.senses("bank")]
+    [('bank#1', 0.7), ('bank#2', 0.3)]
+    """
 
     id: str
     word: str
@@ -43,9 +50,9 @@ class Sense:
 
 @dataclass(frozen=True, eq=False)
 class SenseTable:
-    """Word w has the rows from offsets[w] to offsets[w + 1] to itself, by falling count.
+    """A ragged table: word w owns the rows offsets[w] : offsets[w + 1], most frequent sense first.
 
-    The rows after those are an inventory's senses, in its order, and `forms` leads to them.
+    The remaining rows are *tied* senses: an inventory's, in its order. `forms` maps inflected forms to them.
     """
 
     vocabulary: Vocabulary
@@ -75,14 +82,13 @@ class SenseTable:
         return self.first_tied < len(self)
 
     def find_entries(self, spellings: Sequence[str], tokenizer: Tokenizer) -> Indices:
-        """The matcher's entries. A stored table may have the senses of a form such as "ads" under another."""
+        """The entry of each spelling, or -1. A format 1 model may list a form such as "ads" under another."""
         matcher, entries = self.matcher, self.matcher.find_many(spellings, tokenizer)
         for at, spelling in enumerate(spellings if self.is_tied else ()):
             if spelling.isupper() or not spelling.isalpha():  # HMS is no plural.
                 continue
-            if (stored := stored_spelling(spelling.lower())) != spelling.lower() and not self._is_listed(
-                entries[at]
-            ):
+            stored = stored_spelling(spelling.lower())
+            if stored != spelling.lower() and not self._is_listed(entries[at]):
                 entries[at] = entry if self._is_listed(entry := matcher.find_word(stored)) else entries[at]
         return entries
 
@@ -136,7 +142,7 @@ class SenseTable:
         return row if row < self.offsets[word + 1] else None
 
     def describe(self, rows: Indices) -> list[Sense]:
-        """The commonest first."""
+        """A Sense for each row, the most frequent first."""
         total = max(int(self.counts[rows].sum()), 1)
         commonest_first = rows[np.argsort(-self.counts[rows], stable=True)].tolist()
         return Table(self._describe(row, total) for row in commonest_first)
@@ -164,8 +170,5 @@ class SenseTable:
         if self.labels is None:
             return {}
         rows = dict(zip(self.labels.ids, range(self.first_tied, len(self)), strict=True))
-        return (
-            rows | {lost: rows[kept] for lost, kept in self.labels.merged.items()}
-            if self.labels.merged
-            else rows
-        )
+        rows |= {lost: rows[kept] for lost, kept in self.labels.merged.items()}
+        return rows

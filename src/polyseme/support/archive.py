@@ -1,4 +1,4 @@
-"""The container of models and checkpoints: one safetensors file, versioned, checksummed and mapped."""
+"""Reads and writes the container of models and checkpoints: safetensors with a version and a checksum."""
 
 import re
 from dataclasses import dataclass
@@ -40,7 +40,6 @@ class Archive[Header]:
 
 
 def write_archive(path: PathLike, kind: Kind, header: msgspec.Struct, arrays: Arrays) -> None:
-
     # safetensors would silently write the wrong values for a strided array.
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     text = msgspec.json.encode(header).decode()
@@ -88,7 +87,7 @@ def read_archive[Header](path: PathLike, kind: Kind, header_type: type[Header]) 
 
 
 def output_kind(kind: Kind) -> OutputKind:
-    """Known by the start of its header alone, so that a damaged file counts too."""
+    """Recognises an archive by the start of its header alone, so that a damaged one may be replaced too."""
     start = re.compile(rb'.{4}\0{4}\{.*"format": ?"polyseme %b"' % kind.encode(), re.DOTALL)
 
     def recognises(path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Opening the files that users give us."""
+"""Opens input files and stdin: decompression, decoding, size limits and their error messages."""
 
 import codecs
 import io
@@ -31,7 +31,7 @@ def display_name(path: PathLike) -> str:
 
 
 def file_name(path: PathLike) -> str:
-    """Without its folder, or the bytes that a file system allows and JSON does not."""
+    """The base name, with undecodable bytes replaced so that JSON can hold it."""
     return Path(path).name.encode(errors="replace").decode()
 
 
@@ -44,7 +44,6 @@ def format_suffix(path: PathLike) -> str:
 @contextmanager
 def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
     """Opens a file or `-`, decompressed. A failure to read it becomes an InputError."""
-
     is_piped = path == STANDARD_STREAM
     try:
         with (
@@ -59,9 +58,8 @@ def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
 
 def _reading_errors() -> tuple[type[Exception], ...]:
     """xopen passes on the errors of whichever gzip library it found."""
-    faster = (
-        sys.modules[name].error for name in ("isal.isal_zlib", "zlib_ng.zlib_ng") if name in sys.modules
-    )
+    libraries = "isal.isal_zlib", "zlib_ng.zlib_ng"
+    faster = (sys.modules[name].error for name in libraries if name in sys.modules)
     return OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, *faster
 
 
@@ -89,7 +87,7 @@ def codec_name(encoding: str) -> str:
 
 
 def first_bytes(stream: BinaryIO) -> bytes:
-    """What the first read of a stream from `open_bytes` gives. It is still there to be read."""
+    """Peeks at the start of a stream from `open_bytes`, without consuming it."""
     return cast(io.BufferedReader, stream).peek(_PIECE_BYTES)
 
 
@@ -130,7 +128,7 @@ class InputFile:
             yield copy
 
     def _without_nul(self, text: str) -> str:
-        """A stray NUL parts words as a space does. A run of them is a hole that a failed copy left."""
+        """Replaces stray NULs by spaces. A run of them is a hole left by a failed copy, and an error."""
         if "\0" not in text:
             return text
         if "\0" * 8 in text:

@@ -1,4 +1,4 @@
-"""Words come from users' files, so they must never act in a terminal, a page or a spreadsheet."""
+"""Escapes untrusted text, against control sequences in terminals and formula injection in spreadsheets."""
 
 import re
 
@@ -15,10 +15,10 @@ def inert(text: str, keep: str = "") -> str:
 
 
 def one_line(text: str) -> str:
-    """Of the same length, so that offsets hold."""
+    """Replaces line breaks and tabs by spaces, which preserves character offsets."""
     return text if text.isprintable() else _LINE_BREAKS.sub(" ", text)
 
 
 def as_cell(text: str) -> str:
-    """A spreadsheet would run these as formulas, or take them for the start of a quoted cell."""
+    """Prefixes an apostrophe to text that a spreadsheet would read as a formula or a quoted cell."""
     return "'" * text.lstrip().startswith(tuple('=+-@"')) + inert(text)

@@ -1,4 +1,4 @@
-"""What polyseme refuses to go past. docs/limits.md gives the reasons."""
+"""Hard limits on the sizes of inputs and models. The manual gives the reasons."""
 
 # In code points. Longer runs are data rather than words, and are not learned.
 LONGEST_TOKEN = 256

@@ -25,15 +25,14 @@ def checked_workers(workers: int | None) -> int:
 
 
 def free_memory() -> int:
-    """In bytes."""
-
+    """The bytes that this process may still allocate."""
     own = psutil.Process().memory_info()
-    left = (max(most - own.rss + own.shared, 0) for (most,) in _limits("memory.max"))
+    left = (max(limit - own.rss + own.shared, 0) for (limit,) in _limits("memory.max"))
     return int(min([psutil.virtual_memory().available, *left]))
 
 
 def _limits(name: str) -> list[list[int]]:
-    """Those of Linux's control group, version 2, and of the groups above it."""
+    """The values of a cgroup v2 limit, for this process's group and its ancestors."""
     limits, group = [], Path()
     with suppress(OSError):
         group = Path(_OWN_GROUP.read_text().partition("0::/")[2].strip())

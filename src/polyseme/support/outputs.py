@@ -1,4 +1,4 @@
-"""Writing files without harm to those that users have."""
+"""Writes output files atomically, and refuses to overwrite an input or a file of another kind."""
 
 import glob
 import os
@@ -126,9 +126,9 @@ def create_bytes(path: PathLike) -> Iterator[BinaryIO]:
 
 @contextmanager
 def replacing(path: PathLike, is_precious: bool = True) -> Iterator[Path]:
-    """Yields a draft's path. Only a finished draft takes the place of `path`.
+    """Atomic write: yields a temporary path, which is renamed to `path` if the block succeeds.
 
-    It is flushed to disk first if a power cut could cost work: its own, or that of the file that it replaces.
+    It is fsynced first if a power cut could lose work: if it `is_precious`, or replaces an existing file.
     """
     _require_writable(path)
     target = Path(path).resolve()
@@ -168,8 +168,7 @@ def discard_drafts(path: PathLike) -> None:
 
 
 def _is_writing(process: int, folder: Path) -> bool:
-    """A restarted container gives out the same numbers, so the process must be older than the folder."""
-
+    """Whether the folder's owner still runs. Containers reuse process ids, so it must predate the folder."""
     try:
         return bool(psutil.Process(process).create_time() < folder.stat().st_mtime + _CLOCK_ERROR)
     except psutil.Error, OSError:

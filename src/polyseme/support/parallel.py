@@ -1,4 +1,4 @@
-"""Threads for work whose kernels release the interpreter's lock, and for pipes that keep us waiting."""
+"""Thread helpers: an ordered parallel map for kernels that release the GIL, and a reader for slow pipes."""
 
 import itertools
 import queue
@@ -43,7 +43,7 @@ def _map_on_threads[Item, Result](
 
 
 def with_pauses[Item](items: Iterator[Item], size: Callable[[Item], int]) -> Iterator[Item | PAUSE]:
-    """Reads `items` on a thread, and puts in a PAUSE when a few have waited too long for more."""
+    """Reads `items` on a thread, and yields PAUSE when the source stalls, so that the caller can flush."""
     arrived: queue.SimpleQueue[Any] = queue.SimpleQueue()
     room = threading.Semaphore(_STRETCHES_AHEAD)
 

@@ -1,4 +1,4 @@
-"""How long work reports to its caller. The library itself never prints."""
+"""The progress callback that long jobs take. The library itself never prints."""
 
 from collections.abc import Callable
 

@@ -1,11 +1,11 @@
-"""Runs of different lengths, laid end to end in one array."""
+"""Helpers for ragged (CSR-style) arrays, in which run i is values[offsets[i] : offsets[i + 1]]."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 
 def runs(firsts: NDArray[np.int64], sizes: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The numbers from each first onwards, as many as its size."""
+    """arange(first, first + size) for each first and size, concatenated."""
     return np.asarray(np.repeat(firsts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum()))
 
 
@@ -15,15 +15,15 @@ def owners(offsets: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def ranks(offsets: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The place of each item within its run."""
+    """The position of each item within its run."""
     return np.asarray(np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets)))
 
 
 def sizes_of(offsets: NDArray[np.int64], numbers: NDArray[np.integer]) -> NDArray[np.int64]:
-    """The lengths of those runs."""
+    """The lengths of the runs with the given `numbers`."""
     return np.asarray(offsets[numbers + 1] - offsets[numbers])
 
 
 def offsets_of(rising_owners: NDArray[np.int64], count: int) -> NDArray[np.int64]:
-    """Where each of `count` runs starts, and where the last ends."""
+    """The inverse of `owners`: the (count + 1,) offsets, from each item's run number in sorted order."""
     return np.searchsorted(rising_owners, np.arange(count + 1))

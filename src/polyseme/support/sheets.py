@@ -1,4 +1,4 @@
-"""Writes tables for spreadsheets and for programs."""
+"""Writes results as CSV, JSON or text."""
 
 import csv
 import io
@@ -24,7 +24,7 @@ def require_format(
 
 
 def csv_kind(name: str, header: Sequence[str]) -> OutputKind:
-    """Known by its whole header, so a table that a user has added a column to is theirs."""
+    """Recognises our CSV by its exact header, so that one with a user's added column is not overwritten."""
     return OutputKind.starting_with(name, rb"(\xef\xbb\xbf)?%b\r?\n" % re.escape(",".join(header).encode()))
 
 

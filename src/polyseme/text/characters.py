@@ -1,4 +1,4 @@
-"""The part that each Unicode character plays in tokenizing, as tables indexed by code point."""
+"""Classifies Unicode characters for the tokenizer, in look-up tables indexed by code point."""
 
 import functools
 from typing import Literal

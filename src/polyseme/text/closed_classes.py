@@ -1,4 +1,4 @@
-"""The few words that the scanner must know by name: clitics, their hosts, and abbreviations."""
+"""The tokenizer's word lists: clitics, their hosts, and abbreviations."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,4 @@
-"""Numbers the distinct spellings in a text without making a Python string for every token."""
+"""Interns spellings (*forms*) in an open-addressing hash table, with no Python string for each token."""
 
 import itertools
 from typing import NamedTuple
@@ -34,7 +34,7 @@ class FormTable:
     def number(
         self, points: NDArray[np.uint32], spans: Spans, found: Found | None = None
     ) -> NDArray[np.uint32]:
-        """Each token's form with its bounds. The result stops short when the table is full."""
+        """Interns and counts tokens. Returns form ids with boundary flags, cut short if the table fills."""
         tokens = found.forms if found and found.table is self else np.zeros(len(spans.starts), np.uint32)
         done, self._size = _number(
             points, spans, self._slots, self._letters, self._offsets, self._counts, self._size, tokens
@@ -112,7 +112,7 @@ def _probe(
     letters: NDArray[np.uint32],
     offsets: NDArray[np.uint32],
 ) -> tuple[int, np.uint32]:
-    """The slot that holds the token's form, and that; or the empty one where it belongs, and 0."""
+    """Linear probing. Returns the token's slot and form id, or the first empty slot and 0."""
     slot = int(np.int64(hashed >> np.uint64(36))) & (len(slots) - 1)
     while True:
         form = slots[slot]  # Read once, since another thread may fill it.
@@ -133,9 +133,9 @@ def _equal(one: NDArray[np.uint32], other: NDArray[np.uint32]) -> bool:
 
 @kernel
 def keep_known(tokens: NDArray[np.uint32], word_of_form: NDArray[np.int64], bounds: int) -> tuple[int, int]:
-    """Turns forms into words in place, dropping those whose word is -1. Returns how many are left.
+    """Maps form ids to word ids in place, dropping those that map to -1. Returns how many are kept.
 
-    A dropped form hands its bounds on to the next; those still in hand are returned too, for the next call.
+    A dropped token's boundary flags pass to the next kept one. Pending flags are returned for the next call.
     """
     kept = 0
     for token in tokens:

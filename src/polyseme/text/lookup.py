@@ -1,4 +1,4 @@
-"""Gives each word of a text a number by its spelling, and makes a Python string only for a new spelling."""
+"""A thread-safe cache from spellings to ids, which makes a Python string only for an unseen spelling."""
 
 import os
 import threading
@@ -27,7 +27,7 @@ class Lookup:
 
     def start_afresh(self) -> None:
         self._lock = threading.Lock()
-        self._forget()
+        self._clear()
 
     def entries(self, words: Words) -> NDArray[np.int64]:
         """Each token's number, or -1 if it is no word."""
@@ -37,22 +37,22 @@ class Lookup:
         with self._lock:
             while True:
                 forms = self._spellings.number(words.points, spans, found)
-                if len(self._spellings) > self._learned:
-                    self._learn()
+                if len(self._spellings) > self._resolved:
+                    self._resolve_new()
                 parts.append(self._entries[forms & WORD])
                 if len(forms) == len(spans.starts):
                     return np.concatenate(parts)
                 spans = spans.select(slice(len(forms), None))
-                self._forget()
+                self._clear()
 
-    def _learn(self) -> None:
-        new = self._spellings.forms(self._learned)
-        self._entries[self._learned :][: len(new)] = self._resolve(new)
-        self._learned += len(new)
+    def _resolve_new(self) -> None:
+        new = self._spellings.forms(self._resolved)
+        self._entries[self._resolved :][: len(new)] = self._resolve(new)
+        self._resolved += len(new)
 
-    def _forget(self) -> None:
+    def _clear(self) -> None:
         self._spellings = FormTable(len(self._entries))
-        self._entries[0], self._learned = -1, 1
+        self._entries[0], self._resolved = -1, 1
 
 
 _ALIVE: weakref.WeakSet[Lookup] = weakref.WeakSet()

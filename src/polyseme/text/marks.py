@@ -1,4 +1,4 @@
-"""An encoded token is one uint32: a word's index, with four high bits for the bounds that precede it."""
+"""The layout of an encoded token: a uint32 with a word id, and four high flags for the boundary before it."""
 
 STARTS_PASSAGE = 1 << 31
 STARTS_SENTENCE = 1 << 30

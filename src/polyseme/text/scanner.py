@@ -1,4 +1,4 @@
-"""Finds the words of a text, and the sentence and passage bounds between them."""
+"""The tokenizer's compiled scanner: finds the words of a text, and the sentence and passage boundaries."""
 
 import itertools
 from collections.abc import Sequence
@@ -13,10 +13,9 @@ from polyseme.text import closed_classes as known
 from polyseme.text.characters import Classes, Points, Splitting
 from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, NEW_PASSAGE, NEW_SENTENCE
 
-# What has been seen since the last word, from the weakest bound to the strongest.
-_NOTHING, _HYPHEN, _SPACE, _SIGN, _AFTER_PERIOD, _AFTER_PERIOD_AND_SPACE, _NEW_SENTENCE, _NEW_PASSAGE = range(
-    8
-)
+# The state between two words, from the weakest boundary to the strongest.
+_NOTHING, _HYPHEN, _SPACE, _SIGN, _AFTER_PERIOD, _AFTER_PERIOD_AND_SPACE = range(6)
+_NEW_SENTENCE, _NEW_PASSAGE = 6, 7
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _S, _WWW = ord("s"), int.from_bytes(b"www")
@@ -26,7 +25,7 @@ _IN_DOTTED_NAMES, _AFTER_DOTTED_NAMES = tuple(b".-+"), tuple(b"@/")
 
 
 class Spans(NamedTuple):
-    """Where each token lies in its text, in code points, and the bits of the bounds before it.
+    """Each token's offsets in code points, and the `marks` flags of the boundary before it.
 
     Its hash is that of its spelling, or 0 if it is no word, such as a web address, and so has no sense.
     """
@@ -41,13 +40,9 @@ class Spans(NamedTuple):
 
 
 def scan(points: Points, splitting: Splitting) -> Spans:
-    most = len(points) // 2 + 1
-    spans = Spans(
-        np.empty(most, np.int64),
-        np.empty(most, np.int64),
-        np.empty(most, np.uint32),
-        np.empty(most, np.uint64),
-    )
+    capacity = len(points) // 2 + 1
+    starts, ends = np.empty(capacity, np.int64), np.empty(capacity, np.int64)
+    spans = Spans(starts, ends, np.empty(capacity, np.uint32), np.empty(capacity, np.uint64))
     spans = spans.select(slice(_scan(points, kinds.character_classes(splitting), spans)))
     _mark_token_pairs(points, spans, False)
     return spans
@@ -103,22 +98,18 @@ def _mark_token_pairs(points: Points, spans: Spans, has_periods: bool) -> None:
         start, end = spans.starts[token - 1], spans.ends[token - 1]
         after = spans.starts[token]
         if spans.ends[token] - after == 3 and _is_apostrophe(points[after + 1]):
-            if _packed(points, after, after + 1) == ord("n") and _is_in(
-                _packed(points, start, end), known.BEFORE_NOT
-            ):
+            is_not = _packed(points, after, after + 1) == ord("n")
+            if is_not and _is_in(_packed(points, start, end), known.BEFORE_NOT):
                 spans.hashes[token - 1] = 0
-        elif (
-            has_periods
-            and end > start
-            and points[end - 1] == ord(".")
-            and _is_abbreviation(points, start, end - 1)
-        ):
+            continue
+        ends_in_period = has_periods and end > start and points[end - 1] == ord(".")
+        if ends_in_period and _is_abbreviation(points, start, end - 1):
             spans.bounds[token] |= AFTER_BREAK
 
 
 @inlined
 def _word_end(points: Points, classes: Classes, start: int) -> tuple[int, np.uint64]:
-    """Also the word's hash, which costs least while its letters are at hand."""
+    """The end of the word at `start`, and its hash, computed in the same pass."""
     at, mixed = start, np.uint64(0)
     while True:
         while at < len(points) and classes[points[np.uint64(at)]] <= kinds.MARK:
@@ -144,7 +135,7 @@ def hash_tokens(points: Points, spans: Spans, tokens: NDArray[np.int64]) -> None
 
 @inlined
 def _hash(points: Points, start: int, end: int) -> np.uint64:
-    """A mended word has the hash of the whole one."""
+    """Skips line-end hyphens, so that a dehyphenated word hashes like the unbroken one."""
     mixed = np.uint64(0)
     for at in range(start, end):
         if points[at] != kinds.LINE_END_HYPHEN:
@@ -208,11 +199,8 @@ def _address_end(points: Points, classes: Classes, start: int, sign: int) -> int
         is_address = goes_on and _packed(points, start, sign) == _WWW
     else:  # A path after a top-level domain, as in bit.ly/x.
         is_address = goes_on and 2 <= sign - start <= 3 and start > 1 and points[start - 1] == ord(".")
-        is_address = (
-            is_address
-            and classes[points[start]] == kinds.LOWERCASE
-            and classes[points[start - 2]] <= kinds.DIGIT
-        )
+        is_address = is_address and classes[points[start]] == kinds.LOWERCASE
+        is_address = is_address and classes[points[start - 2]] <= kinds.DIGIT
     end = at = sign if is_address else 0
     while is_address and at < len(points) and not kinds.SPACE <= classes[points[at]] <= kinds.PASSAGE_END:
         if points[at] in _AROUND_ADDRESSES:
@@ -236,7 +224,7 @@ def _domain_end(points: Points, classes: Classes, at: int) -> int:
 
 @inlined
 def _first_of_address(points: Points, spans: Spans, token: int) -> int:
-    """An address takes back the tokens that were found in its start, as in mary.ann+work@."""
+    """The address's first token. Its start may already have been scanned as words, as in mary.ann+work@."""
     if points[spans.ends[token]] in _AFTER_DOTTED_NAMES:
         while (
             token
@@ -261,11 +249,8 @@ def _is_abbreviation(points: Points, start: int, period: int) -> bool:
     word = _packed(points, start, period)
     if _is_in(word, known.ABBREVIATIONS) or (points[start] < ord("a") and _is_in(word, known.TITLES)):
         return True
-    return (
-        period + 2 < len(points)
-        and ord("0") <= points[period + 2] <= ord("9")
-        and _is_in(word, known.BEFORE_NUMBERS)
-    )
+    is_before_digit = period + 2 < len(points) and ord("0") <= points[period + 2] <= ord("9")
+    return bool(is_before_digit and _is_in(word, known.BEFORE_NUMBERS))
 
 
 @helper
@@ -295,6 +280,7 @@ def _is_apostrophe(point: np.uint32) -> bool:
 
 @inlined
 def _widen_gap(gap: int, kind: int) -> int:
+    """The state after one more character of class `kind` between two words."""
     if gap == _AFTER_PERIOD and kind in (kinds.SPACE, kinds.HYPHEN):
         return _AFTER_PERIOD_AND_SPACE
     if kind == kinds.SPACE:

@@ -1,4 +1,4 @@
-"""Refuses Chinese, Japanese, Thai and their like when their words have not been spaced apart."""
+"""Detects and refuses Chinese, Japanese, Thai and similar text that has not been word-segmented."""
 
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ _RUNS_PER_OTHER_WORD = 3
 
 
 class Unspaced(NamedTuple):
-    """Roughly how many words a batch has in runs and in all, and its first passage that is mostly runs."""
+    """A batch's estimated words in unsegmented runs and in all, and its first unsegmented passage."""
 
     words: int
     total: int
@@ -66,7 +66,7 @@ def find_unspaced(words: Words, is_unknown: NDArray[np.bool_] | bool = True) -> 
 
 @kernel
 def _may_have_runs(points: Points, spans: Spans) -> bool:
-    """A quick first look, which spares most text the rest."""
+    """A cheap pre-check that most text fails, which skips the full analysis."""
     count = 0
     for token in range(len(spans.ends)):
         end = spans.ends[token]
@@ -75,7 +75,7 @@ def _may_have_runs(points: Points, spans: Spans) -> bool:
 
 
 class SegmentationCheck:
-    """Keeps the count over the batches of one text."""
+    """Accumulates over the batches of one text, and raises InputError once too much is unsegmented."""
 
     def __init__(self) -> None:
         self._words = self._total = 0

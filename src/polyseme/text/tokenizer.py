@@ -1,4 +1,4 @@
-"""The tokenizer's settings, which travel in the model, and the spelling that it gives to words."""
+"""The tokenizer's settings, which are stored in the model, and its Unicode and case normalisation."""
 
 import re
 import unicodedata

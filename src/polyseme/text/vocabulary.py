@@ -1,4 +1,4 @@
-"""The words that a corpus or model knows, and the counting that chooses them."""
+"""The vocabulary, and the word counter that builds it in bounded memory."""
 
 import functools
 from collections.abc import Iterable
@@ -53,9 +53,8 @@ class WordCounter:
     def vocabulary(self, min_count: int) -> Vocabulary:
         words = sorted(word for word, count in self._counts.items() if count >= min_count)
         if len(words) < 2:
-            remedy = (
-                "lower --min-count or add text" if len(self._counts) > 1 else "give text with words in it"
-            )
+            has_words = len(self._counts) > 1
+            remedy = "lower --min-count or add text" if has_words else "give text with words in it"
             raise InputError(
                 f"nothing to learn from: {self._tokens:,} tokens of {len(self._counts):,} distinct words, "
                 f"of which {len(words)} occur at least {min_count} times, and two are needed; {remedy}"

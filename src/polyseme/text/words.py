@@ -1,4 +1,4 @@
-"""Splits a batch of passages into words that keep their places."""
+"""Tokenizes a batch of passages, and keeps each word's offsets in the original text."""
 
 import html
 import itertools
@@ -49,10 +49,8 @@ class Words(NamedTuple):
     are_tokens: bool = False
 
     def texts(self) -> list[str]:
-        text, positions = (
-            from_code_points(self.points),
-            zip(self.spans.starts.tolist(), self.spans.ends.tolist(), strict=True),
-        )
+        text = from_code_points(self.points)
+        positions = zip(self.spans.starts.tolist(), self.spans.ends.tolist(), strict=True)
         return [text[start:end] for start, end in positions]
 
     def spelling(self, first: int, last: int) -> str:
@@ -65,7 +63,7 @@ class Words(NamedTuple):
         return [] if self.are_tokens else list((np.flatnonzero(touches) + 1).tolist())
 
     def joined(self, seconds: Sequence[int]) -> Words:
-        """With each of those words made one with the word before."""
+        """Merges each word whose index is in `seconds` with the word before it."""
         if not len(seconds):
             return self
         is_first = np.ones(len(self.starts), bool)
@@ -77,7 +75,7 @@ class Words(NamedTuple):
         return Words(self.points, spans, offsets, self.starts[is_first], self.ends[is_last])
 
     def mended(self, is_known: Callable[[str], bool]) -> Words:
-        """Joins a word that is broken over a line end, unless it is unknown and both its halves are known."""
+        """Dehyphenates each line-broken word, unless it is unknown and both its halves are known."""
         return self.joined(
             [
                 second
@@ -95,9 +93,8 @@ def split_words(batch: Sequence[Document], pretokenized: bool) -> Words:
     if batch and not isinstance(batch[0], str):
         points, offsets = code_points("".join(itertools.chain(*batch))), np.cumsum([0, *map(len, batch)])
         starts = ranks(offsets)
-        return Words(
-            points, spans_of_tokens(batch, points, pretokenized), offsets, starts, starts + 1, are_tokens=True
-        )
+        spans = spans_of_tokens(batch, points, pretokenized)
+        return Words(points, spans, offsets, starts, starts + 1, are_tokens=True)
     return split_texts(list(map(str, batch)), "spaces" if pretokenized else "running")
 
 
@@ -112,15 +109,12 @@ def split_texts(texts: Sequence[str], splitting: Splitting, are_wrapped: Sequenc
     points, is_kept = code_points(text), None
     origins = np.zeros(len(texts) + 1, np.int64)
     (np.fromiter(map(len, texts), np.int64, len(texts)) + 1).cumsum(out=origins[1:])
-    if splitting == "running" and np.count_nonzero(points == ord("\n")) > len(texts):
-        is_kept = _unwrap(points, origins, are_wrapped)
-    if splitting == "running" and (
-        entities := [
-            *_ENTITY.finditer(text if "&" in text else ""),
-            *_COLOUR.finditer(text if "\x1b" in text else ""),
-        ]
-    ):
-        is_kept = _decode(entities, points, np.ones(len(points), bool) if is_kept is None else is_kept)
+    if splitting == "running":
+        if np.count_nonzero(points == ord("\n")) > len(texts):
+            is_kept = _unwrap(points, origins, are_wrapped)
+        entities = _ENTITY.finditer(text if "&" in text else "")
+        if escapes := [*entities, *_COLOUR.finditer(text if "\x1b" in text else "")]:
+            is_kept = _decode(escapes, points, np.ones(len(points), bool) if is_kept is None else is_kept)
     points[origins[1:] - 1] = PASSAGE_SEPARATOR
     if is_kept is None or is_kept.all():
         spans, after_line_end = scan(points, splitting), _NONE
@@ -129,12 +123,8 @@ def split_texts(texts: Sequence[str], splitting: Splitting, are_wrapped: Sequenc
         points, given = points[is_kept], np.flatnonzero(is_kept)
         spans = scan(points, splitting)
         starts, ends = given[spans.starts], given[spans.ends]
-        after_line_end = (
-            np.flatnonzero(
-                (points[spans.ends[:-1]] == LINE_END_HYPHEN) & (spans.starts[1:] == spans.ends[:-1] + 1)
-            )
-            + 1
-        )
+        is_hyphenated = points[spans.ends[:-1]] == LINE_END_HYPHEN
+        after_line_end = np.flatnonzero(is_hyphenated & (spans.starts[1:] == spans.ends[:-1] + 1)) + 1
     offsets = starts.searchsorted(origins)
     if len(texts) > 1:
         shifts = np.repeat(origins[:-1], np.diff(offsets))

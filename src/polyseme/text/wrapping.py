@@ -82,7 +82,7 @@ def _find_wraps(
         first, last = offsets[text], offsets[text + 1] - 1
         width = _width(lines, first, last, widths) if last > first else 0
         if width:
-            _judge(points, classes, lines, first, last, width, wraps)
+            _mark_wraps(points, classes, lines, first, last, width, wraps)
 
 
 @helper
@@ -102,7 +102,7 @@ def _width(lines: Lines, first: int, last: int, widths: _Numbers) -> int:
 
 
 @helper
-def _judge(
+def _mark_wraps(
     points: Points, classes: Classes, lines: Lines, first: int, last: int, width: int, wraps: _Mask
 ) -> None:
     """Marks the wraps among the lines from `first` to `last`, if the text is wrapped."""
@@ -118,11 +118,9 @@ def _judge(
         elif _length(lines, line) <= _WIDEST:
             broken += _is_broken(points, classes, lines, line)
             opening = points[lines.firsts[line + 1]]
-            unfinished, full, exact = (
-                unfinished + 1,
-                full + (room < _RAGGED_MARGIN * width),
-                exact + (room < 0),
-            )
+            unfinished += 1
+            full += room < _RAGGED_MARGIN * width
+            exact += room < 0
             running_on += classes[opening] == kinds.LOWERCASE or (
                 classes[opening] == kinds.LETTER and opening >= _FIRST_CASELESS
             )
@@ -143,9 +141,8 @@ def _judge(
         if wraps[line] and not has_blank_lines_between_paragraphs:
             room = _room(points, classes, lines, line, width)
             if _ends_sentence(points, classes, lines, line):
-                is_indented = (
-                    lines.firsts[line + 1] - lines.starts[line + 1] > lines.firsts[line] - lines.starts[line]
-                )
+                indent = lines.firsts[line] - lines.starts[line]
+                is_indented = lines.firsts[line + 1] - lines.starts[line + 1] > indent
                 wraps[line] = not is_indented and room < (0 if exact >= 0.95 * unfinished else 0.1 * width)
             else:
                 wraps[line] = room < _RAGGED_MARGIN * width
@@ -175,9 +172,8 @@ def _is_whole_sentences(points: Points, classes: Classes, lines: Lines, first: i
         first += 1
     while not _length(lines, last):
         last -= 1
-    return classes[points[lines.firsts[first]]] != kinds.LOWERCASE and _ends_sentence(
-        points, classes, lines, last
-    )
+    starts_sentence = classes[points[lines.firsts[first]]] != kinds.LOWERCASE
+    return bool(starts_sentence and _ends_sentence(points, classes, lines, last))
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""The directions in which different words' contexts differ."""
+"""Linear discriminant analysis (LDA) of context vectors, with their target words as the classes."""
 
 from typing import NamedTuple
 
@@ -11,23 +11,23 @@ _RIDGE = 0.05
 
 
 class Discriminants(NamedTuple):
-    """Contexts less `mean`, times `axes`, are white. `strengths` is how much of each the word explains."""
+    """`(context - mean) @ axes` is whitened. `strengths` is each axis's share of between-word variance."""
 
     mean: Floats
     axes: Floats
     strengths: Floats
 
 
-def discriminants(contexts: Floats, words: int, most: int) -> Discriminants:
-    """Linear discriminant analysis of the reference words' contexts, which come a word at a time."""
+def discriminants(contexts: Floats, words: int, max_axes: int) -> Discriminants:
+    """`contexts` is (words * uses, width), grouped by word, with the same even number of uses for each."""
     mean = contexts.mean(axis=0)
     centred = contexts - mean
     total = (centred.T @ centred).astype(float) / len(centred)
     total += np.eye(len(total)) * (_RIDGE * total.diagonal().mean() + 1e-5)
-    # Across two halves of a word's uses, the noise in their means cancels.
+    # Split-half estimate of the between-word covariance: the halves' sampling noise is independent.
     first, second = centred.reshape(words, 2, -1, len(mean)).mean(axis=2, dtype=float).swapaxes(0, 1)
     strengths, axes = scipy.linalg.eigh((first.T @ second + second.T @ first) / (2 * words), total)
-    strongest = slice(-1, -most - 1, -1)
+    strongest = slice(-1, -max_axes - 1, -1)
     return Discriminants(
         mean, axes[:, strongest].astype(np.float32), np.maximum(strengths[strongest], 0).astype(np.float32)
     )

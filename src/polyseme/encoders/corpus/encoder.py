@@ -1,4 +1,4 @@
-"""A use's vector: the pooled features of the words around it, then a part that knows word order."""
+"""Encodes a use as a weighted bag of its context words, concatenated with a word-order vector."""
 
 import functools
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ class ContextWindow(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CorpusEncoder:
-    """`features` has a row for each word, then the pad. `word_order` is a table from `word_order_table`."""
+    """`features` is (words + 1, d), with padding last. `word_order` comes from `word_order_table`."""
 
     window: ContextWindow
     features: Floats
@@ -41,7 +41,7 @@ class CorpusEncoder:
 
     @functools.cached_property
     def tables(self) -> tuple[Pooling, Floats]:
-        """As kernels take them."""
+        """The pooling settings and the word-order table, in the form that kernels take."""
         word_order = np.empty((0, 0), np.float32) if self.word_order is None else self.word_order
         return self.window.pooling(read_only(self.features)), read_only(word_order)
 
@@ -54,14 +54,14 @@ class CorpusEncoder:
             yield vectors[:count]
 
     def encode_samples(self, tokens: Tokens, positions: Indices, is_normalised: bool = True) -> Floats:
-        """For learning keys from scattered uses. A word is left out of its own context, where it repeats."""
+        """Encodes sampled uses, to learn keys from. Repeats of the target word are masked in its context."""
         vectors = new_table(len(positions), self.width)
         encode_samples(read_only(tokens), positions, *self.tables, is_normalised, vectors)
         return vectors
 
 
 def as_corpus_encoder(encoder: Encoder, purpose: str) -> CorpusEncoder:
-    """For the few jobs that need its tables, and not only its vectors."""
+    """Narrows the type, for code that reads this encoder's tables. `purpose` goes in the error."""
     if not isinstance(encoder, CorpusEncoder):
         raise OptionError(f"{purpose} needs a model with the corpus encoder")
     return encoder

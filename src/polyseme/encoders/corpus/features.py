@@ -1,4 +1,4 @@
-"""Linear maps of word vectors: to the features that contexts are summed from, and to better cosines."""
+"""Post-processes word vectors: PCA whitening and SIF weights for contexts, partial whitening for cosines."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ _ROWS_AT_ONCE = 8192
 
 
 def frequency_weights(frequencies: NDArray[np.float64], half_weight_frequency: float) -> NDArray[np.float64]:
-    """A word of that frequency counts for half, and commoner ones for less."""
+    """SIF weighting (Arora et al. 2017): a / (a + p(word)), where a is `half_weight_frequency`."""
     return half_weight_frequency / (half_weight_frequency + frequencies)
 
 
@@ -25,7 +25,7 @@ def context_features(
     ridge: float = 0.25,
     max_directions: int = MAX_DIRECTIONS,
 ) -> Floats:
-    """The vectors' main directions, whitened and weighted against frequency; then an empty pad row.
+    """The (words + 1, d) table that contexts are summed from: whitened, SIF-weighted vectors, then zeros.
 
     Without whitening, a few broad topics dominate every context, and clusters follow them and not senses.
     `ridge` keeps it from blowing up directions that hold only noise, as in a small corpus.
@@ -37,37 +37,38 @@ def context_features(
     return features
 
 
-def whitened(vectors: Floats, weights: NDArray[np.float64], ridge: float, most: int) -> Floats:
-    """Unit vectors in the main directions of the vectors, each of which counts by its weight."""
+def whitened(vectors: Floats, weights: NDArray[np.float64], ridge: float, max_directions: int) -> Floats:
+    """PCA whitening onto the top components, then L2 normalisation. `weights` weight the covariance."""
     mean, variances, axes = _principal_axes(vectors, weights)
-    whitening = (axes / np.sqrt(variances + ridge * variances.mean() + 1e-9))[:, -most:].astype(np.float32)
-    return np.concatenate([unit((unit(vectors[block]) - mean) @ whitening) for block in _blocks(vectors)])
+    scaled_axes = axes / np.sqrt(variances + ridge * variances.mean() + 1e-9)
+    whitening = scaled_axes[:, -max_directions:].astype(np.float32)
+    return np.concatenate([unit((unit(vectors[block]) - mean) @ whitening) for block in _row_blocks(vectors)])
 
 
 def flattening(vectors: Floats, frequencies: NDArray[np.float64]) -> Floats:
-    """A matrix that damps the strongest directions a little, so that cosines follow similarity better."""
+    """A (d, d) partial-whitening matrix. Damping the top components makes cosines track similarity better."""
     _, variances, axes = _principal_axes(vectors, np.sqrt(frequencies))
     scales = (variances / (variances.mean() + 1e-9) + _FLATTENING_RIDGE) ** -_FLATTENING_POWER
     return np.asarray((axes * scales) @ axes.T, np.float32)
 
 
 def transform(vectors: Floats, matrix: Floats) -> None:
-    """In place, to spare memory."""
-    for block in _blocks(vectors):
+    """Multiplies `vectors` by `matrix` in place, a block of rows at a time to spare memory."""
+    for block in _row_blocks(vectors):
         vectors[block] = vectors[block] @ matrix
 
 
 def _principal_axes(vectors: Floats, weights: NDArray[np.float64]) -> tuple[Floats, Any, Any]:
-    """The weighted mean of the unit vectors, then their variances, rising, and the axes of those."""
+    """Weighted PCA of the L2-normalised vectors: mean, eigenvalues (ascending) and eigenvectors."""
     size, mass = vectors.shape[1], (weights / weights.sum()).astype(np.float32)
-    mean = np.sum([mass[block] @ unit(vectors[block]) for block in _blocks(vectors)], axis=0)
+    mean = np.sum([mass[block] @ unit(vectors[block]) for block in _row_blocks(vectors)], axis=0)
     covariance = np.zeros((size, size))
-    for block in _blocks(vectors):
+    for block in _row_blocks(vectors):
         centred = unit(vectors[block]) - mean
         covariance += (centred.T * mass[block]) @ centred
     variances, axes = np.linalg.eigh(covariance)
     return mean, variances, axes
 
 
-def _blocks(vectors: Floats) -> list[slice]:
+def _row_blocks(vectors: Floats) -> list[slice]:
     return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(vectors), _ROWS_AT_ONCE)]

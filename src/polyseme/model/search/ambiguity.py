@@ -1,4 +1,4 @@
-"""How strongly each word's uses fall into distinct senses."""
+"""Scores each word's polysemy, from the frequencies of its senses and the distances between them."""
 
 import numpy as np
 
@@ -7,8 +7,8 @@ from polyseme.model.headwords import Headwords
 from polyseme.model.senses import SenseTable
 
 _WORDS_AT_ONCE = 1024
-# A word that is rarer than this has little evidence of anything.
-_DOUBTED_USES = 50
+# Added to each word's count, which shrinks the scores of rare words.
+_SMOOTHING_COUNT = 50
 
 
 def ambiguity(table: SenseTable, headwords: Headwords) -> Floats:
@@ -16,12 +16,12 @@ def ambiguity(table: SenseTable, headwords: Headwords) -> Floats:
     matcher, evidence = table.matcher, np.zeros(len(table.vocabulary), np.float32)
     sizes = np.diff(matcher.offsets[: len(evidence) + 1])
     for size in np.unique(sizes[sizes > 1]):
-        alike = np.flatnonzero(sizes == size)
-        for words in np.array_split(alike, len(alike) // _WORDS_AT_ONCE + 1):
+        same_size = np.flatnonzero(sizes == size)
+        for words in np.array_split(same_size, len(same_size) // _WORDS_AT_ONCE + 1):
             rows = matcher.senses[matcher.offsets[words, None] + np.arange(size)]
             # An inventory's counts are by lemma, so only those of the word's own lemma count.
             counts = table.counts[rows] * (headwords.of_sense[rows] == words[:, None])
-            weights = counts / (counts.sum(axis=1, keepdims=True) + _DOUBTED_USES)
+            weights = counts / (counts.sum(axis=1, keepdims=True) + _SMOOTHING_COUNT)
             if table.stabilities is not None:
                 weights *= table.stabilities[rows]
             vectors = unit(table.vectors[rows])

@@ -1,4 +1,4 @@
-"""The words or senses nearest to a query."""
+"""Nearest-neighbour queries over word and sense vectors."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -11,7 +11,7 @@ from polyseme.model.search.top_k import Ranking, Space, top_rows
 from polyseme.model.senses import SenseTable
 
 type Nearest = list[tuple[str, float]]
-# Keys, each to be added or taken away.
+# Terms with their signs: 1 to add, and -1 to subtract.
 type Query = Sequence[tuple[int, Meaning]]
 
 _WORD_DISCOUNT = 0.5
@@ -24,48 +24,47 @@ class Neighbours:
         self._words = Space(word_vectors)
         self._senses = Space(table.vectors)
 
-    def vector(self, key: Meaning) -> Floats:
+    def vector(self, term: Meaning) -> Floats:
         table = self._table
-        if key.sense is not None:
-            return np.asarray(table.vectors[key.sense])
-        if key.word is not None:
-            return np.asarray(self._word_vectors[key.word])
-        weights = (table.counts[key.rows] + 1).astype(np.float32)
-        return read_only(np.asarray(weights / weights.sum() @ table.vectors[key.rows]))
+        if term.sense is not None:
+            return np.asarray(table.vectors[term.sense])
+        if term.word is not None:
+            return np.asarray(self._word_vectors[term.word])
+        weights = (table.counts[term.rows] + 1).astype(np.float32)
+        return read_only(np.asarray(weights / weights.sum() @ table.vectors[term.rows]))
 
     def by_cosine(self, queries: Sequence[Query], topn: int) -> list[Nearest]:
-        """Senses for a query that names one, and otherwise words."""
+        """Each query's neighbours: senses if it names a sense, and otherwise words."""
         answers: list[Nearest] = [[] for _ in queries]
         vectors = list(map(self._direction, queries))
-        wants_senses = [any(key.sense is not None for _, key in query) for query in queries]
+        wants_senses = [any(term.sense is not None for _, term in query) for query in queries]
         for kind, space, names in (False, self._words, self._as_words), (True, self._senses, self._as_senses):
-            # Nothing is near a sense whose lemma and gloss are all unknown words.
-            mine = [at for at, vector in enumerate(vectors) if wants_senses[at] == kind and vector.any()]
-            enough = _enough(topn, (queries[at] for at in mine))
-            for at, ranking in zip(mine, space.nearest([vectors[at] for at in mine], enough), strict=True):
-                answers[at] = [
-                    (key, max(min(cosine, 1.0), -1.0)) for key, cosine in names(ranking, queries[at], topn)
-                ]
+            # A sense whose lemma and gloss are all unknown words has a zero vector, and no neighbours.
+            batch = [at for at, vector in enumerate(vectors) if wants_senses[at] == kind and vector.any()]
+            needed = _rows_needed(topn, (queries[at] for at in batch))
+            for at, ranking in zip(batch, space.nearest([vectors[at] for at in batch], needed), strict=True):
+                nearest = names(ranking, queries[at], topn)
+                answers[at] = [(term, max(min(cosine, 1.0), -1.0)) for term, cosine in nearest]
         return answers
 
     def by_collocation(self, query: Query, topn: int) -> Nearest:
         if self._table.output_vectors is None:
             raise OptionError("this model keeps no output vectors, so it can only rank by cosine")
-        scores = self._table.output_vectors @ sum(sign * self.vector(key) for sign, key in query)
-        return self._as_senses(top_rows(scores, _enough(topn, [query])), query, topn)
+        scores = self._table.output_vectors @ sum(sign * self.vector(term) for sign, term in query)
+        return self._as_senses(top_rows(scores, _rows_needed(topn, [query])), query, topn)
 
     def telling(self, senses: Sequence[Meaning], topn: int) -> Iterator[Nearest]:
-        """The words whose seen senses are near each sense, and less near to its word as a whole."""
+        """For each sense, the words with an attested sense nearest to: sense - _WORD_DISCOUNT * its word."""
         table, unseen = self._table, np.where(self._table.counts > 0, 0, -np.inf).astype(np.float32)
         queries = [
-            unit(self.vector(key)) - _WORD_DISCOUNT * unit(self.vector(key._replace(sense=None)))
-            for key in senses
+            unit(self.vector(term)) - _WORD_DISCOUNT * unit(self.vector(term._replace(sense=None)))
+            for term in senses
         ]
-        # Enough senses for `topn` words and the key's own, even if each brings all that it has.
-        enough = (checked_topn(topn) + 1) * int(np.diff(table.matcher.offsets).max())
-        for key, ranking in zip(senses, self._senses.nearest(queries, enough, unseen), strict=True):
-            nearest, own = dict[str, float](), set(key.rows.tolist())
-            for row, score in ranking if self.vector(key).any() else ():
+        # Enough senses for `topn` words and the term's own, even if each brings all that it has.
+        needed = (checked_topn(topn) + 1) * int(np.diff(table.matcher.offsets).max())
+        for term, ranking in zip(senses, self._senses.nearest(queries, needed, unseen), strict=True):
+            nearest, own = dict[str, float](), set(term.rows.tolist())
+            for row, score in ranking if self.vector(term).any() else ():
                 if len(nearest) == topn or score == -np.inf:
                     break
                 if row not in own:
@@ -75,14 +74,14 @@ class Neighbours:
     def _direction(self, query: Query) -> Floats:
         if len(query) == 1 and query[0][0] > 0:
             return self.vector(query[0][1])
-        return np.asarray(np.sum([sign * unit(self.vector(key)) for sign, key in query], 0))
+        return np.asarray(np.sum([sign * unit(self.vector(term)) for sign, term in query], 0))
 
     def _as_words(self, ranking: Ranking, query: Query, topn: int) -> Nearest:
-        own, words = {key.word for _, key in query}, self._table.vocabulary.words
+        own, words = {term.word for _, term in query}, self._table.vocabulary.words
         return [(words[word], score) for word, score in ranking if word not in own][:topn]
 
     def _as_senses(self, ranking: Ranking, query: Query, topn: int) -> Nearest:
-        own = {row for _, key in query for row in key.rows.tolist()}
+        own = {row for _, term in query for row in term.rows.tolist()}
         rows = [(row, score) for row, score in ranking if row not in own][:topn]
         return [(self._table.id_of(row), score) for row, score in rows]
 
@@ -93,6 +92,7 @@ def checked_topn(topn: int) -> int:
     return int(topn)
 
 
-def _enough(topn: int, queries: Iterable[Query]) -> int:
-    """So many rows that `topn` are left without any query's own."""
-    return checked_topn(topn) + max((sum(len(key.rows) for _, key in query) for query in queries), default=0)
+def _rows_needed(topn: int, queries: Iterable[Query]) -> int:
+    """How many rows to retrieve, so that `topn` remain once a query's own senses are dropped."""
+    own_senses = (sum(len(term.rows) for _, term in query) for query in queries)
+    return checked_topn(topn) + max(own_senses, default=0)

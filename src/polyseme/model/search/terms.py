@@ -1,4 +1,4 @@
-"""Resolves the keys that users type: words, forms of lemmas, and sense ids."""
+"""Resolves the terms that users look up (words, inflected forms and sense ids) to rows of the model."""
 
 import difflib
 import functools
@@ -14,12 +14,12 @@ from polyseme.text.tokenizer import Tokenizer
 
 _WORDS_SEARCHED_FOR_SUGGESTIONS = 30_000
 _SENSES_SUGGESTED = 6
-_KEYS_REMEMBERED = 1 << 16
+_TERMS_CACHED = 1 << 16
 _LIKE_SENSE_ID = re.compile(r"[#%](?=.)")
 
 
 class Meaning(NamedTuple):
-    """What a key means. `word` is None outside the vocabulary, and `rows` are all its word's senses."""
+    """A resolved term: its vocabulary index, all its word's sense rows, and the row that it names, if any."""
 
     word: int | None
     rows: Indices
@@ -30,19 +30,19 @@ class TermResolver:
     def __init__(self, table: SenseTable, tokenizer: Tokenizer) -> None:
         self._table = table
         self._tokenizer = tokenizer
-        self._recall = functools.lru_cache(_KEYS_REMEMBERED)(self._look_up)
+        self._cached_look_up = functools.lru_cache(_TERMS_CACHED)(self._look_up)
 
-    def find(self, key: object, may_be_id: bool = True) -> Meaning | None:
-        return self._recall(key, may_be_id) if isinstance(key, str) else None
+    def find(self, term: object, may_be_id: bool = True) -> Meaning | None:
+        return self._cached_look_up(term, may_be_id) if isinstance(term, str) else None
 
-    def _look_up(self, key: str, may_be_id: bool) -> Meaning | None:
-        table, spelling = self._table, self._tokenizer.normalise(key)
-        for name in (key, spelling) if may_be_id else ():
+    def _look_up(self, term: str, may_be_id: bool) -> Meaning | None:
+        table, spelling = self._table, self._tokenizer.normalise(term)
+        for name in (term, spelling) if may_be_id else ():
             if (row := table.find(name)) is not None:
                 return self.of_row(row)
         if _LIKE_SENSE_ID.search(spelling) and spelling not in table.vocabulary.index:
             return None  # It must not be read as a phrase.
-        meaning = self._of_spelling(key)
+        meaning = self._of_spelling(term)
         return meaning if len(meaning.rows) else None
 
     def of_row(self, row: int) -> Meaning:
@@ -58,25 +58,22 @@ class TermResolver:
             return Meaning(None, np.empty(0, np.int64), None)
         return Meaning(entry if entry < len(matcher.vocabulary) else None, matcher.candidates(entry), None)
 
-    def require(self, key: str) -> Meaning:
-        meaning = self.find(key)
+    def require(self, term: str) -> Meaning:
+        meaning = self.find(term)
         if meaning is not None:
             return meaning
-        if not isinstance(key, str):
-            raise OptionError(f"a key is a word or a sense id, not {type(key).__name__}")
-        raise UnknownKeyError(key, self._advice)
+        if not isinstance(term, str):
+            raise OptionError(f"a key is a word or a sense id, not {type(term).__name__}")
+        raise UnknownKeyError(term, self._advice)
 
-    def _advice(self, key: str) -> str:
-        spelling = self._tokenizer.normalise(key)
+    def _advice(self, term: str) -> str:
+        spelling = self._tokenizer.normalise(term)
         stem = self.find(_LIKE_SENSE_ID.split(spelling)[0])
         if stem is None:
-            near = difflib.get_close_matches(
-                spelling, self._table.vocabulary.words[:_WORDS_SEARCHED_FOR_SUGGESTIONS]
-            )
+            common_words = self._table.vocabulary.words[:_WORDS_SEARCHED_FOR_SUGGESTIONS]
+            near = difflib.get_close_matches(spelling, common_words)
         else:
             near = [sense.id for sense in self._table.describe(stem.rows)[:_SENSES_SUGGESTED]]
-        return (
-            f"did you mean {' or '.join(map(repr, near))}?"
-            if near
-            else "it was too rare in the training text"
-        )
+        if not near:
+            return "it was too rare in the training text"
+        return f"did you mean {' or '.join(map(repr, near))}?"

@@ -1,4 +1,4 @@
-"""Exact search for the rows of a table that score highest."""
+"""Exact top-k cosine search, by blocked matrix products and a running threshold for each query."""
 
 import functools
 import itertools
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from polyseme.kernels.tables import Floats, Indices, lengths, unit
 from polyseme.support.ragged import offsets_of, ranks
 
-# Rows with their scores, falling.
+# (row, score) pairs, best first.
 type Ranking = list[tuple[int, float]]
 # As many scores as stay in the processor's cache until they are read.
 _QUERIES_AT_ONCE, _SCORES_AT_ONCE = 1024, 1 << 21
@@ -18,7 +18,7 @@ _GROUP = 64
 
 
 class Space:
-    """Cosines against a table, without a normalised copy of it."""
+    """Cosine search over a table of vectors, without a normalised copy of it."""
 
     def __init__(self, vectors: Floats) -> None:
         self._vectors = vectors
@@ -30,17 +30,17 @@ class Space:
     def nearest(
         self, queries: Sequence[Floats], topn: int, bonuses: Floats | None = None
     ) -> Iterator[Ranking]:
-        """That of each query in turn. `bonuses` are added to the rows' cosines."""
+        """The `topn` rows for each query in turn. `bonuses`, one for each row, are added to the cosines."""
         for start in range(0, len(queries), _QUERIES_AT_ONCE):
             batch = unit(np.array(queries[start : start + _QUERIES_AT_ONCE], np.float32))
             yield from _rankings(self._blocks(batch, max(_SCORES_AT_ONCE // len(batch), topn), bonuses), topn)
 
     def _blocks(self, queries: Floats, size: int, bonuses: Floats | None) -> Iterator[Floats]:
-        room = np.empty(len(queries) * min(size, len(self._vectors)), np.float32)
+        buffer = np.empty(len(queries) * min(size, len(self._vectors)), np.float32)
         for start in range(0, len(self._vectors), size):
             rows = slice(start, start + size)
             vectors, scales = self._vectors[rows], self._scales[rows]
-            scores = room[: len(queries) * len(vectors)].reshape(len(queries), -1)
+            scores = buffer[: len(queries) * len(vectors)].reshape(len(queries), -1)
             if len(queries) > vectors.shape[1]:
                 np.matmul(queries, (vectors * scales[:, None]).T, out=scores)
             else:
@@ -53,15 +53,15 @@ def top_rows(scores: Floats, topn: int) -> Ranking:
 
 
 def _rankings(blocks: Iterator[Floats], topn: int) -> Iterator[Ranking]:
-    """The blocks have a row for each query. Each query's bar rises as they go by, so few scores are kept."""
+    """Top-k over (queries, rows) blocks of scores. Only scores above a query's k-th best so far are kept."""
     scores = next(blocks)
-    best, done = _highest(scores, topn), scores.shape[1]
-    found = [_where(scores >= best[:, :1], scores, 0)]
+    best, done = _initial_best(scores, topn), scores.shape[1]
+    found = [_passing(scores >= best[:, :1], scores, 0)]
     for scores in blocks:
-        # Of equal scores the earlier row wins, so later ones must pass the bar and not just reach it.
-        queries, rows, values = _where(scores > best[:, :1], scores, done)
+        # Ties go to the earlier row, so later ones must exceed the threshold.
+        queries, rows, values = _passing(scores > best[:, :1], scores, done)
         found.append((queries, rows, values))
-        best = _raised(best, queries, values)
+        best = _updated_best(best, queries, values)
         done += scores.shape[1]
     queries, rows, values = map(np.concatenate, zip(*found, strict=True))
     kept = np.flatnonzero(values >= best[queries, 0])
@@ -71,21 +71,21 @@ def _rankings(blocks: Iterator[Floats], topn: int) -> Iterator[Ranking]:
         yield list(zip(rows[own].tolist(), values[own].tolist(), strict=True))
 
 
-def _where(passes: NDArray[np.bool_], scores: Floats, first_row: int) -> tuple[Indices, Indices, Floats]:
+def _passing(passes: NDArray[np.bool_], scores: Floats, first_row: int) -> tuple[Indices, Indices, Floats]:
     queries, columns = np.divmod(np.flatnonzero(passes), scores.shape[1])
     return queries, columns + first_row, scores[queries, columns]
 
 
-def _raised(best: Floats, queries: Indices, values: Floats) -> Floats:
-    """The highest of each query's `best` and its new values."""
+def _updated_best(best: Floats, queries: Indices, values: Floats) -> Floats:
+    """Merges new scores into each query's top k, and keeps the lowest of those in column 0."""
     columns = ranks(offsets_of(queries, len(best)))
     new = np.full((len(best), columns.max(initial=0) + 1), -np.inf, np.float32)
     new[queries, columns] = values
     return np.partition(np.hstack([best, new]), new.shape[1])[:, new.shape[1] :]
 
 
-def _highest(scores: Floats, count: int) -> Floats:
-    """That many high scores of each row, the least first. The best of each group will do, and is quicker."""
+def _initial_best(scores: Floats, count: int) -> Floats:
+    """`count` high scores for each query, the lowest first. Group maxima give a valid bound more quickly."""
     groups = scores.shape[1] // _GROUP
     if groups > 2 * count:
         scores = scores[:, : groups * _GROUP].reshape(len(scores), _GROUP, -1).max(axis=1)

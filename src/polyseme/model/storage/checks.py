@@ -1,4 +1,4 @@
-"""The checks that a file's tables pass before any kernel sees them. A failure is a ValueError."""
+"""Validates a model file's shapes and indices, since kernels check no bounds. A failure is a ValueError."""
 
 from typing import Any
 
@@ -89,9 +89,8 @@ def _check_forms(forms: Matcher, senses: int) -> None:
     _require_indices("heads", forms.heads, entries, len(forms.vocabulary) + 1)
     _require_shape("entries", forms.is_joined, np.uint8, entries)
     _require_offsets("phrases", forms.phrase_offsets, entries)
-    _require_indices(
-        "phrases", forms.phrase_links & ~(AFTER_BREAK | AFTER_HYPHEN), forms.phrase_offsets[-1], entries
-    )
+    linked_words = forms.phrase_links & ~(AFTER_BREAK | AFTER_HYPHEN)
+    _require_indices("phrases", linked_words, forms.phrase_offsets[-1], entries)
 
 
 def _require_shape(name: str, array: NDArray[Any], dtype: type, *shape: int) -> None:

@@ -81,7 +81,7 @@ def keyed_vectors(parts: ModelParts, keys: ExportKeys | None) -> KeyedVectors:
 
 
 def _chosen(parts: ModelParts, keys: ExportKeys | None) -> tuple[list[str], Indices, Floats]:
-    """Names, counts and vectors."""
+    """The names, counts and vectors to export: the words' or the senses'."""
     if keys not in (None, *get_args(ExportKeys.__value__)):
         raise OptionError(f"the keys are one of {get_args(ExportKeys.__value__)}")
     table, words = parts.senses, parts.senses.vocabulary.words
@@ -109,9 +109,8 @@ def _write_projector(folder: PathLike, names: list[str], counts: list[int], vect
     ):
         file.writelines(row + b"\n" for row in _as_text(vectors, b"\t"))
         labels.write(_PROJECTOR_HEADER)
-        labels.writelines(
-            f"{as_cell(name)}\t{count}\n".encode() for name, count in zip(names, counts, strict=True)
-        )
+        rows = zip(map(as_cell, names), counts, strict=True)
+        labels.writelines(f"{name}\t{count}\n".encode() for name, count in rows)
 
 
 def _as_bytes(vectors: Floats) -> list[bytes]:

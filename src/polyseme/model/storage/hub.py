@@ -1,4 +1,4 @@
-"""Models that are kept on the Hugging Face hub. Only a name that starts with hf:// ever goes there."""
+"""Downloads models from the Hugging Face hub, for names that start with hf://."""
 
 lazy from huggingface_hub import hf_hub_download, parse_hf_uri
 

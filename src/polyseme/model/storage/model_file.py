@@ -1,4 +1,4 @@
-"""The model file: which tables it holds."""
+"""Reads and writes the model file: maps ModelParts to and from the named arrays of an archive."""
 
 import json
 from typing import Annotated, NamedTuple
@@ -37,7 +37,7 @@ _FOLDING_TABLES = "part_offsets", "part_keys", "part_ranks"
 
 
 class ModelParts(NamedTuple):
-    """`file` is the mapped file that any of the tables lie in."""
+    """Everything that a model holds. `file` is the memory map behind the tables, if it was loaded."""
 
     word_vectors: Floats
     senses: SenseTable
@@ -108,16 +108,16 @@ def read_model(path: PathLike) -> tuple[ModelParts, str]:
     archive = read_archive(path, "model", _Header)
     header, arrays = archive.header, archive.arrays
     try:
-        arrays.setdefault("sense_vectors", arrays["word_vectors"])
+        word_vectors = arrays["word_vectors"]
+        arrays.setdefault("sense_vectors", word_vectors)
         words = msgspec.convert(json.loads(arrays["words"].tobytes()), list[str])
         vocabulary, labels, forms, selector = Vocabulary(words, arrays["word_counts"]), None, None, None
         if "labels" in arrays:
             labels = msgspec.json.decode(arrays["labels"].data, type=Labels)
         if "other_words" in arrays:
             other_words = msgspec.json.decode(arrays["other_words"].data, type=list[str])
-            forms = Matcher(
-                vocabulary, other_words, **{field: arrays[name] for name, field in _FORM_TABLES.items()}
-            )
+            form_tables = {field: arrays[name] for name, field in _FORM_TABLES.items()}
+            forms = Matcher(vocabulary, other_words, **form_tables)
         if settings := header.selector:
             window = ContextWindow(settings.reach, settings.decay, settings.padded)
             encoder = CorpusEncoder(window, arrays["features"], arrays.get("neighbours"))
@@ -129,10 +129,8 @@ def read_model(path: PathLike) -> tuple[ModelParts, str]:
         naming = msgspec.json.decode(arrays["naming"].data, type=Naming) if "naming" in arrays else Naming()
         outputs, stabilities = arrays.get("output_vectors"), arrays.get("sense_stabilities")
         senses = SenseTable(vocabulary, *tables, outputs, labels, forms, stabilities, naming)
-        check_model(arrays["word_vectors"], senses, selector)
+        check_model(word_vectors, senses, selector)
     except (KeyError, IndexError, OverflowError, TypeError, ValueError) as error:
         raise damaged(path, error) from error
-    parts = ModelParts(
-        arrays["word_vectors"], senses, selector, header.tokenizer, header.provenance, archive.file
-    )
+    parts = ModelParts(word_vectors, senses, selector, header.tokenizer, header.provenance, archive.file)
     return parts, archive.checksum

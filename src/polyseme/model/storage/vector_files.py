@@ -1,4 +1,4 @@
-"""Reads other people's vectors: word2vec text and binary, GloVe and fastText's .vec, compressed or not."""
+"""Reads pretrained vectors: word2vec text and binary, GloVe and fastText's .vec, compressed or not."""
 
 import codecs
 import itertools
@@ -38,17 +38,16 @@ def read_vectors(path: PathLike) -> Iterator[Vectors]:
     seen: set[bytes] = set()
     with open_bytes(path) as stream:
         try:
-            promised, rows = _open_rows(stream)
+            expected, rows = _open_rows(stream)
             while block := _next_block(rows, seen):
                 is_finite = np.isfinite(block.vectors)
                 if not is_finite.all():
                     row = len(seen) - len(block.keys) + int(is_finite.all(axis=1).argmin())
                     raise _damaged(path, row, "a value is not a finite number")
                 yield block
-            if len(seen) != (promised or len(seen)) or not seen:
-                raise ValueError(
-                    f"the file ends after {len(seen):,} rows, and should have {promised or 'some'}"
-                )
+            if len(seen) != (expected or len(seen)) or not seen:
+                wanted = expected or "some"
+                raise ValueError(f"the file ends after {len(seen):,} rows, and should have {wanted}")
         except ValueError as error:
             raise _damaged(path, len(seen), error) from error
 
@@ -74,9 +73,8 @@ def _next_block(rows: Iterator[_Row], seen: set[bytes]) -> Vectors | None:
 
 def _open_rows(stream: BinaryIO) -> tuple[int | None, Iterator[_Row]]:
     """The number of rows, if a header gives it, and the rows."""
-    lines: Iterator[bytes] = (
-        line for line in iter(lambda: stream.readline(_LONGEST_LINE), b"") if not line.isspace()
-    )
+    lines: Iterator[bytes] = iter(lambda: stream.readline(_LONGEST_LINE), b"")
+    lines = (line for line in lines if not line.isspace())
     first = next(lines, b"").removeprefix(codecs.BOM_UTF8)
     if b'"polyseme ' in first[:4096] or b"\0" in first:
         raise ValueError(
@@ -89,9 +87,8 @@ def _open_rows(stream: BinaryIO) -> tuple[int | None, Iterator[_Row]]:
     header = HEADER.fullmatch(first)
     size = int(header[2]) if header else len(first.split()) - 1
     if not 1 <= size <= LARGEST_VECTOR_SIZE:
-        raise ValueError(
-            f"it has {max(size, 0):,} values, and a vector has from 1 to {LARGEST_VECTOR_SIZE:,}"
-        )
+        count = max(size, 0)
+        raise ValueError(f"it has {count:,} values, and a vector has from 1 to {LARGEST_VECTOR_SIZE:,}")
     if header is None:
         return None, (_text_row(line, size) for line in itertools.chain([first], lines))
     start = stream.read(_LONGEST_LINE) + stream.readline(_LONGEST_LINE)

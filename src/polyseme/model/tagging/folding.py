@@ -1,4 +1,4 @@
-"""How a curated model chooses: among the senses as they were trained, with merged ones' chances added up."""
+"""Tagging after curation merged senses: score the senses as trained, then sum merged ones' probabilities."""
 
 from typing import NamedTuple
 
@@ -11,9 +11,9 @@ from polyseme.text.marks import WORD
 
 
 class Folding(NamedTuple):
-    """An ambiguous entry e has the parts from offsets[e] to offsets[e + 1].
+    """A *part* is a candidate sense as trained. Entry e has the parts offsets[e] : offsets[e + 1].
 
-    Each has a bias and one of the selector's `keys`, and counts for the entry's candidate of that rank.
+    Part p scores with the selector's key keys[p], and adds its probability to the entry's candidate ranks[p].
     """
 
     offsets: Indices
@@ -21,18 +21,14 @@ class Folding(NamedTuple):
     ranks: Indices
 
     def senses(self, matcher: Matcher) -> Indices:
-        """The sense that each part counts for."""
+        """The row of the sense that each part belongs to."""
         return np.asarray(matcher.senses[matcher.offsets[owners(self.offsets)] + self.ranks])
 
-    def sizes(self, entries: Tokens) -> Indices:
-        """How many parts each has."""
-        return sizes_of(self.offsets, entries & WORD)
-
-    def fold(self, entries: Tokens, starts: Indices, chances: Floats) -> tuple[Indices, Floats]:
-        """Each entry's best rank, and its candidates' chances as `starts` lays them out."""
-        firsts, sizes = self.offsets[entries & WORD], self.sizes(entries)
-        candidates = np.repeat(starts[:-1], sizes) + self.ranks[runs(firsts, sizes)]
-        folded = np.minimum(np.bincount(candidates, chances, starts[-1]), 1).astype(np.float32)
-        highest = np.repeat(np.maximum.reduceat(folded, starts[:-1]), np.diff(starts))
+    def fold(self, entries: Tokens, offsets: Indices, probabilities: Floats) -> tuple[Indices, Floats]:
+        """Sums parts' probabilities by candidate. Returns each use's argmax, and the sums at `offsets`."""
+        firsts, sizes = self.offsets[entries & WORD], sizes_of(self.offsets, entries & WORD)
+        candidates = np.repeat(offsets[:-1], sizes) + self.ranks[runs(firsts, sizes)]
+        folded = np.minimum(np.bincount(candidates, probabilities, offsets[-1]), 1).astype(np.float32)
+        highest = np.repeat(np.maximum.reduceat(folded, offsets[:-1]), np.diff(offsets))
         best = np.flatnonzero(~(folded < highest))
-        return best[best.searchsorted(starts[:-1])] - starts[:-1], folded
+        return best[best.searchsorted(offsets[:-1])] - offsets[:-1], folded

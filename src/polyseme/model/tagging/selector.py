@@ -18,7 +18,7 @@ type Rule = Literal["softmax", "inverse-distance"]
 
 
 class Selection(NamedTuple):
-    """Place i chose its candidate number ranks[i], by probabilities[starts[i] : starts[i + 1]]."""
+    """Use i has the distribution probabilities[starts[i] : starts[i + 1]], whose argmax is ranks[i]."""
 
     ranks: Indices
     starts: Indices
@@ -27,11 +27,11 @@ class Selection(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Selector:
-    """A candidate sense scores `key @ vector + bias`, where the encoder makes a use's vector.
+    """A linear classifier over a word's senses: score = key @ vector + bias, with `encoder`'s use vector.
 
-    Its probability is the softmax of the scores over `temperature` or, by the "inverse-distance" rule of
-    MSSG, goes by 1 / (1 - score). `keys` has a row for each sense and `biases` a number for each candidate;
-    both may end with the last that an ambiguous entry needs. With `folding`, its parts have them instead.
+    Probabilities are softmax(scores / temperature) or, by MSSG's "inverse-distance" rule, proportional to
+    1 / (1 - score). `keys` is (senses, width) and `biases` is (candidates,); both may stop after the last
+    ambiguous entry. With `folding`, they belong to its parts instead.
     """
 
     encoder: Encoder
@@ -46,28 +46,20 @@ class Selector:
 
 
 class Scorer:
-    """A selector with the matcher that gives each entry's candidates."""
+    """A selector bound to the matcher that lists each entry's candidate senses."""
 
     def __init__(self, selector: Selector, matcher: Matcher) -> None:
         self.encoder, self.matcher, self._folding = selector.encoder, matcher, selector.folding
         offsets, senses = selector.folding[:2] if selector.folding else (matcher.offsets, matcher.senses)
-        offsets, senses, keys, biases = (
-            read_only(offsets),
-            read_only(senses),
-            read_only(selector.keys),
-            read_only(selector.biases),
-        )
-        self.candidates = Candidates(
-            offsets, senses, keys, biases, selector.temperature, selector.rule == "inverse-distance"
-        )
+        offsets, senses, keys, biases = map(read_only, (offsets, senses, selector.keys, selector.biases))
+        by_distance = selector.rule == "inverse-distance"
+        self.candidates = Candidates(offsets, senses, keys, biases, selector.temperature, by_distance)
 
     def senses(self, entries: Tokens, positions: Indices | slice = slice(None)) -> Indices:
-        """The likeliest sense at each of the rising positions, all of which have candidates."""
+        """The row of the most probable sense at each of the sorted `positions`, which all have candidates."""
         matcher, positions = self.matcher, np.arange(len(entries))[positions]
-        candidates, is_ambiguous = (
-            matcher.offsets[entries[positions] & WORD],
-            matcher.sizes(entries[positions]) > 1,
-        )
+        candidates = matcher.offsets[entries[positions] & WORD]
+        is_ambiguous = matcher.sizes(entries[positions]) > 1
         candidates[is_ambiguous] += self.select(entries, positions[is_ambiguous]).ranks
         return np.asarray(matcher.senses[candidates])
 
@@ -79,27 +71,26 @@ class Scorer:
         first_words: Indices | None = None,
     ) -> Selection:
         """Encodes and scores the uses at `positions`, whose entries have several candidates. See `Uses`."""
-        asked, done = entries[positions], 0
-        starts = _run_starts(sizes_of(self.candidates.offsets, asked & WORD))
-        ranks, probabilities = np.empty(len(asked), np.int64), np.empty(starts[-1], np.float32)
-        for vectors in self.encoder.encode(
-            Uses(self.matcher.as_words(entries), positions, text, first_words)
-        ):
-            score_uses(self.candidates, asked[done:], vectors, ranks[done:], probabilities[starts[done] :])
+        targets, done = entries[positions], 0
+        starts = _offsets_from_sizes(sizes_of(self.candidates.offsets, targets & WORD))
+        ranks, probabilities = np.empty(len(targets), np.int64), np.empty(starts[-1], np.float32)
+        uses = Uses(self.matcher.as_words(entries), positions, text, first_words)
+        for vectors in self.encoder.encode(uses):
+            score_uses(self.candidates, targets[done:], vectors, ranks[done:], probabilities[starts[done] :])
             done += len(vectors)
         if self._folding:
-            starts = _run_starts(self.matcher.sizes(asked))
-            ranks, probabilities = self._folding.fold(asked, starts, probabilities)
+            starts = _offsets_from_sizes(self.matcher.sizes(targets))
+            ranks, probabilities = self._folding.fold(targets, starts, probabilities)
         return Selection(ranks, starts, probabilities)
 
 
-def _run_starts(sizes: Indices) -> Indices:
+def _offsets_from_sizes(sizes: Indices) -> Indices:
     starts = np.zeros(len(sizes) + 1, np.int64)
     sizes.cumsum(out=starts[1:])  # np.cumulative_sum takes several times as long on one sentence.
     return starts
 
 
 def keyed_rows(offsets: Indices) -> int:
-    """How many candidates there are, up to the last ambiguous entry's."""
+    """The number of candidates up to the last ambiguous entry's. Later ones need no key."""
     ambiguous = np.flatnonzero(np.diff(offsets) > 1)
     return int(offsets[ambiguous[-1] + 1]) if len(ambiguous) else 0

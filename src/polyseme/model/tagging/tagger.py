@@ -1,4 +1,4 @@
-"""Turns analyses into a Tag for each word or phrase."""
+"""Converts the arrays of an Analysis into Tag objects."""
 
 import itertools
 from collections.abc import Iterator
@@ -20,18 +20,18 @@ class Tagger:
         self._ids, self._is_named = np.empty(len(senses), object), np.zeros(len(senses), bool)
 
     def tags(self, analysis: Analysis) -> Iterator[list[Tag]]:
-        """Those of each document in turn."""
+        """The list of tags of each document in turn."""
         tags = self._all_tags(analysis)
         return (Table(tags[first:last]) for first, last in itertools.pairwise(analysis.tags.cuts.tolist()))
 
     def _all_tags(self, analysis: Analysis) -> list[Tag]:
-        """Made a column at a time, which is twice as fast as a loop. Those with no sense are then mended."""
+        """Builds the tags from columns, twice as fast as a loop, then fixes up those with no sense."""
         tags, matcher, sizes = analysis.tags, self._senses.matcher, self._sizes[analysis.entries]
         candidates = matcher.senses[runs(matcher.offsets[analysis.entries], sizes)]
-        shares = np.ones(len(candidates), np.float32)
-        shares[np.repeat(sizes > 1, sizes)] = analysis.shares
-        pairs = zip(self._ids_of(candidates), shares.tolist(), strict=True)
-        chances = map(dict, map(itertools.islice, itertools.repeat(pairs), sizes.tolist()))
+        probabilities = np.ones(len(candidates), np.float32)
+        probabilities[np.repeat(sizes > 1, sizes)] = analysis.sense_probabilities
+        pairs = zip(self._ids_of(candidates), probabilities.tolist(), strict=True)
+        distributions = map(dict, map(itertools.islice, itertools.repeat(pairs), sizes.tolist()))
         made = list(
             map(
                 Tag,
@@ -40,7 +40,7 @@ class Tagger:
                 tags.texts(),
                 self._ids[tags.senses].tolist(),
                 tags.probabilities.tolist(),
-                chances,
+                distributions,
                 itertools.repeat(None),
                 map(self._senses.vectors.__getitem__, tags.senses.tolist()),
             )

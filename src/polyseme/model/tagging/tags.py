@@ -1,4 +1,4 @@
-"""What tagging gives back."""
+"""The results of tagging: Tag for one word or phrase, and TagArrays for a batch."""
 
 import itertools
 from collections.abc import Sequence
@@ -20,9 +20,13 @@ OTHER_PART_OF_SPEECH = "no sense with this part of speech"
 
 # Tags are made by the million, and tracking them for cycles would take longer than making them.
 class Tag(msgspec.Struct, gc=False, eq=False):
-    """`start` and `end` slice the document as it was given: characters of a string, or items of a list.
+    """The sense of one use. `start` and `end` slice the document: a string's characters, or a list's tokens.
 
-    Where there is no `sense`, `reason` says why.
+    `probabilities` maps each candidate's id to its probability, and `vector` is the chosen sense's vector.
+    If `sense` is None, `reason` says why.
+
+    >>> model.tag("zebra")
+    [Tag(start=0, end=5, text='zebra', sense=None, ..., reason='not in the vocabulary')]
     """
 
     start: int
@@ -53,10 +57,14 @@ class Tag(msgspec.Struct, gc=False, eq=False):
 
 
 class TagArrays(NamedTuple):
-    """The tags of a batch of documents, end to end. Document d has those from cuts[d] to cuts[d + 1].
+    """The tags of a batch of documents, as (tags,) arrays. Document d has the tags cuts[d] : cuts[d + 1].
 
-    A sense is an index into the model's `sense_ids` and `sense_vectors`, or -1 for none.
-    Its probability is NaN for an unknown word.
+    `senses` index the model's `sense_ids` and `sense_vectors`, with -1 for none. `probabilities` are NaN for
+    unknown words. `starts` and `ends` are as in a Tag.
+
+    >>> tags = next(model.tag_arrays(["river bank", "loan"]))
+    >>> tags.cuts.tolist(), [model.sense_ids[row] for row in tags.senses]
+    ([0, 2, 3], ['river#1', 'bank#2', 'loan#1'])
     """
 
     documents: Sequence[Document]

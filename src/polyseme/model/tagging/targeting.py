@@ -1,4 +1,4 @@
-"""Disambiguates the one word or phrase that a caller names."""
+"""SenseModel.disambiguate: locates one target word or phrase, and scores the senses that fit its filters."""
 
 import bisect
 import functools
@@ -46,15 +46,15 @@ class Disambiguator:
         allowed = self._allowed(rows, pos, lemma)
         if not allowed:
             return Tag(start, end, text, reason=OTHER_PART_OF_SPEECH if rows else UNKNOWN_WORD)
-        shares = self._analyser.probabilities(words, target, entry) if len(allowed) > 1 else [1.0] * len(rows)
-        total = sum(shares[rank] for rank in allowed) if len(allowed) < len(rows) else 1
-        probabilities = {ids[rank]: shares[rank] / total if total else 1 / len(allowed) for rank in allowed}
-        best = max(allowed, key=shares.__getitem__)
+        scores = self._analyser.probabilities(words, target, entry) if len(allowed) > 1 else [1.0] * len(rows)
+        total = sum(scores[rank] for rank in allowed) if len(allowed) < len(rows) else 1
+        probabilities = {ids[rank]: scores[rank] / total if total else 1 / len(allowed) for rank in allowed}
+        best = max(allowed, key=scores.__getitem__)
         vector = self._senses.vectors[rows[best]]
         return Tag(start, end, text, ids[best], probabilities[ids[best]], probabilities, None, vector)
 
     def _allowed(self, rows: Sequence[int], pos: str | None, lemma: str | None) -> list[int]:
-        """The ranks of the candidates that fit. A sense with no part of speech stands in for any."""
+        """The ranks of the candidates that fit `lemma` and `pos`. One with no part of speech fits any."""
         ranks = list(range(len(rows)))
         if lemma is not None:
             ranks = [rank for rank in ranks if self._is_sense_of(rows[rank], lemma)] or ranks
@@ -64,21 +64,18 @@ class Disambiguator:
         return exact or [rank for rank in ranks if self._senses.pos_of(rows[rank]) is None]
 
     def _is_sense_of(self, row: int, lemma: str) -> bool:
-        one, other = (
-            self._tokenizer.normalise(name).replace("_", " ").lower()
-            for name in (self._senses.word_of(row), lemma)
-        )
+        names = self._senses.word_of(row), lemma
+        one, other = (self._tokenizer.normalise(name).replace("_", " ").lower() for name in names)
         return one == other
 
     def _locate(self, document: Document, words: Words, word: str | None, span: Span | None) -> range | None:
-        """Which of the words are meant."""
+        """The target's indices in `words`, or None if it is not there."""
         starts, ends = words.starts.tolist(), words.ends.tolist()
         if span is not None:
-            # Signs at the span's ends, as in "U.S.", are no part of a word. It must not cut one.
-            inside = range(bisect.bisect_right(ends, span[0]), bisect.bisect_left(starts, span[1]))
-            if not inside or not 0 <= span[0] <= starts[inside[0]] < ends[inside[-1]] <= span[1] <= len(
-                document
-            ):
+            # The span may include punctuation, as in "U.S.", but must not cut a word.
+            start, end = span
+            inside = range(bisect.bisect_right(ends, start), bisect.bisect_left(starts, end))
+            if not inside or not 0 <= start <= starts[inside[0]] < ends[inside[-1]] <= end <= len(document):
                 return None
             is_named = (
                 word is None
@@ -107,7 +104,7 @@ class Disambiguator:
         ]
 
     def _inflected(self, document: Document, words: Words, lemma: str) -> list[range]:
-        """Forms of the lemma: words and phrases as they are tagged, or else words inside phrases."""
+        """Where `lemma` occurs inflected: as a tagged word or phrase, or failing that inside a phrase."""
 
         def is_form(entry: int) -> bool:
             return any(self._is_sense_of(row, lemma) for row in self._candidates(entry)[0])

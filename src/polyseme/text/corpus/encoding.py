@@ -1,4 +1,4 @@
-"""A corpus as the ids of its words on disk, which is the form that training passes over."""
+"""Encodes a corpus as a memory-mapped array of word ids, which is what training iterates over."""
 
 import pickle
 import tempfile
@@ -30,7 +30,7 @@ _MIN_TOKENS_TO_DROP_REPEATS = 1000
 
 @dataclass(frozen=True, eq=False)
 class EncodedCorpus:
-    """Mapped tokens in the form of `marks`, without the repeats and the words that were too rare."""
+    """`tokens` are laid out as in `text.marks`. Duplicate sentences and rare words are left out."""
 
     tokens: NDArray[np.uint32]
     vocabulary: Vocabulary
@@ -48,7 +48,7 @@ def encode(
     progress: Progress = silent,
     workers: int = 1,
 ) -> EncodedCorpus:
-    """Encodes into nameless files in `folder`, which vanish with the process however it ends.
+    """Encodes into unlinked files in `folder`, which vanish with the process however it ends.
 
     Tokens first get provisional numbers, valid within a segment that ends when its table of forms is full.
     Once the vocabulary is known they are renumbered in place. So memory is bounded and one reading is enough.
@@ -60,9 +60,8 @@ def encode(
     ):
         draft = _Draft(tokenizer, token_file, word_file)
         # Workers find the known forms. New forms are numbered here, in the text's order.
-        for _, words, is_repeat, found in scan_blocks(
-            corpus.blocks(), draft.split, draft.find, progress, workers
-        ):
+        scanned = scan_blocks(corpus.blocks(), draft.split, draft.find, progress, workers)
+        for _, words, is_repeat, found in scanned:
             draft.add(words, is_repeat, found)
         draft.close_segment()
         vocabulary = draft.counter.vocabulary(min_count)

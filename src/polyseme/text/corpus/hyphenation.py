@@ -1,4 +1,4 @@
-"""Mends words that are broken over line ends, where there is no vocabulary yet to ask."""
+"""Dehyphenates words that are broken over line ends, using the text's own words as the dictionary."""
 
 from polyseme.text.characters import LINE_END_HYPHEN, from_code_points
 from polyseme.text.forms import FormTable
@@ -18,9 +18,7 @@ def mend_by_own_words(words: Words) -> Words:
     seconds = words.after_line_end.tolist()
     if not seconds:
         return words
-    halves = {
-        second: words.spelling(second - 1, second).lower().split(chr(LINE_END_HYPHEN)) for second in seconds
-    }
+    halves = {at: words.spelling(at - 1, at).lower().split(chr(LINE_END_HYPHEN)) for at in seconds}
     hashes = words.spans.hashes.copy()
     hashes[words.after_line_end] = hashes[words.after_line_end - 1] = 0
     table = FormTable(len(hashes) + 1)
@@ -30,18 +28,8 @@ def mend_by_own_words(words: Words) -> Words:
     apart = {second for second, pair in halves.items() if second not in whole and known.issuperset(pair)}
     is_common = len(seconds) >= _PRINTERS_RATE * len(hashes)
     if len(whole) < len(apart) or not (is_common or 2 * len(whole) > len(seconds)):
-        return words.joined(
-            [
-                second
-                for second in whole
-                if len(rest := halves[second][1]) <= _LONGEST_SUFFIX and rest not in known
-            ]
-        )
+        suffixes = {at: halves[at][1] for at in whole if len(halves[at][1]) <= _LONGEST_SUFFIX}
+        return words.joined([at for at, suffix in suffixes.items() if suffix not in known])
     text = from_code_points(words.points).lower()
-    return words.joined(
-        [
-            second
-            for second, pair in halves.items()
-            if not known.issuperset(pair) or "-".join(pair) not in text
-        ]
-    )
+    compounds = {at for at, pair in halves.items() if known.issuperset(pair) and "-".join(pair) in text}
+    return words.joined([at for at in seconds if at not in compounds])

@@ -1,4 +1,4 @@
-"""A corpus kept on disk, with its repeats marked and a look-up from a word to the passages that use it."""
+"""Builds and queries a corpus index: the passages on disk, with duplicates marked, and an inverted index."""
 
 import functools
 import itertools
@@ -32,9 +32,13 @@ type _Numbers = NDArray[np.int64]
 def index(
     corpus: Source, output: PathLike, workers: int | None = None, progress: Progress = silent, **reading: Any
 ) -> Summary:
-    """Reads a corpus once and saves it as an index, whose path is then accepted wherever a corpus is.
+    """Reads `corpus` once and saves it at `output`, a path that is then accepted wherever a corpus is.
 
-    `reading` takes encoding, text_field and input_format. Whatever was at `output` stays until the end.
+    `corpus` is as in `train`, and `reading` takes its encoding, text_field and input_format. `workers` is the
+    number of threads, by default one for each core. The file is replaced atomically.
+
+    >>> polyseme.index(["The river bank.", "A bank loan."], "tiny.corpus")
+    Summary(documents=2, passages=2, tokens=6, repeated_tokens=0)
     """
     opened = Corpus(corpus, **reading)
     require_output(output, OutputKind("a polyseme index", is_index), opened.paths)
@@ -46,7 +50,7 @@ def index(
 
 
 class Index:
-    """The corpus's file if that is an index, and otherwise a nameless one that vanishes with the process."""
+    """Opens a corpus that is an index. Any other is first indexed into a temporary file."""
 
     def __init__(self, corpus: Corpus, workers: int | None = None, progress: Progress = silent) -> None:
         if len(corpus.paths) == 1 and is_index(corpus.paths[0]):
@@ -75,7 +79,7 @@ class Index:
         return gather(self._file.select(np.unique(np.concatenate(numbers))))
 
     def counts(self, words: Iterable[str]) -> _Numbers:
-        """Whatever their case, and without the repeats."""
+        """Each word's corpus frequency, ignoring case and duplicate sentences."""
         return self._postings.counts(word_hashes(words))
 
     @functools.cached_property
@@ -90,18 +94,16 @@ def _write(corpus: Corpus, file: IO[bytes], workers: int | None, progress: Progr
         return lookup.entries(words), _other_readings(unmended)
 
     postings, totals = PostingsWriter(writer), np.zeros(4, np.int64)
-    for block, words, is_repeat, (hashes, readings) in scan_blocks(
-        corpus.blocks(), _split, find, progress, checked_workers(workers)
-    ):
+    scanned = scan_blocks(corpus.blocks(), _split, find, progress, checked_workers(workers))
+    for block, words, is_repeat, (hashes, readings) in scanned:
         passages, is_posted = owners(words.offsets), (hashes >= 0) & ~is_repeat
         postings.add(hashes[is_posted], writer.passages + passages[is_posted])
         postings.add(readings[0], writer.passages + readings[1])
         _mark_repeats(block, words, is_repeat, passages)
         writer.write_block(block)
         documents = sum(passage.opens_document for passage in block)
-        totals += np.array(
-            [documents, np.count_nonzero(np.diff(words.offsets)), len(hashes), is_repeat.sum()]
-        )
+        nonempty_passages = np.count_nonzero(np.diff(words.offsets))
+        totals += np.array([documents, nonempty_passages, len(hashes), is_repeat.sum()])
     postings.close_segment()
     summary = Summary(*totals.tolist())
     writer.finish(summary, postings.segments)
@@ -109,18 +111,16 @@ def _write(corpus: Corpus, file: IO[bytes], workers: int | None, progress: Progr
 
 
 def _split(block: Block) -> Words:
-    """As running text, whatever the model: a look-up splits its words in the same way."""
-    return split_texts(
-        [passage.text for passage in block], "running", [passage.origin.plain_text for passage in block]
-    )
+    """Tokenizes as running text whatever the model's settings, as `blocks_with` does its phrases."""
+    are_wrapped = [passage.origin.plain_text for passage in block]
+    return split_texts([passage.text for passage in block], "running", are_wrapped)
 
 
 def _other_readings(words: Words) -> tuple[_Numbers, _Numbers]:
-    """Hashes and passages for each broken word, whole and in halves, since a model may read it either way."""
+    """Postings for each line-broken word, whole and in halves, since a model may read it either way."""
     seconds = words.after_line_end.tolist()
-    spellings = [
-        words.spelling(*span) for at in seconds for span in ((at - 1, at - 1), (at - 1, at), (at, at))
-    ]
+    spans = (span for at in seconds for span in ((at - 1, at - 1), (at - 1, at), (at, at)))
+    spellings = itertools.starmap(words.spelling, spans)
     return word_hashes(spellings), np.repeat(words.offsets.searchsorted(seconds, "right") - 1, 3)
 
 
@@ -131,8 +131,7 @@ def _mark_repeats(block: Block, words: Words, is_repeat: NDArray[np.bool_], pass
     firsts, lasts = tokens[opens_run], tokens[np.roll(opens_run, -1)]
     for passage in block:
         passage.repeats = ()
-    stretches = zip(
-        passages[firsts].tolist(), words.starts[firsts].tolist(), words.ends[lasts].tolist(), strict=True
-    )
+    starts, ends = words.starts[firsts].tolist(), words.ends[lasts].tolist()
+    stretches = zip(passages[firsts].tolist(), starts, ends, strict=True)
     for owner, own in itertools.groupby(stretches, operator.itemgetter(0)):
         block[owner].repeats = tuple(bound for _, *bounds in own for bound in bounds)

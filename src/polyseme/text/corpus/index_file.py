@@ -41,7 +41,7 @@ class Segment(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """The size of an indexed corpus. `repeated_tokens` are in passages that it has had before."""
+    """The size of an indexed corpus. `repeated_tokens` are those in duplicates of earlier sentences."""
 
     documents: int
     passages: int
@@ -80,35 +80,24 @@ def _as_row(passage: Passage, origin: int) -> _Row:
         row.part = part.offset, _as_bytes(part.before), _as_bytes(part.after)
     if fields := passage.fields:
         # A record that was cut has its whole text in the fields of its first part alone.
-        is_later_part = part is not None and part.offset > 0
+        offset = part.offset if part else 0
         for name, value in fields.items():
-            if (
-                isinstance(name, str)
-                and isinstance(value, str)
-                and (
-                    value.startswith(passage.text, part.offset)
-                    if part and is_later_part
-                    else value == passage.text
-                )
-            ):
+            if not (isinstance(name, str) and isinstance(value, str)):
+                continue
+            if value.startswith(passage.text, offset) if offset else value == passage.text:
                 fields, row.text_field = {**fields, name: None}, name
                 break
-        row.fields = json.dumps(
-            dict(fields), ensure_ascii=True, separators=(",", ":"), default=str, skipkeys=True
-        )
+        row.fields = json.dumps(dict(fields), separators=(",", ":"), default=str, skipkeys=True)
     return row
 
 
 def _as_passage(row: _Row, origins: list[Origin]) -> Passage:
-    passage = Passage(
-        _as_text(row.text), row.place, row.opens_document, origins[row.origin], repeats=row.repeats
-    )
+    text = _as_text(row.text)
+    passage = Passage(text, row.place, row.opens_document, origins[row.origin], repeats=row.repeats)
     if row.part:
         passage.part = Part(row.part[0], _as_text(row.part[1]), _as_text(row.part[2]))
     if row.fields:
-        passage.fields = json.loads(row.fields) | (
-            {} if row.text_field is None else {row.text_field: passage.text}
-        )
+        passage.fields = json.loads(row.fields) | ({} if row.text_field is None else {row.text_field: text})
     return passage
 
 
@@ -138,9 +127,8 @@ class IndexWriter:
             size += len(passage.text) + 1
             if size >= _PAGE_SIZE or end == len(block):
                 origins: dict[Origin, int] = {}
-                rows = [
-                    _as_row(one, origins.setdefault(one.origin, len(origins))) for one in block[start:end]
-                ]
+                page = block[start:end]
+                rows = [_as_row(one, origins.setdefault(one.origin, len(origins))) for one in page]
                 frame = self.write(msgspec.msgpack.encode((list(origins), rows)))
                 self._pages.extend([*frame, self.passages + start, number])
                 start, size = end, 0

@@ -1,4 +1,4 @@
-"""The passage, which is the reach of a word's context, and the block, which is the unit of work."""
+"""Defines the passage, which bounds a word's context, and the block, a batch of passages for one worker."""
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +14,7 @@ from polyseme.text.words import Words, split_texts
 
 # In characters. A longer text is cut into parts, so that memory is bounded.
 LONGEST_PASSAGE = 1 << 18
-# A part's words are tagged with this much of the text on each side. Context has died away long before.
+# A part's words are tagged with this much of the text on each side. Context weights vanish well before.
 MARGIN = 1 << 12
 BLOCK_SIZE = 1 << 17
 
@@ -46,7 +46,7 @@ class Part(NamedTuple):
 class Passage(msgspec.Struct, gc=False):
     """A paragraph, a message or a record. `place` and `line` are as in a Record.
 
-    `repeats` has the start and end of each stretch that the corpus has had before, once it is indexed.
+    `repeats` has the start and end of each stretch of duplicate sentences, once the corpus is indexed.
     """
 
     text: str
@@ -59,17 +59,17 @@ class Passage(msgspec.Struct, gc=False):
     repeats: tuple[int, ...] = ()
 
     def value(self, field: str) -> str:
-        """As tidy text, or nothing. "a.b" reaches into an object. "file" and "folder" always exist."""
+        """A field as normalised text, or "". "a.b" is a nested field. "file" and "folder" always exist."""
         value = field_value(self.fields, field) if self.fields else None
         if value is None and "." in field:
             value = self.fields
             for name in field.split("."):
                 value = field_value(value, name) if isinstance(value, Mapping) else None
-        if value is None and field in ("file", "folder"):
+        if value is None and field == "file":
             name = Path(self.origin.file).name
-            value = (
-                name[: name.lower().rindex(format_suffix(name))] if field == "file" else self.origin.folder
-            )
+            value = name[: name.lower().rindex(format_suffix(name))]
+        if value is None and field == "folder":
+            value = self.origin.folder
         text = "" if value is None else unicodedata.normalize("NFC", " ".join(str(value).split()))
         return "" if text in _MISSING else text
 
@@ -90,9 +90,8 @@ def split_block(block: Block, pretokenized: bool, with_margins: bool = False) ->
     texts, first = [passage.text for passage in block], block[0]
     if first.part and with_margins:
         texts = [first.part.before + first.text + first.part.after]
-    splitting: Splitting = (
-        "separators" if first.origin.token_lists else "spaces" if pretokenized else "running"
-    )
+    splitting: Splitting = "spaces" if pretokenized else "running"
+    splitting = "separators" if first.origin.token_lists else splitting
     return split_texts(texts, splitting, [passage.origin.plain_text for passage in block])
 
 

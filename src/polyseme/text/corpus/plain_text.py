@@ -1,4 +1,4 @@
-"""Reads a plain text file's layout: which lines make a paragraph, and which paragraphs a document."""
+"""Infers a plain text file's layout: which lines make a paragraph, and which paragraphs a document."""
 
 import itertools
 from collections.abc import Iterable, Iterator
@@ -69,39 +69,32 @@ class _Layout:
         wraps = find_wraps(points, lines, np.array([0, len(lines.ends)]))
         lasts = np.flatnonzero(~wraps)
         firsts = np.append(0, lasts[:-1] + 1)
-        starts, ends, is_blank = (
-            lines.starts[firsts],
-            lines.ends[lasts],
-            lines.lasts[firsts] == lines.starts[firsts],
-        )
+        starts, ends = lines.starts[firsts], lines.ends[lasts]
+        is_blank = lines.lasts[firsts] == starts
         opens = self._document_starts(ends - starts, is_blank, bool(wraps.any()))
         count = len(lasts)
         if wraps_to_wait is not None and not is_blank[-1] and wraps.sum() >= wraps_to_wait:
             count -= count > 1 or wraps_to_wait > 0
         if not count:
             return []
-        texts = [
-            window[start:end] for start, end in zip(starts[:count].tolist(), ends.tolist(), strict=False)
-        ]
+        spans = zip(starts[:count].tolist(), ends.tolist(), strict=False)
+        texts = [window[start:end] for start, end in spans]
         positions = (firsts + self._line).tolist()
         self._text, self._line = self._text[ends[count - 1] + 1 :], self._line + int(lasts[count - 1]) + 1
         self._follows_blank = bool(is_blank[count - 1])
-        return list(
-            map(Passage, texts, positions, opens.tolist(), itertools.repeat(self._origin), strict=False)
-        )
+        origins = itertools.repeat(self._origin)
+        return list(map(Passage, texts, positions, opens.tolist(), origins, strict=False))
 
     def _take_part(self, limit: int) -> Block:
         text, newline = self._text, self._text.find("\n", 0, limit)
         end = cut_point(text) if newline < 0 else newline
         after = text[end : end + passages.MARGIN].partition("\n")[0]
         part = Part(self._offset, self._before, after)
-        passage = Passage(
-            text[:end], self._line, self._line == 1 and not self._offset, self._origin, part=part
-        )
+        opens_document = self._line == 1 and not self._offset
+        passage = Passage(text[:end], self._line, opens_document, self._origin, part=part)
         self._text, self._line = text[end + (not after) :], self._line + (not after)
-        self._offset, self._before = (
-            (self._offset + end, passage.text[-passages.MARGIN :]) if after else (0, "")
-        )
+        self._offset = self._offset + end if after else 0
+        self._before = passage.text[-passages.MARGIN :] if after else ""
         self._follows_blank = False
         return [passage]
 

@@ -20,12 +20,10 @@ _PASSAGE_BITS = 32
 
 
 def word_hashes(spellings: Iterable[str]) -> _Numbers:
-    """31 bits, whatever the case. Two words that share a hash only cost a look-up some passages too many."""
+    """Case-insensitive 31-bit hashes. A collision only makes a look-up return some extra passages."""
     normalised = map(Tokenizer().normalise, spellings)
-    return (
-        np.array([xxhash.xxh32_intdigest(word.encode(errors="replace")) for word in normalised], np.int64)
-        >> 1
-    )
+    hashes = [xxhash.xxh32_intdigest(word.encode(errors="replace")) for word in normalised]
+    return np.array(hashes, np.int64) >> 1
 
 
 class PostingsWriter:
@@ -42,7 +40,7 @@ class PostingsWriter:
             self.close_segment()
 
     def close_segment(self) -> None:
-        """Writes three columns for the words, then their passages end to end, as differences."""
+        """Writes each word's hash, count and number of passages, then the delta-encoded postings lists."""
         if not self._size:
             return
         keys, self._keys, self._size = np.concatenate(self._keys), [], 0
@@ -50,20 +48,16 @@ class PostingsWriter:
         hashes = (keys >> _PASSAGE_BITS).astype("<u4")
         is_new = np.append(True, keys[1:] != keys[:-1])
         firsts = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1]))
-        columns = (
-            hashes[firsts],
-            np.diff(firsts, append=len(keys)),
-            np.add.reduceat(is_new, firsts, dtype=np.int64),
-        )
+        counts, sizes = np.diff(firsts, append=len(keys)), np.add.reduceat(is_new, firsts, dtype=np.int64)
         passages = keys[is_new].astype("<u4")
         frames = [
             self._write(np.diff(passages[start : start + _POSTINGS_PER_FRAME], prepend=np.uint32(0)))
             for start in range(0, len(passages), _POSTINGS_PER_FRAME)
         ]
-        self.segments.append(Segment(self._write(np.concatenate(columns)), frames))
+        self.segments.append(Segment(self._write(np.concatenate([hashes[firsts], counts, sizes])), frames))
 
     def _write(self, numbers: NDArray[np.integer]) -> Frame:
-        # A byte of every number at a time: the high ones are mostly zeros, and compress to nothing.
+        # Byte shuffling: the high bytes are mostly zeros, and compress well when stored together.
         planes = numbers.astype("<u4").view(np.uint8).reshape(-1, 4).T
         return self._writer.write(zstd.compress(planes.tobytes(), 1))
 
@@ -81,7 +75,7 @@ class Postings:
         return totals
 
     def passages(self, word_hash: int) -> _Numbers:
-        """Rising."""
+        """The sorted numbers of the passages that contain the word."""
         found = [np.empty(0, np.int64)]
         for segment, (known, _, sizes) in zip(self._segments, self._words, strict=True):
             row = known.searchsorted(np.uint32(word_hash))
@@ -89,11 +83,8 @@ class Postings:
                 first, start = divmod(int(sizes[:row].sum()), _POSTINGS_PER_FRAME)
                 end = start + int(sizes[row])
                 frames = itertools.islice(segment.postings, first, first - (-end // _POSTINGS_PER_FRAME))
-                found.append(
-                    np.concatenate([self._read(frame).cumsum(dtype=np.uint32) for frame in frames])[
-                        start:end
-                    ].astype(np.int64)
-                )
+                decoded = np.concatenate([self._read(frame).cumsum(dtype=np.uint32) for frame in frames])
+                found.append(decoded[start:end].astype(np.int64))
         return np.concatenate(found)
 
     def _read(self, frame: Frame) -> NDArray[np.uint32]:

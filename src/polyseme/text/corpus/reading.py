@@ -1,4 +1,4 @@
-"""The Corpus: the one way from files, folders, pipes, indexes and iterables to passages."""
+"""Corpus, which reads files, folders, pipes, indexes and iterables as one stream of passages."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
@@ -34,9 +34,8 @@ class Corpus:
 
     def blocks(self, is_live: bool = False) -> Iterator[Block]:
         """If the reading `is_live`, a pipe that goes quiet gives an empty block."""
-        files = map(
-            self._read_file, self.paths, _short_names(self.paths), itertools.repeat(is_live), strict=False
-        )
+        names = _short_names(self.paths)
+        files = (self._read_file(path, name, is_live) for path, name in zip(self.paths, names, strict=True))
         return gather(itertools.chain(itertools.chain.from_iterable(files), self._read_items()))
 
     def _read_file(self, path: PathLike, name: str, is_live: bool) -> Iterator[Block]:
@@ -49,11 +48,10 @@ class Corpus:
         if is_live and not Path("/dev/stdin" if path == STANDARD_STREAM else path).is_file():
             items = with_pauses(items, lambda item: len(item if isinstance(item, str) else item.text))
         items = itertools.chain([first], items)
-        yield from (
-            lay_out(items, origin._replace(plain_text=True))
-            if isinstance(first, str)
-            else _read_records(items, origin)
-        )
+        if isinstance(first, str):
+            yield from lay_out(items, origin._replace(plain_text=True))
+        else:
+            yield from _read_records(items, origin)
 
     def _read_items(self) -> Iterator[Block]:
         texts, lists = Origin(), Origin(token_lists=True)
@@ -80,11 +78,9 @@ def _read_records(records: Iterable[Record | PAUSE], origin: Origin) -> Iterator
 
 
 def _short_names(paths: list[PathLike]) -> list[str]:
-    """With only the folders that tell them apart, since results get passed on."""
-    parts = [
-        (display_name(path),) if path == STANDARD_STREAM else Path(path).absolute().parts for path in paths
-    ]
-    depth = next(
-        depth for depth in itertools.count(1) if len({path[-depth:] for path in parts}) == len(set(parts))
-    )
+    """The shortest path suffixes that tell the files apart, so that shared results reveal no full paths."""
+    parts = [(display_name(one),) if one == STANDARD_STREAM else Path(one).absolute().parts for one in paths]
+    depth, distinct = 1, len(set(parts))
+    while len({path[-depth:] for path in parts}) < distinct:
+        depth += 1
     return ["/".join(path[-depth:]).encode(errors="replace").decode() for path in parts]

@@ -1,4 +1,4 @@
-"""Finds the sentences that a corpus has had before, so that copies and boilerplate count once."""
+"""Exact sentence-level deduplication by hashing, so that copies and boilerplate count once."""
 
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ class Sentences(NamedTuple):
 
 
 def hash_sentences(words: Words) -> Sentences:
-    """By their words alone, so that neither wrapping nor spacing hides a copy."""
+    """Hashes the words alone, so that neither line wrapping nor spacing hides a duplicate."""
     firsts = np.flatnonzero(words.spans.bounds & STARTS_SENTENCE != 0)
     sentences = Sentences(np.empty(len(firsts), np.uint64), np.diff(firsts, append=len(words.starts)))
     _hash(words.spans.hashes, sentences)
@@ -33,7 +33,7 @@ def hash_sentences(words: Words) -> Sentences:
 
 
 class RepeatFinder:
-    """A hash set of the sentences so far. When it is as large as it may be, it starts again."""
+    """A hash set of the sentences seen so far. It is emptied when it reaches its size limit."""
 
     def __init__(self) -> None:
         self._slots, self._size = np.zeros(1 << 16, np.uint64), 0

@@ -1,4 +1,4 @@
-"""Turns a corpus's blocks into words on threads, and marks the repeats. Training and indexing start here."""
+"""Tokenizes a corpus's blocks on threads, and marks duplicate sentences, for training and indexing."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""CSV and TSV files, as people and spreadsheets save them."""
+"""Reads CSV and TSV files, detecting their delimiter, header and quoting."""
 
 import csv
 import itertools

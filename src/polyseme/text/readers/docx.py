@@ -1,4 +1,4 @@
-"""The paragraphs of a Word document, with its tracked changes accepted."""
+"""Reads the paragraphs of a Word document, with its tracked changes accepted."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Which encoding each file of a corpus is in. It is given or declared, and never guessed."""
+"""Picks each file's character encoding, from the options or the file's declaration. It never guesses."""
 
 import codecs
 import glob

@@ -112,10 +112,10 @@ def detect_format(
     if known and suffix not in (".txt", ".xml"):
         return known
     lines = _whole_lines(text, is_cut=len(start) > _SAMPLE_BYTES)
-    if shown := _markup_format(name, text, lines, suffix == ".xml") or _column_format(
-        name, lines, text_field
-    ):
-        return shown
+    if markup := _markup_format(name, text, lines, suffix == ".xml"):
+        return markup
+    if columns := _column_format(name, lines, text_field):
+        return columns
     if known is None and text_field != "text":
         raise OptionError(
             f"{name} has no fields as plain text; add --input-format jsonl or csv, "
@@ -141,12 +141,9 @@ def _markup_format(name: str, text: str, lines: list[str], is_named_xml: bool) -
     if _HTML_START.match(text):
         return "html"
     # A chat log has lines such as "<tei> hello".
-    if (
-        root
-        and root[1].lower() in _ROOTS
-        and (is_named_xml or re.match(r"[^>]*>\s*(<|$)", text[root.end() :]))
-    ):
-        return _ROOTS[root[1].lower()]
+    known = _ROOTS.get(root[1].lower()) if root else None
+    if root and known and (is_named_xml or re.match(r"[^>]*>\s*(<|$)", text[root.end() :])):
+        return known
     if root and _is_vertical(lines):
         return "vertical"
     remedy = "add --input-format html if it is HTML, or else extract its text first"

@@ -1,4 +1,4 @@
-"""The paragraphs of an HTML page, as a browser would show them."""
+"""Extracts the visible paragraphs of an HTML page."""
 
 import re
 from collections.abc import Iterator

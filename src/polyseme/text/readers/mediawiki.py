@@ -1,4 +1,4 @@
-"""The prose of the articles in a MediaWiki XML dump."""
+"""Extracts the articles' prose from a MediaWiki XML dump."""
 
 import contextlib
 import itertools

@@ -1,4 +1,4 @@
-"""The rows of a Parquet file, a batch at a time."""
+"""Reads the rows of a Parquet file, a batch at a time."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""The pages of a PDF's text layer, without page numbers and running heads."""
+"""Extracts the pages of a PDF's text layer, without page numbers and running heads."""
 
 import itertools
 import logging
@@ -43,9 +43,8 @@ def _body_text(file: InputFile) -> list[Page]:
             document = pypdf.PdfReader(stream)
             printed = [_lines(page.extract_text()) for page in document.pages]
             pages = [_without_margins(printed, index) for index in range(len(printed))]
-            pictures = sum(
-                not lines and len(page.images) > 0 for lines, page in zip(pages, document.pages, strict=True)
-            )
+            with_text = zip(document.pages, pages, strict=True)
+            pictures = sum(not lines and len(page.images) > 0 for page, lines in with_text)
         except pypdf.errors.FileNotDecryptedError as error:
             raise InputError(f"{file.name} needs a password; save a copy without one") from error
         except pypdf.errors.DependencyError as error:

@@ -1,4 +1,4 @@
-"""Texts with named fields: what every format but plain text is read into."""
+"""Record, the text with named fields that every structured format is read into, and the JSON Lines reader."""
 
 import itertools
 import json

@@ -1,4 +1,4 @@
-"""What a caller means by a corpus: files and folders, or documents in Python."""
+"""Resolves a `corpus` argument to a list of files, or to an iterator of documents."""
 
 import itertools
 import os
@@ -85,13 +85,11 @@ def walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
 
 def _is_content(entry: Path) -> bool:
     """Leaves out hidden files, our own output, and the litter of file managers, Word and browsers."""
+    pages = (Path(f"{str(entry)[:-6]}.{suffix}") for suffix in ("html", "htm"))
     return not (
         entry.name.startswith((".", "~$"))
         or entry.name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
-        or (
-            entry.name.endswith("_files")
-            and any(Path(f"{str(entry)[:-6]}.{suffix}").exists() for suffix in ("html", "htm"))
-        )
+        or (entry.name.endswith("_files") and any(page.exists() for page in pages))
         or entry.suffix in (".polyseme", ".checkpoint")
         or (entry.suffix == ".corpus" and is_index(entry))
         or (entry.is_dir() and (entry / "polyseme.css").exists())

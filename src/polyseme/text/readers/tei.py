@@ -1,4 +1,4 @@
-"""The reading text of TEI documents, P5 or P4, without the header and the editor's apparatus."""
+"""Extracts the reading text of TEI documents, P5 or P4, without the header and the editor's apparatus."""
 
 import re
 from collections.abc import Iterator
@@ -89,15 +89,11 @@ def _name(element: etree._Element) -> str:
 
 
 def _fields(document: etree._Element) -> dict[str, str]:
-    return {
-        field: next(
-            filter(
-                None, (_value(found) for path in paths for found in document.iterfind("{*}teiHeader/" + path))
-            ),
-            "",
-        )
-        for field, paths in _HEADER_PATHS.items()
-    }
+    def first_value(paths: tuple[str, ...]) -> str:
+        elements = (found for path in paths for found in document.iterfind("{*}teiHeader/" + path))
+        return next(filter(None, map(_value, elements)), "")
+
+    return {field: first_value(paths) for field, paths in _HEADER_PATHS.items()}
 
 
 def _value(element: etree._Element) -> str:
@@ -126,9 +122,9 @@ def _marked(element: etree._Element, is_in_speech: bool) -> str:
     else:
         edge = " " * (name in _SPACED)
     join = element.get("join")
-    return (
-        f"{_JOIN if join in ('left', 'both') else edge}{text}{_JOIN if join in ('right', 'both') else edge}"
-    )
+    before = _JOIN if join in ("left", "both") else edge
+    after = _JOIN if join in ("right", "both") else edge
+    return f"{before}{text}{after}"
 
 
 def _laid_out(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""The running text of corpora that have a token on each line: CoNLL-U and vertical files."""
+"""Rebuilds running text from formats that have a token on each line: CoNLL-U and vertical files."""
 
 import html
 import itertools
