@@ -51,7 +51,8 @@ class Scorer:
     def __init__(self, selector: Selector, matcher: Matcher) -> None:
         self.encoder, self.matcher, self._folding = selector.encoder, matcher, selector.folding
         offsets, senses = selector.folding[:2] if selector.folding else (matcher.offsets, matcher.senses)
-        offsets, senses, keys, biases = map(read_only, (offsets, senses, selector.keys, selector.biases))
+        offsets, senses = read_only(offsets), read_only(senses)
+        keys, biases = read_only(selector.keys), read_only(selector.biases)
         by_distance = selector.rule == "inverse-distance"
         self.candidates = Candidates(offsets, senses, keys, biases, selector.temperature, by_distance)
 
