@@ -26,11 +26,12 @@ from polyseme.errors import PolysemeError
 from polyseme.support.inert import inert
 from polyseme.version import __version__
 
-_INTERRUPTED = 130
+_INTERRUPTED = 130  # The shell's exit status for SIGINT.
+_COMMANDS = demo, index, train, senses, similar, tag, info, export, evaluate, explore, change, curate, align
 
 
 class _Group(click.Group):
-    """Makes every failure one line. Click itself exits quietly on a closed pipe."""
+    """Reports every failure in one line. Click itself exits quietly on a closed pipe."""
 
     def invoke(self, context: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -52,24 +53,7 @@ class _Group(click.Group):
 
 
 @click.group(
-    "polyseme",
-    cls=_Group,
-    commands=[
-        demo,
-        index,
-        train,
-        senses,
-        similar,
-        tag,
-        info,
-        export,
-        evaluate,
-        explore,
-        change,
-        curate,
-        align,
-    ],
-    context_settings={"help_option_names": ["-h", "--help"]},
+    "polyseme", cls=_Group, commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(__version__)
 def main() -> None:

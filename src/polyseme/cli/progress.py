@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import click
 lazy from rich import progress as rich
@@ -11,16 +11,11 @@ lazy from rich.console import Console
 
 from polyseme.support.progress import Progress
 
-_SECONDS_BETWEEN_LINES = 10
+_SECONDS_BETWEEN_LINES = 10  # Shows that a job is alive without flooding its log.
 
 
-@contextmanager
-def shown_progress() -> Iterator[Progress]:
-    if sys.stderr.isatty():
-        with _bars() as progress:
-            yield progress
-    else:
-        yield _lines()
+def shown_progress() -> AbstractContextManager[Progress]:
+    return _bars() if sys.stderr.isatty() else nullcontext(_log_lines())
 
 
 def _amount(done: int, total: int | None) -> str:
@@ -29,7 +24,6 @@ def _amount(done: int, total: int | None) -> str:
 
 @contextmanager
 def _bars() -> Iterator[Progress]:
-
     columns = (
         "{task.description}",
         rich.BarColumn(),
@@ -51,7 +45,7 @@ def _bars() -> Iterator[Progress]:
         yield update
 
 
-def _lines() -> Progress:
+def _log_lines() -> Progress:
     printed_at: dict[str, float] = {}
 
     def update(stage: str, done: int, total: int | None) -> None:

@@ -1,14 +1,14 @@
-"""Maps one model's senses onto another's, though their vectors lie in different spaces."""
+"""Matches the senses of two models by cosine, after an orthogonal Procrustes alignment of their spaces."""
 
 import functools
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyseme.curation.carrying import Carrier
+from polyseme.curation.carrying import EditRewriter
 from polyseme.curation.edits import read_edits
 from polyseme.curation.gaps import Gap, find_gaps
-from polyseme.curation.pairing import Pairs, best_of_each, pair_senses
+from polyseme.curation.pairing import Pairs, argmax_by_group, pair_senses
 from polyseme.errors import InputError
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.model.sense_model import SenseModel
@@ -16,13 +16,15 @@ from polyseme.support.files import PathLike
 from polyseme.support.outputs import OutputKind
 from polyseme.support.sheets import csv_kind
 
+# The rotation is fitted on the most frequent shared words, whose vectors are the best trained.
 _ANCHORS, _MIN_ANCHORS = 20_000, 10
-# Beside the logarithm of a distance. It settles close calls, and never outweighs a near copy.
-_COMMONNESS = 0.2
+# The weight of log frequency beside -log(cosine distance): it breaks near ties, and never beats a near copy.
+_FREQUENCY_WEIGHT = 0.2
+_SAME_ID_BONUS = 100  # Above any other score, so that an inventory's sense always maps to itself.
 
 
 class Match(NamedTuple):
-    """`new` is None if the word is gone. It is `mutual` if no sibling of `old` has a better claim to it."""
+    """An old sense's match. `new` is None if the word is gone; `mutual`, if no sibling matches it better."""
 
     old: str
     new: str | None
@@ -37,33 +39,39 @@ ALIGNMENT_FILES = {
 
 
 class Alignment:
+    """The result of `align`: see `matches`, `mapping`, `gaps` and `carry_edits`.
+
+    >>> polyseme.align(model, model).mapping["bank#2"]
+    'bank#2'
+    """
+
     def __init__(self, old: SenseModel, new: SenseModel) -> None:
         self._old, self._new = old, new
         pairs, rows = pair_senses(old, new), len(old.sense_table)
         cosines = _cosines(old, new, pairs)
-        scores = _commonness(new, pairs.others) - np.log(1.001 - cosines)
-        scores[_same_ids(old, new, pairs)] += 100
+        scores = _frequency_prior(new, pairs.targets) - np.log(1.001 - cosines)
+        scores[_same_ids(old, new, pairs)] += _SAME_ID_BONUS
         self._assignments, self._cosines = np.full(rows, -1), np.zeros(rows)
-        best = best_of_each(pairs.ones, scores)
-        self._assignments[pairs.ones[best]], self._cosines[pairs.ones[best]] = (
-            pairs.others[best],
-            cosines[best],
+        best = argmax_by_group(pairs.sources, scores)
+        self._assignments[pairs.sources[best]] = pairs.targets[best]
+        self._cosines[pairs.sources[best]] = cosines[best]
+        word_and_target = (
+            old.headwords.of_sense[pairs.sources[best]] * len(new.sense_table) + pairs.targets[best]
         )
-        rivalries = old.headwords.of_sense[pairs.ones[best]] * len(new.sense_table) + pairs.others[best]
-        weights = scores[best] + _commonness(old, pairs.ones[best])
+        weights = scores[best] + _frequency_prior(old, pairs.sources[best])
         self._is_mutual = np.zeros(rows, bool)
-        self._is_mutual[pairs.ones[best[best_of_each(rivalries, weights)]]] = True
-        self._origins, nearest = np.full(len(new.sense_table), -1), best_of_each(pairs.others, cosines)
-        self._origins[pairs.others[nearest]] = pairs.ones[nearest]
-        self._origins[pairs.others[best]] = -1
+        self._is_mutual[pairs.sources[best[argmax_by_group(word_and_target, weights)]]] = True
+        self._origins, nearest = np.full(len(new.sense_table), -1), argmax_by_group(pairs.targets, cosines)
+        self._origins[pairs.targets[nearest]] = pairs.sources[nearest]
+        self._origins[pairs.targets[best]] = -1
 
     @functools.cached_property
     def matches(self) -> list[Match]:
-        """One for each of the old model's senses."""
+        """A `Match` for each sense of the old model."""
         ids, columns = self._new.sense_ids, (self._assignments, self._cosines, self._is_mutual)
         return [
-            Match(old, ids[home], cosine, is_mutual) if home >= 0 else Match(old, None, None, False)
-            for old, home, cosine, is_mutual in zip(
+            Match(old, ids[target], cosine, is_mutual) if target >= 0 else Match(old, None, None, False)
+            for old, target, cosine, is_mutual in zip(
                 self._old.sense_ids, *map(np.ndarray.tolist, columns), strict=True
             )
         ]
@@ -75,44 +83,46 @@ class Alignment:
 
     @functools.cached_property
     def gaps(self) -> list[Gap] | None:
-        """What the dictionary lacks, if just one of the models is tied to one."""
+        """The senses that the dictionary lacks, or None unless exactly one model is tied to a dictionary."""
         induced, linked = sorted((self._old, self._new), key=lambda model: model.sense_table.is_tied)
-        return (
-            find_gaps(induced, linked) if linked.sense_table.is_tied > induced.sense_table.is_tied else None
-        )
+        is_one_tied = linked.sense_table.is_tied > induced.sense_table.is_tied
+        return find_gaps(induced, linked) if is_one_tied else None
 
     def as_dict(self) -> dict[str, Any]:
         gaps = None if self.gaps is None else [gap._asdict() for gap in self.gaps]
         return {"matches": [match._asdict() for match in self.matches], "gaps": gaps}
 
     def carry_edits(self, path: PathLike, encoding: str = "utf-8") -> list[str]:
-        """An edit file's lines, made fit for the new model. A doubtful one becomes a comment."""
-        return Carrier(self._old, self._new, self._assignments, self._origins).carry(
-            list(read_edits(path, encoding))
-        )
+        """Rewrites the edit file at `path` for the new model. Doubtful lines come back as comments."""
+        rewriter = EditRewriter(self._old, self._new, self._assignments, self._origins)
+        return rewriter.carry(list(read_edits(path, encoding)))
 
 
 def align(old: SenseModel, new: SenseModel) -> Alignment:
-    """Each sense goes to the nearest that its word has in the new model."""
+    """Maps each sense of the model `old` to the nearest sense of the same word in the model `new`.
+
+    >>> [match.new for match in polyseme.align(model, model).matches if match.old == "bank#1"]
+    ['bank#1']
+    """
     return Alignment(old, new)
 
 
-def _commonness(model: SenseModel, rows: Indices) -> Floats:
-    return np.asarray(_COMMONNESS * np.log1p(model.sense_table.counts[rows]), np.float32)
+def _frequency_prior(model: SenseModel, rows: Indices) -> Floats:
+    return np.asarray(_FREQUENCY_WEIGHT * np.log1p(model.sense_table.counts[rows]), np.float32)
 
 
 def _same_ids(old: SenseModel, new: SenseModel, pairs: Pairs) -> Indices:
-    """The pairs that are one sense of one inventory."""
+    """The indices of the pairs whose two senses have the same id in the same inventory."""
     tables, same = (old.sense_table, new.sense_table), np.full(len(old.sense_table), -1)
     if len({table.is_tied and table.labels and table.labels.inventory for table in tables}) == 1:
         for row in range(tables[0].first_tied, len(same)):
             found = tables[1].find(tables[0].usual_id(row))
             same[row] = -1 if found is None else found
-    return np.flatnonzero(same[pairs.ones] == pairs.others)
+    return np.flatnonzero(same[pairs.sources] == pairs.targets)
 
 
 def _cosines(old: SenseModel, new: SenseModel, pairs: Pairs) -> Floats:
-    """Once the spaces are turned to agree on their shared words."""
+    """The cosine of each pair, after centring both spaces and rotating the old onto the new (Procrustes)."""
     words = new.vocabulary.find(map(new.tokenizer.normalise, old.vocabulary.words))
     shared = np.flatnonzero(words >= 0)[:_ANCHORS]
     if len(shared) < min(_MIN_ANCHORS, len(words)):
@@ -123,9 +133,9 @@ def _cosines(old: SenseModel, new: SenseModel, pairs: Pairs) -> Floats:
     rotation = left @ right
     cosines = [
         np.vecdot(
-            unit((unit(old.sense_vectors[ones]) - old_mean) @ rotation),
-            unit(unit(new.sense_vectors[others]) - new_mean),
+            unit((unit(old.sense_vectors[sources]) - old_mean) @ rotation),
+            unit(unit(new.sense_vectors[targets]) - new_mean),
         )
-        for ones, others in pairs.blocks()
+        for sources, targets in pairs.blocks()
     ]
     return np.concatenate(cosines).clip(-1, 1)

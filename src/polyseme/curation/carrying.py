@@ -1,4 +1,4 @@
-"""Rewrites one model's edit file for another."""
+"""Rewrites an edit file with another model's sense ids, and comments out the edits that may no longer hold."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -12,11 +12,12 @@ from polyseme.model.sense_model import SenseModel
 from polyseme.support.outputs import OutputKind, start_of
 
 CHECK, _ALREADY_MERGED = "# check:", "# Already one sense:"
-_MAX_STRAYS = 0.2
+# An edit is doubtful if more than this share of the uses came from another sense, or has split off.
+_MAX_IMPURITY = 0.2
 
 
 def edit_file_kind(model: SenseModel) -> OutputKind:
-    """Notes such as "drop the kids at school" parse as edits too, so some line must be about a sense."""
+    """Recognises an edit file. "drop the kids at school" parses too, so some line must name a sense."""
 
     def is_about_a_sense(edit: Edit) -> bool:
         return edit.line.startswith((CHECK, _ALREADY_MERGED)) or any(
@@ -31,8 +32,8 @@ def edit_file_kind(model: SenseModel) -> OutputKind:
     return OutputKind("an edit file", recognises)
 
 
-class Carrier(NamedTuple):
-    """`assignments` has each old row's new one, and `origins` the old row that a new one split off from, or -1."""
+class EditRewriter(NamedTuple):
+    """`assignments` maps old senses to new. `origins` maps a new sense to the one it split from, or -1."""
 
     old: SenseModel
     new: SenseModel
@@ -43,7 +44,7 @@ class Carrier(NamedTuple):
         plan = Plan(self.old, edits)
         lines = {edit.place: self._line(edit, rows, plan) for edit, rows in plan.steps}
         originals = {edit.place: edit.line for edit in edits}
-        # Edits that were each sound may clash now, as by dropping a word's last sense.
+        # Edits that were valid for the old model may now conflict, as by dropping a word's last sense.
         while True:
             try:
                 Plan(self.new, [parse(Edit(place, line)) for place, line in lines.items()])
@@ -60,17 +61,17 @@ class Carrier(NamedTuple):
         return edit.about(senses)
 
     def _doubt(self, row: int, plan: Plan) -> str | None:
-        old, new, home = self.old.sense_table, self.new.sense_table, self.assignments[row]
-        if home < 0:
+        old, new, target = self.old.sense_table, self.new.sense_table, self.assignments[row]
+        if target < 0:
             return f"the new model lacks the word of {old.id_of(row)}"
         headwords = self.old.headwords.of_sense
-        joined = np.flatnonzero((self.assignments == home) & (headwords == headwords[row]))
-        others = joined[plan.assignments[joined] != plan.assignments[row]]
-        if old.counts[others].sum() > _MAX_STRAYS * old.counts[joined].sum():
+        merged = np.flatnonzero((self.assignments == target) & (headwords == headwords[row]))
+        others = merged[plan.assignments[merged] != plan.assignments[row]]
+        if old.counts[others].sum() > _MAX_IMPURITY * old.counts[merged].sum():
             other = others[old.counts[others].argmax()]
-            return f"{old.id_of(row)} and {old.id_of(other)} are both {new.id_of(home)}"
-        parted = np.flatnonzero(self.origins == row)
-        if new.counts[parted].sum() > _MAX_STRAYS * new.counts[[*parted, home]].sum():
-            other = parted[new.counts[parted].argmax()]
-            return f"{old.id_of(row)} has split into {new.id_of(home)} and {new.id_of(other)}"
+            return f"{old.id_of(row)} and {old.id_of(other)} are both {new.id_of(target)}"
+        split_off = np.flatnonzero(self.origins == row)
+        if new.counts[split_off].sum() > _MAX_IMPURITY * new.counts[[*split_off, target]].sum():
+            other = split_off[new.counts[split_off].argmax()]
+            return f"{old.id_of(row)} has split into {new.id_of(target)} and {new.id_of(other)}"
         return None

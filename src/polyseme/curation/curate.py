@@ -1,4 +1,4 @@
-"""Makes the model that an edit file describes."""
+"""Builds the model that an edit file describes, by merging and dropping rows of the sense table."""
 
 import dataclasses
 
@@ -19,17 +19,27 @@ from polyseme.support.ragged import offsets_of, owners, ranks
 
 
 def curate(model: SenseModel, edits: PathLike, encoding: str = "utf-8") -> SenseModel:
-    """A new model, with the senses named, glossed, merged and dropped as the file says. Other ids stay."""
+    """Returns a copy of `model` with senses named, glossed, merged and dropped. Other senses keep their ids.
+
+    `edits` is the path of the edit file, and `encoding` is its text encoding.
+
+    >>> from pathlib import Path
+    >>> _ = Path("senses.edits").write_text("merge bank#1 bank#2")
+    >>> [sense.id for sense in polyseme.curate(model, "senses.edits").senses("bank")]
+    ['bank#1']
+    """
     plan, old = Plan(model, read_edits(edits, encoding)), model.sense_table
     kept, positions = _layout(old, plan.assignments)
     table = _merged_table(old, kept, positions)
     table = dataclasses.replace(table, naming=_naming(old, table, plan, kept, positions))
-    selector = model.parts.selector and _folded(model.parts.selector, old.matcher, table.matcher, positions)
+    selector = model.parts.selector and _fold_selector(
+        model.parts.selector, old.matcher, table.matcher, positions
+    )
     return SenseModel(model.parts._replace(senses=table, selector=selector))
 
 
 def _layout(table: SenseTable, assignments: Indices) -> tuple[Indices, Indices]:
-    """The old row that heads each new one, and the new row that each old one goes to."""
+    """Returns the old row that each new row keeps the identity of, and the new row of each old row."""
     heads = np.flatnonzero(assignments == np.arange(len(assignments)))
     own = heads[heads < table.first_tied]
     counts = np.bincount(assignments[assignments != DROPPED], table.counts[assignments != DROPPED])
@@ -41,7 +51,7 @@ def _layout(table: SenseTable, assignments: Indices) -> tuple[Indices, Indices]:
 
 def _merged_table(old: SenseTable, kept: Indices, positions: Indices) -> SenseTable:
     rows = np.flatnonzero(positions != DROPPED)
-    weights = old.counts[rows] + 1e-6  # Senses that were never seen count alike.
+    weights = old.counts[rows] + 1e-6  # Smoothing, so that unseen senses merge with equal weights.
     shares = (weights / np.bincount(positions[rows], weights)[positions[rows]]).astype(np.float32)
     means = sparse.csr_array((shares, (positions[rows], rows)), (len(kept), len(old)))
 
@@ -65,7 +75,7 @@ def _kept_forms(forms: Matcher, positions: Indices) -> Matcher:
     senses = positions[forms.senses]
     pairs = np.unique((owners(forms.offsets) * len(positions) + senses)[senses != DROPPED])
     offsets = offsets_of(pairs // len(positions), len(forms.heads))
-    # A phrase that has lost its senses is read as separate words.
+    # A phrase that has lost all its senses is tagged as separate words.
     is_joined = forms.is_joined * ((np.diff(offsets) > 0) | (np.diff(forms.offsets) == 0))
     return dataclasses.replace(forms, offsets=offsets, senses=pairs % len(positions), is_joined=is_joined)
 
@@ -78,23 +88,19 @@ def _naming(old: SenseTable, new: SenseTable, plan: Plan, kept: Indices, positio
     in_use = set(ids)
     # Of several glosses, the file's comes first, and then that of the sense that took in the others.
     earlier = sorted(old.naming.glosses.items(), key=lambda item: plan.assignments[item[0]] == item[0])
-    return Naming(
-        {row: name for row, name in enumerate(ids) if name != usual_ids[row]},
-        {
-            int(positions[row]): text
-            for row, text in [*earlier, *plan.glosses.items()]
-            if positions[row] != DROPPED
-        },
-        {
-            name: int(positions[row])
-            for name, row in known.items()
-            if name not in in_use and row is not None and positions[row] != DROPPED
-        },
-    )
+    renamed = {row: name for row, name in enumerate(ids) if name != usual_ids[row]}
+    texts = [*earlier, *plan.glosses.items()]
+    glosses = {int(positions[row]): text for row, text in texts if positions[row] != DROPPED}
+    former = {
+        name: int(positions[row])
+        for name, row in known.items()
+        if name not in in_use and row is not None and positions[row] != DROPPED
+    }
+    return Naming(renamed, glosses, former)
 
 
-def _folded(selector: Selector, old: Matcher, new: Matcher, positions: Indices) -> Selector:
-    """The keys stay as they are, so an edit changes no tag that it does not have to."""
+def _fold_selector(selector: Selector, old: Matcher, new: Matcher, positions: Indices) -> Selector:
+    """Redirects the trained keys to the merged senses, so that an edit changes no other tag."""
     if np.array_equal(positions, np.arange(len(positions))):
         return selector
     parts = selector.folding or Folding(old.offsets, old.senses, ranks(old.offsets))

@@ -1,4 +1,4 @@
-"""The edit file: a line for each sense to name, gloss, merge or drop."""
+"""Parses an edit file, which has a line for each sense to name, gloss, merge or drop."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from polyseme.errors import InputError
 from polyseme.support.files import PathLike, display_name, lines_of, open_text
 
-_FORMS = {
+_SYNTAX = {
     "name": "name SENSE NAME",
     "gloss": "gloss SENSE TEXT",
     "merge": "merge SENSE SENSE ...",
@@ -39,16 +39,12 @@ class Edit(NamedTuple):
     text: str = ""
 
     def about(self, senses: list[str]) -> str:
-        """The same edit of other senses, as a line."""
+        """Returns this edit's line with `senses` in place of its own."""
         if tuple(senses) == self.senses:
             return self.line
         comment = _COMMENT.search(self.line)
-        words = [
-            self.verb,
-            *(f'"{sense}"' if len(sense.split()) > 1 else sense for sense in senses),
-            self.text,
-        ]
-        return " ".join(words).rstrip() + (comment[0] if comment else "")
+        ids = (f'"{sense}"' if len(sense.split()) > 1 else sense for sense in senses)
+        return " ".join([self.verb, *ids, self.text]).rstrip() + (comment[0] if comment else "")
 
     def error(self, cause: object) -> EditError:
         return EditError(self.place, str(cause))
@@ -65,12 +61,12 @@ def parse(edit: Edit) -> Edit:
     if not words:
         return edit
     verb, rest, text = words[0].lower().removesuffix(":"), " ".join(words[1:]), ""
-    if verb not in _FORMS:
-        raise edit.error(f"a line starts with {', '.join(_FORMS)} or #, and not {words[0]!r:.40}")
+    if verb not in _SYNTAX:
+        raise edit.error(f"a line starts with {', '.join(_SYNTAX)} or #, and not {words[0]!r:.40}")
     found = list(_SENSE.finditer(rest))
     if takes_text := verb in ("name", "gloss"):
         text = _LEAD_IN.sub("", rest[found[0].end() :].strip()) if found else ""
         found, text = found[:1], quoted[1].strip() if (quoted := _QUOTED.fullmatch(text)) else text
     if len(found) < 1 + (verb == "merge") or (takes_text and not text):
-        raise edit.error(f"write it as {_FORMS[verb]}")
+        raise edit.error(f"write it as {_SYNTAX[verb]}")
     return edit._replace(verb=verb, senses=tuple(sense[1] or sense[2] for sense in found), text=text)

@@ -13,7 +13,7 @@ DROPPED = -1
 
 
 class Plan:
-    """Each row goes to the row in `assignments`. `ids` and `glosses` are by home.
+    """Sense i merges into `assignments[i]`, or is DROPPED. `ids` and `glosses` are by surviving sense.
 
     An id in the file means the model's sense of that id, or else the one that an earlier line gave that name.
     """
@@ -22,16 +22,16 @@ class Plan:
         self._model = model
         self._table = model.sense_table
         self.assignments = np.arange(len(self._table))
-        self._given: dict[str, int] = {}
+        self._named_rows: dict[str, int] = {}
         self._texts: dict[str, list[tuple[int, str, Edit]]] = {"name": [], "gloss": []}
         self._drops: dict[int, Edit] = {}
-        self.steps = [(edit, self._follow(edit)) for edit in edits]
-        self.ids, self.glosses = self._by_home("name"), self._by_home("gloss")
+        self.steps = [(edit, self._apply(edit)) for edit in edits]
+        self.ids, self.glosses = self._texts_by_target("name"), self._texts_by_target("gloss")
         self._require_distinct_ids()
         self._require_a_sense_for_each_word()
 
-    def _follow(self, edit: Edit) -> list[int]:
-        """Returns the rows that it names."""
+    def _apply(self, edit: Edit) -> list[int]:
+        """Applies one edit, and returns the senses that it names."""
         named = rows = [self._row(sense, edit) for sense in edit.senses]
         if edit.verb == "name":
             prefix = f"{self._model.headwords.names[self._model.headwords.of_sense[rows[0]]]}#"
@@ -39,7 +39,7 @@ class Plan:
             if not name or "#" in name or not name.isprintable():
                 raise edit.error(f"{name!r} cannot be a name; leave out # and control characters")
             new_id = prefix + name
-            self._given[new_id] = rows[0]
+            self._named_rows[new_id] = rows[0]
             self._texts["name"].append((rows[0], new_id, edit))
         elif edit.verb == "gloss":
             self._texts["gloss"].append((rows[0], edit.text, edit))
@@ -53,14 +53,13 @@ class Plan:
 
     def _row(self, sense: str, edit: Edit) -> int:
         try:
-            is_given = sense in self._given and self._table.find(sense) is None
-            row = self._given[sense] if is_given else self._model.resolver.require(sense).sense
+            is_given = sense in self._named_rows and self._table.find(sense) is None
+            row = self._named_rows[sense] if is_given else self._model.resolver.require(sense).sense
         except UnknownKeyError as error:
             raise edit.error(error) from None
         if row is None:
-            raise edit.error(
-                f"{sense!r} is a word; name one of its senses, such as {self._model.senses(sense)[0].id}"
-            )
+            example = self._model.senses(sense)[0].id
+            raise edit.error(f"{sense!r} is a word; name one of its senses, such as {example}")
         if row in self._drops and edit.verb != "drop":
             raise edit.error(f"{sense} was dropped at {self._drops[row].place}")
         return row
@@ -71,22 +70,22 @@ class Plan:
         if len(set(self._model.headwords.of_sense[rows])) > 1 or len(parts_of_speech) > 1:
             raise edit.error("only senses of one word and one part of speech can be merged")
 
-    def _by_home(self, verb: str) -> dict[int, str]:
+    def _texts_by_target(self, verb: str) -> dict[int, str]:
         texts: dict[int, str] = {}
         for row, text, edit in self._texts[verb]:
-            home = int(self.assignments[row])
-            if home != DROPPED and texts.setdefault(home, text) != text:
-                raise edit.error(f"this sense already has the {verb} {texts[home]!r}; keep one of the two")
+            target = int(self.assignments[row])
+            if target != DROPPED and texts.setdefault(target, text) != text:
+                raise edit.error(f"this sense already has the {verb} {texts[target]!r}; keep one of the two")
         return texts
 
     def _require_distinct_ids(self) -> None:
         holders: dict[str, int] = {}
         for row, new_id, edit in self._texts["name"]:
-            home, other = int(self.assignments[row]), self._table.find(new_id)
+            target, other = int(self.assignments[row]), self._table.find(new_id)
             # A merged sense's old id still stands for the sense that took it in.
-            keeper = DROPPED if other is None else int(self.assignments[other])
-            is_taken = keeper not in (DROPPED, home) and keeper not in self.ids
-            if home != DROPPED and (is_taken or holders.setdefault(new_id, home) != home):
+            survivor = DROPPED if other is None else int(self.assignments[other])
+            is_taken = survivor not in (DROPPED, target) and survivor not in self.ids
+            if target != DROPPED and (is_taken or holders.setdefault(new_id, target) != target):
                 raise edit.error(f"another sense is called {new_id}; merge them, or choose another name")
 
     def _require_a_sense_for_each_word(self) -> None:

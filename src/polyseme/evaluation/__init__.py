@@ -1,1 +1,1 @@
-"""Benchmarks of a model: a module for each task, with its reader and its scorer."""
+"""Scores a model on standard benchmarks, with bootstrap confidence intervals and baselines."""

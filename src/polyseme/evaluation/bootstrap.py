@@ -1,5 +1,6 @@
-"""Statistics with their intervals. A resample is a row of weights: how often it drew each item."""
+"""Percentile bootstrap intervals. A resample is a row of weights: how often it drew each item."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -10,14 +11,15 @@ from polyseme.evaluation.report import Estimate, Score
 
 type Numbers = NDArray[np.float64]
 type Mask = NDArray[np.bool_]
-# From resamples, and columns with a row for each item, to a figure for each resample.
+# Maps (resamples, items) weights and per-item columns to one value per resample.
 type Statistic = Callable[..., Numbers]
 
-_RESAMPLES = 1000
-_WEIGHTS_AT_ONCE = 1 << 18
+_RESAMPLES = 1000  # Leaves 25 replicates in each tail of a 95% interval.
+_WEIGHTS_AT_ONCE = 1 << 18  # Bounds the memory of a batch of resamples.
 
 
 def score(statistic: Statistic, is_covered: Mask, *columns: ArrayLike) -> Score:
+    """The statistic with its interval, over the covered items and over all items."""
     arrays = [np.asarray(column, float) for column in columns]
     on_all = estimate(replicates(statistic, *arrays))
     if is_covered.all():
@@ -26,25 +28,25 @@ def score(statistic: Statistic, is_covered: Mask, *columns: ArrayLike) -> Score:
 
 
 def replicates(statistic: Statistic, *columns: NDArray[Any], seed: int = 0) -> Numbers:
-    """The statistic of the items as they are, and then of each resample."""
+    """The statistic of the original sample, followed by that of each bootstrap resample."""
     items, random = len(columns[0]), np.random.default_rng(seed)
     if not items:
         return np.full(1 + _RESAMPLES, np.nan)
     with np.errstate(invalid="ignore", divide="ignore"):
-        figures, at_once = [statistic(np.ones((1, items)), *columns)], max(_WEIGHTS_AT_ONCE // items, 1)
-        for done in range(0, _RESAMPLES, at_once):
-            draws = random.integers(items, size=(min(at_once, _RESAMPLES - done), items))
+        values, batch_size = [statistic(np.ones((1, items)), *columns)], max(_WEIGHTS_AT_ONCE // items, 1)
+        for done in range(0, _RESAMPLES, batch_size):
+            draws = random.integers(items, size=(min(batch_size, _RESAMPLES - done), items))
             draws += items * np.arange(len(draws))[:, None]
             weights = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape)
-            figures.append(statistic(weights.astype(float), *columns))
-    return np.concatenate(figures)
+            values.append(statistic(weights.astype(float), *columns))
+    return np.concatenate(values)
 
 
-def estimate(figures: Numbers) -> Estimate | None:
-    if not np.isfinite(figures[0]):
+def estimate(values: Numbers) -> Estimate | None:
+    if not np.isfinite(values[0]):
         return None
-    low, high = np.percentile(figures[np.isfinite(figures)], [2.5, 97.5]).tolist()
-    return Estimate(float(figures[0]), low, high)
+    low, high = np.percentile(values[np.isfinite(values)], [2.5, 97.5]).tolist()
+    return Estimate(float(values[0]), low, high)
 
 
 def mean(weights: Numbers, values: Numbers) -> Numbers:
@@ -60,15 +62,15 @@ def ratio(weights: Numbers, numerators: Numbers, denominators: Numbers) -> Numbe
 
 
 def spearman(weights: Numbers, one: Numbers, other: Numbers) -> Numbers:
+    """Spearman's rank correlation, times 100, for each row of `weights`."""
     left, right = _centred_ranks(weights, one), _centred_ranks(weights, other)
-    products = [
-        np.einsum("ij,ij,ij->i", weights, x, y) for x, y in ((left, right), (left, left), (right, right))
-    ]
-    return np.asarray(100 * products[0] / np.sqrt(products[1] * products[2]))
+    weighted_dot = functools.partial(np.einsum, "ij,ij,ij->i", weights)
+    norms = np.sqrt(weighted_dot(left, left) * weighted_dot(right, right))
+    return np.asarray(100 * weighted_dot(left, right) / norms)
 
 
 def _centred_ranks(weights: Numbers, values: Numbers) -> Numbers:
-    """Equal values share their mean rank."""
+    """Each item's rank within each resample, minus the mean rank. Ties share their average rank."""
     _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
     drawn = np.add.reduceat(weights[:, values.argsort()], sizes.cumsum() - sizes, axis=1)
     return np.asarray((drawn.cumsum(axis=1) - (drawn + len(values)) / 2)[:, groups])

@@ -1,4 +1,4 @@
-"""Sense induction as clustering: how well each word's tags agree with its gold classes."""
+"""Scores sense induction as clustering against gold classes: adjusted Rand index, V-measure and paired F."""
 
 from collections.abc import Iterable, Sequence
 from statistics import fmean
@@ -18,6 +18,7 @@ class Tagged(NamedTuple):
 
 
 def agreement(classes: Sequence[object], clusters: Sequence[object]) -> dict[str, float]:
+    """The three measures for one word, from the contingency table of its classes and clusters."""
     rows, columns = (
         np.unique(list(map(str, labels)), return_inverse=True)[1] for labels in (classes, clusters)
     )
@@ -25,18 +26,18 @@ def agreement(classes: Sequence[object], clusters: Sequence[object]) -> dict[str
     counts = joint, np.bincount(rows), np.bincount(columns)
     both, in_classes, in_clusters, pairs = (int(n @ (n - 1)) for n in (*counts, np.array([len(rows)])))
     expected = in_classes * in_clusters / (pairs or 1)
-    best = (in_classes + in_clusters) / 2
-    of_both, of_classes, of_clusters = (float(n @ np.log(len(rows) / n)) for n in counts)
-    entropy = of_classes + of_clusters
+    maximum = (in_classes + in_clusters) / 2
+    joint_entropy, class_entropy, cluster_entropy = (float(n @ np.log(len(rows) / n)) for n in counts)
+    entropy = class_entropy + cluster_entropy
     return {
-        "ARI": (both - expected) / (best - expected) if best != expected else 1.0,
-        "V-measure": max(200 * (entropy - of_both) / entropy, 0.0) if entropy else 100.0,
-        "paired_F": 100 * both / (best or 1),
+        "ARI": (both - expected) / (maximum - expected) if maximum != expected else 1.0,
+        "V-measure": max(200 * (entropy - joint_entropy) / entropy, 0.0) if entropy else 100.0,
+        "paired_F": 100 * both / (maximum or 1),
     }
 
 
 def report(words: dict[str, Tagged], measures: Iterable[str]) -> Report:
-    """Means over words, which are also what the intervals resample."""
+    """Macro-averages the measures over words. The bootstrap resamples words too."""
     tagged, measures = list(words.values()), list(measures)
     is_covered = np.array([any(word.senses) for word in tagged])
 

@@ -1,4 +1,4 @@
-"""A baseline with no senses: a word's vector plus a little of its context.
+"""The no-senses baseline: a word's single vector plus a weighted average of its context's vectors.
 
 Similarity in context rewards any use of the context, so a sense model's score means little without this.
 """
@@ -10,9 +10,9 @@ from polyseme.kernels.tables import Floats, unit
 from polyseme.model.sense_model import SenseModel
 from polyseme.text.words import split_words
 
-_CONTEXT_SHARE = 0.3
-_HALF_WEIGHT_FREQUENCY = 3e-4
-_HALF_WEIGHT_DISTANCE = 8
+_CONTEXT_SHARE = 0.3  # The word's own vector has weight 1, and so stays dominant.
+_HALF_WEIGHT_FREQUENCY = 3e-4  # The `a` of SIF weighting (Arora et al. 2017), which mutes function words.
+_HALF_WEIGHT_DISTANCE = 8  # In words: near words count most, and far ones still give the topic.
 
 
 class NoSensesControl:
@@ -34,5 +34,6 @@ class NoSensesControl:
         right = words[(split.starts >= span[1]) & (words >= 0)]
         words = np.concatenate([left[::-1], right])
         distances = 1 + np.concatenate([np.arange(len(left)), np.arange(len(right))])
+        # Not the encoder's sum: a baseline must be the same for every model, even one that has no encoder.
         weights = (self._weights[words] / (1 + distances / _HALF_WEIGHT_DISTANCE)).astype(np.float32)
         return unit(weights @ unit(model.word_vectors[words] - self._mean))

@@ -1,4 +1,4 @@
-"""What the tasks' readers share."""
+"""Helpers for parsing benchmark files, with errors that name the file and line."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,7 +15,7 @@ class Use(NamedTuple):
 
 
 def numbered_lines(path: PathLike, *usual_names: str, keeps_tabs: bool = False) -> Iterator[tuple[str, str]]:
-    """The lines that are not blank, each with its place for messages. A folder stands for its usual file."""
+    """Yields ("FILE, line N,", line) for each non-blank line. In a folder, it reads one of `usual_names`."""
     file = next((Path(path, name) for name in usual_names if Path(path, name).is_file()), path)
     if usual_names and Path(file).is_dir():
         raise InputError(f"{path} has no {' or '.join(usual_names)}; name the set's file")
@@ -26,7 +26,7 @@ def numbered_lines(path: PathLike, *usual_names: str, keeps_tabs: bool = False) 
 
 
 def lines_with_answers(data: Path) -> Iterator[tuple[str, str, str]]:
-    """The lines of NAME.data.txt with their places, and those of NAME.gold.txt."""
+    """Yields (location, line, answer) from NAME.data.txt and the parallel NAME.gold.txt."""
     gold = data.with_name(data.name.replace(".data.", ".gold."))
     lines, answers = list(numbered_lines(data)), list(numbered_lines(gold))
     if len(lines) != len(answers):
@@ -35,12 +35,12 @@ def lines_with_answers(data: Path) -> Iterator[tuple[str, str, str]]:
 
 
 def cells(line: str, delimiter: str) -> list[str]:
-    """Without a spreadsheet's quotes and trailing empty cells, and with plain spaces."""
+    """Splits a delimited line, dropping quotes and trailing empty cells, and normalising whitespace."""
     return [" ".join(cell.split()) for cell in split_cells(line.rstrip(f"{delimiter} \t"), delimiter)]
 
 
 def token_span(text: str, index: str) -> tuple[int, int]:
-    """Where a token lies, in text that is split at spaces. A bad index is a ValueError."""
+    """The character span of a token in space-separated text. A bad index is a ValueError."""
     tokens, at = text.split(" "), int(index)
     if not 0 <= at < len(tokens):
         raise ValueError(index)
@@ -48,7 +48,7 @@ def token_span(text: str, index: str) -> tuple[int, int]:
     return start, start + len(tokens[at])
 
 
-def some[Item](items: list[Item], path: PathLike) -> list[Item]:
+def require_items[Item](items: list[Item], path: PathLike) -> list[Item]:
     if not items:
         raise InputError(f"{path} has no items for this task; check the path and the task's name")
     return items

@@ -6,7 +6,7 @@ import msgspec
 
 
 class Estimate(msgspec.Struct, frozen=True):
-    """A figure and its 95% bootstrap interval."""
+    """A point estimate and its 95% bootstrap confidence interval."""
 
     value: float
     low: float
@@ -14,14 +14,20 @@ class Estimate(msgspec.Struct, frozen=True):
 
 
 class Score(msgspec.Struct, frozen=True):
-    """On the items that the model covers, and on all. Either is None where it is undefined."""
+    """A measure over the items that the model covers, and over all. Either is None where it is undefined."""
 
     covered: Estimate | None
     all: Estimate | None
 
 
 class Report(msgspec.Struct, frozen=True):
-    """`baselines` are what can be had without senses, and `parts` are subsets of the items."""
+    """The result of `evaluate`. `covered` counts the `items` whose words the model knows.
+
+    `scores` and `baselines` (which use no senses) map names of measures to scores. `parts` are subsets.
+
+    >>> polyseme.Report(items=4, covered=3, coverage=0.75, scores={}, baselines={}).parts
+    {}
+    """
 
     items: int
     covered: int

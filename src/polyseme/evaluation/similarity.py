@@ -1,4 +1,4 @@
-"""How alike two words are, and how well that follows people's ratings."""
+"""Word similarity measures for multi-sense vectors, and their Spearman correlation with human ratings."""
 
 from collections.abc import Iterable, Sequence
 
@@ -14,17 +14,17 @@ type Similarities = dict[str, float]
 
 
 def sense_cosines(one: Sequence[Floats], other: Sequence[Floats]) -> Floats:
-    """Every sense of one word against every sense of the other."""
+    """The matrix of cosines between the senses of two words."""
     return unit(np.stack(one)) @ unit(np.stack(other)).T
 
 
 def without_context(model: SenseModel, one: str, other: str) -> Similarities:
-    """Empty if the model lacks either word."""
+    """The measures in WITHOUT_CONTEXT for two words, or nothing if the model lacks either."""
     if one not in model or other not in model:
         return {}
     left, right = model.senses(one), model.senses(other)
     cosines = sense_cosines([sense.vector for sense in left], [sense.vector for sense in right])
-    # One more use of each, so that a word whose senses were all unseen has weights too.
+    # Add-one smoothing, so that a word whose senses are all unseen has weights too.
     weights = np.outer([sense.count + 1 for sense in left], [sense.count + 1 for sense in right])
     return {
         "globalSim": model.similarity(one, other),
@@ -37,7 +37,7 @@ def without_context(model: SenseModel, one: str, other: str) -> Similarities:
 def correlations(
     ratings: Sequence[float], rows: Sequence[Similarities], measures: Iterable[str]
 ) -> dict[str, Score]:
-    """Among all pairs, one that the model lacks gets the mean similarity of the others."""
+    """Spearman's correlation for each measure. Over all pairs, an uncovered one gets the mean similarity."""
     is_covered, scores = np.array(list(map(bool, rows)), bool), {}
     for measure in measures:
         known = [row[measure] for row in rows if row]

@@ -1,4 +1,4 @@
-"""Answers analogies over word vectors or over senses, a block of the vocabulary at a time."""
+"""Answers a : b :: c : d analogies over words or senses, dropping a question once any word beats d."""
 
 import numpy as np
 
@@ -10,12 +10,13 @@ from polyseme.support import ragged
 
 # As in gensim, only the commonest words are asked about or offered as answers.
 _WORDS = 300_000
-_BARS_AT_ONCE = 1 << 26
+_BARS_AT_ONCE = 1 << 26  # Bounds memory: a bar is d's score for one choice of senses for a, b and c.
+# Blocks of candidates start small, while most questions are still open, and widen as questions drop out.
 _COSINES_AT_ONCE, _FIRST_BLOCK, _WIDEST_BLOCK = 1 << 24, 32, 1024
 
 
 def find_words(model: SenseModel, words: list[str]) -> Indices:
-    """Their numbers, or -1 for those that cannot be asked about."""
+    """The vocabulary index of each word, or -1 if it is unknown or too rare."""
     numbers = model.vocabulary.find(map(model.tokenizer.normalise, words))
     return np.where(numbers < _WORDS, numbers, -1)
 
@@ -48,35 +49,36 @@ class Solver:
         return cls(vectors[owners.argsort(stable=True)], offsets)
 
     def is_right(self, questions: Indices, excluded: Indices) -> Mask:
-        """Whether each question's last word beats all others, apart from its row of `excluded`."""
-        stands: Mask = (excluded != questions[:, 3:]).all(axis=1)
-        no_rivals = np.hstack([excluded, questions[:, 3:]])
+        """Whether each question's d outscores every other word, apart from its row of `excluded`."""
+        is_unbeaten: Mask = (excluded != questions[:, 3:]).all(axis=1)
+        ignored = np.hstack([excluded, questions[:, 3:]])
         batches = self._sizes[questions[:, :3]].prod(axis=1).cumsum() // _BARS_AT_ONCE
         for number in np.unique(batches):
             batch = slice(*batches.searchsorted([number, number + 1]))
-            self._search(np.ascontiguousarray(questions[batch]), no_rivals[batch], stands[batch])
-        return stands
+            self._search(np.ascontiguousarray(questions[batch]), ignored[batch], is_unbeaten[batch])
+        return is_unbeaten
 
     def is_nearest_to_c(self, questions: Indices, excluded: Indices) -> Mask:
-        """The same, for the baseline that ignores a and b."""
+        """The baseline that ignores a and b: whether d is the nearest neighbour of c."""
         return self.is_right(questions[:, [2, 2, 2, 3]], excluded)
 
-    def _search(self, questions: Indices, no_rivals: Indices, stands: Mask) -> None:
+    def _search(self, questions: Indices, ignored: Indices, is_unbeaten: Mask) -> None:
         sizes = self._sizes[questions]
         starts = np.cumulative_sum(sizes[:, :3].prod(axis=1), include_initial=True)
-        bars, most = Bars(starts, np.empty(starts[-1], np.float32)), sizes.sum(axis=1).max()
-        set_bars(self._vectors, self._offsets, questions, bars, np.empty((most, most), np.float32))
+        bars, max_senses = Bars(starts, np.empty(starts[-1], np.float32)), sizes.sum(axis=1).max()
+        set_bars(
+            self._vectors, self._offsets, questions, bars, np.empty((max_senses, max_senses), np.float32)
+        )
         bounds, done = np.empty((2, _WIDEST_BLOCK), np.float32), 0
-        while done < len(self._vectors) and stands.any():
-            # Gathering the standing questions' vectors is costly, so it waits until `done` grows by half.
+        while done < len(self._vectors) and is_unbeaten.any():
+            # Gathering the open questions' vectors is costly, so it waits until `done` grows by half.
             is_asked = np.zeros(len(self._sizes), bool)
-            is_asked[questions[stands, :3]] = True
+            is_asked[questions[is_unbeaten, :3]] = True
             asked = self._vectors[is_asked[self._owners]]
             firsts = (self._sizes * is_asked).cumsum() - self._sizes
             width = int(np.clip(min(_COSINES_AT_ONCE // len(asked), done), _FIRST_BLOCK, _WIDEST_BLOCK))
             for start in range(done, min(done + done // 2 + 1, len(self._vectors)), width):
                 done = start + width
-                block = Block(
-                    asked @ self._vectors[start:done].T, firsts, self._sizes, self._owners[start:done]
-                )
-                strike_out(block, questions, no_rivals, bars, bounds, stands)
+                cosines = asked @ self._vectors[start:done].T
+                block = Block(cosines, firsts, self._sizes, self._owners[start:done])
+                strike_out(block, questions, ignored, bars, bounds, is_unbeaten)

@@ -1,4 +1,4 @@
-"""A corpus as a model tags it, in batches that know their passages and documents."""
+"""Tags a corpus in batches, keeping each tag's passage and document."""
 
 import functools
 from collections.abc import Iterable, Iterator
@@ -47,7 +47,7 @@ class Reading:
 
     @functools.cached_property
     def index(self) -> Index:
-        """Made on first use, so that a slip in the options costs no reading."""
+        """Built on first use, so that a bad option fails before the corpus is read."""
         return Index(self.corpus, self.workers, self.progress)
 
     def source(self, passage: Passage, offset: int) -> str:
@@ -66,8 +66,6 @@ class Reading:
 
 def _repeats(block: Block, tags: TagArrays, passages: Indices) -> NDArray[np.bool_]:
     bounds = [at << 32 | bound for at, passage in enumerate(block) for bound in passage.repeats]
-    return (
-        np.asarray(np.searchsorted(bounds, passages << 32 | tags.starts, "right") % 2 == 1)
-        if bounds
-        else np.zeros(len(passages), bool)
-    )
+    if not bounds:
+        return np.zeros(len(passages), bool)
+    return np.asarray(np.searchsorted(bounds, passages << 32 | tags.starts, "right") % 2 == 1)

@@ -1,4 +1,4 @@
-"""The templates of pages and plots, in which users' text is always escaped."""
+"""Renders the Jinja templates of pages and plots. Text from users is always escaped."""
 
 import functools
 from typing import Any, NamedTuple

@@ -28,7 +28,7 @@ _FILE = "model.polyseme"
 
 
 class SenseTagger:
-    """A token takes the sense of the word or phrase that it lies in."""
+    """Sets `token._.sense` and `token._.sense_probability` from the word or phrase that covers the token."""
 
     def __init__(self, path: str | None, min_probability: float) -> None:
         self._path = path
@@ -41,7 +41,7 @@ class SenseTagger:
 
     @functools.cached_property
     def sense_model(self) -> SenseModel:
-        """Opened on first use, since a saved pipeline brings its own copy. spaCy itself reads any `model`."""
+        """Loaded on first use, as a saved pipeline has its own copy. spaCy reserves the name `model`."""
         if self._path is None:
             raise OptionError('name a model: nlp.add_pipe("polyseme", config={"model": "my.polyseme"})')
         return load(self._path)
@@ -95,14 +95,14 @@ def _is_overridden(component: Path, model: str | None) -> bool:
 def _annotate(docs: list[Doc], tags: TagArrays, ids: tuple[str, ...], by_tokens: bool) -> None:
     cuts = np.array([0, *itertools.accumulate(map(len, docs))])
     offsets, lengths = np.concatenate([doc.to_array([IDX, LENGTH]) for doc in docs]).view(np.int64).T
-    starts = _end_to_end(ranks(cuts) if by_tokens else offsets, cuts)
-    first = _end_to_end(tags.ends, tags.cuts).searchsorted(starts, "right")
-    last = _end_to_end(tags.starts, tags.cuts).searchsorted(starts + (1 if by_tokens else lengths))
+    starts = _batch_positions(ranks(cuts) if by_tokens else offsets, cuts)
+    first = _batch_positions(tags.ends, tags.cuts).searchsorted(starts, "right")
+    last = _batch_positions(tags.starts, tags.cuts).searchsorted(starts + (1 if by_tokens else lengths))
     # A token of several words, such as a web address, has no one sense.
     tokens = (last - first == 1).nonzero()[0]
     tokens = tokens[tags.senses[first[tokens]] >= 0]
-    senses, chances = tags.senses[first[tokens]].tolist(), tags.probabilities[first[tokens]].tolist()
-    columns: tuple[list[Any], ...] = list(map(ids.__getitem__, senses)), chances
+    senses, probabilities = tags.senses[first[tokens]].tolist(), tags.probabilities[first[tokens]].tolist()
+    columns: tuple[list[Any], ...] = list(map(ids.__getitem__, senses)), probabilities
     where = offsets[tokens].tolist()
     for doc, (start, end) in zip(docs, itertools.pairwise(tokens.searchsorted(cuts).tolist()), strict=True):
         for key in list(filter(_is_our_key, doc.user_data)):
@@ -113,8 +113,8 @@ def _annotate(docs: list[Doc], tags: TagArrays, ids: tuple[str, ...], by_tokens:
             doc.user_data.update(zip(keys, values[start:end], strict=True))
 
 
-def _end_to_end(positions: NDArray[np.int64], offsets: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Places that rise through a whole batch."""
+def _batch_positions(positions: NDArray[np.int64], offsets: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Puts the document's number in the high bits, so that positions are sorted across the whole batch."""
     return positions if len(offsets) == 2 else positions + (owners(offsets) << 32)
 
 

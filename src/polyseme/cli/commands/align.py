@@ -1,11 +1,11 @@
-"""polyseme align"""
+"""`polyseme align`: maps sense ids between two models, or rewrites an edit file for the new one."""
 
 from typing import Any
 
 import click
 
 import polyseme
-from polyseme.cli.options import encoding_option, json_option, refuse_given
+from polyseme.cli.options import count_option, encoding_option, json_option, refuse_given
 from polyseme.cli.output import print_json, print_table
 from polyseme.support.inert import inert
 lazy from polyseme.curation.alignment import ALIGNMENT_FILES, Match
@@ -13,7 +13,7 @@ lazy from polyseme.curation.carrying import CHECK, edit_file_kind
 lazy from polyseme.curation.gaps import Gap
 lazy from polyseme.support.sheets import require_format, write_csv, write_json, write_text
 
-_NEIGHBOURS = 5
+_NEIGHBOURS = 5  # Few enough for one table row.
 
 
 @click.command()
@@ -23,7 +23,7 @@ _NEIGHBOURS = 5
     "-o", "--output", metavar="FILE", help="Write every id to a .csv or .json, or the edits to a file."
 )
 @click.option("--edits", metavar="FILE", help="Rewrite this edit file of OLD's for NEW.")
-@click.option("--topn", type=click.IntRange(1), default=30, show_default=True, help="Rows to show in a list.")
+@count_option("--topn", 30, "Rows to show in a list.")
 @encoding_option
 @json_option
 def align(
@@ -33,7 +33,6 @@ def align(
 
     If just one of them is tied to a dictionary, also list the senses that the dictionary lacks.
     """
-
     if not edits:
         refuse_given(["encoding"], "--edits")
     models = polyseme.load(old), polyseme.load(new)
@@ -41,7 +40,7 @@ def align(
     suffix = output and require_format(output, kinds, [old, new, edits])
     alignment = polyseme.align(*models)
     if edits:
-        _give_edits(alignment.carry_edits(edits, encoding), output, as_json)
+        _output_edits(alignment.carry_edits(edits, encoding), output, as_json)
         return
     if output and suffix == ".csv":
         write_csv(output, Match._fields, alignment.matches)
@@ -56,8 +55,7 @@ def align(
         _print_gaps(alignment.gaps, min(models, key=lambda model: model.sense_table.is_tied), topn)
 
 
-def _give_edits(lines: list[str], output: str | None, as_json: bool) -> None:
-
+def _output_edits(lines: list[str], output: str | None, as_json: bool) -> None:
     text = "".join(f"{line}\n" for line in lines)
     if output:
         write_text(output, text)
@@ -91,10 +89,10 @@ def _print_changes(alignment: polyseme.Alignment, old: polyseme.SenseModel, topn
 
 def _print_gaps(gaps: list[Gap], induced: polyseme.SenseModel, topn: int) -> None:
     click.echo(f"The dictionary seems to lack {len(gaps):,} of the corpus's senses.\n")
-    keys = [induced.resolver.require(gap.sense) for gap in gaps[:topn]]
+    terms = [induced.resolver.require(gap.sense) for gap in gaps[:topn]]
     rows: list[list[Any]] = [
         [gap.sense, gap.uses, f"{gap.share:.0%}", round(gap.fit, 2), [word for word, _ in near]]
-        for gap, near in zip(gaps, induced.neighbours.telling(keys, _NEIGHBOURS), strict=False)
+        for gap, near in zip(gaps, induced.neighbours.telling(terms, _NEIGHBOURS), strict=False)
     ]
     if rows:
         print_table(("sense", "uses", "share", "fit", "neighbours"), rows)

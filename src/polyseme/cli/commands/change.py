@@ -1,4 +1,4 @@
-"""polyseme change"""
+"""`polyseme change`: ranks words by how their sense distributions differ between groups of documents."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import click
 import polyseme
 from polyseme.cli.options import (
     corpus_argument,
+    count_option,
     grouping_options,
     json_option,
     model_argument,
@@ -26,10 +27,8 @@ lazy from polyseme.text.readers.sources import files_under
 @corpus_argument
 @grouping_options(required=True)
 @click.option("--word", "words", multiple=True, help="Show this word's shares and earliest uses. Repeatable.")
-@click.option("--topn", type=click.IntRange(1), default=20, show_default=True, help="Words to report.")
-@click.option(
-    "--min-count", type=click.IntRange(1), default=20, show_default=True, help="Uses needed to be ranked."
-)
+@count_option("--topn", 20, "Words to report.")
+@count_option("--min-count", 20, "Uses needed to be ranked.")
 @click.option(
     "-o", "--output", "outputs", multiple=True, metavar="FILE", help="A .csv, .json or .svg. Repeatable."
 )
@@ -44,7 +43,6 @@ def change(
     **options: Any,
 ) -> None:
     """Rank words by how their senses' shares differ between years, periods, genres or authors."""
-
     for path in outputs:
         require_format(path, REPORT_FILES, (file for name in options["corpus"] for file in files_under(name)))
     model = polyseme.load(model_path)
@@ -74,20 +72,20 @@ def _print_ranking(report: ChangeReport) -> None:
     rows = [
         [
             *(figures | {"flagged": "yes" if figures["flagged"] else "no"}).values(),
-            _widest_move(report.shares[word]),
+            _largest_shift(report.shares[word]),
         ]
         for word, figures in report.figures.items()
     ]
     print_table(("word", "change", "control", "p", "flagged", "uses", "documents", "widest move"), rows)
 
 
-def _widest_move(shares: list[Share]) -> str | None:
-    """Judged by the gap between intervals, so that a group with few uses does not win."""
+def _largest_shift(shares: list[Share]) -> str | None:
+    """Describes the largest shift in a share, by the gap between intervals so that tiny groups cannot win."""
     moves = []
     for sense in dict.fromkeys(share.sense for share in shares):
         own = [share for share in shares if share.sense == sense]
         low, high = min(own, key=lambda share: share.high), max(own, key=lambda share: share.low)
-        # Of two senses that move alike, the rising one is the news.
+        # Of two senses that shift alike, prefer the rising one.
         is_rising = own.index(low) < own.index(high)
         ends = (
             f"{share.share:.0%} in {share.group}" for share in ((low, high) if is_rising else (high, low))

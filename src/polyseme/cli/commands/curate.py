@@ -1,4 +1,4 @@
-"""polyseme curate"""
+"""`polyseme curate`: applies an edit file to a model, and saves the result."""
 
 import click
 
@@ -24,7 +24,6 @@ def curate(model_path: str, edits: str, output: str, encoding: str, as_json: boo
     merge bank#1 bank#3
     drop  bank#4
     """
-
     require_output(output, MODEL_FILE, [model_path, edits])
     model = polyseme.load(model_path)
     curated = polyseme.curate(model, edits, encoding)

@@ -1,4 +1,4 @@
-"""polyseme demo"""
+"""`polyseme demo`: trains a small model on the State of the Union addresses, and shows what it learned."""
 
 from pathlib import Path
 lazy from importlib import metadata
@@ -13,7 +13,7 @@ from polyseme.cli.progress import shown_progress
 from polyseme.support.extras import require_extra
 
 _WORDS = "economy", "construction", "civil", "security"
-_WORD = _WORDS[0]
+_TAGGED_WORD = _WORDS[0]
 _TAG_FIELDS = ("start", "end", "text", "sense", "probability")
 _SENTENCES = (
     "Our economy is growing, with new jobs and lower inflation.",
@@ -37,7 +37,7 @@ def demo(output: str | None, as_json: bool) -> None:
     with shown_progress() as progress:
         model = polyseme.train(speeches, output=output, progress=progress, vector_size=100)
     senses = [sense for word in _WORDS for sense in describe_senses(model, word, topn=5)]
-    tags = {sentence: model.disambiguate(sentence, word=_WORD) for sentence in _SENTENCES}
+    tags = {sentence: model.disambiguate(sentence, word=_TAGGED_WORD) for sentence in _SENTENCES}
     if as_json:
         tagged = [
             {"text": sentence, "tags": [{name: getattr(tag, name) for name in _TAG_FIELDS}]}

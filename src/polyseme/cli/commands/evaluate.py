@@ -1,4 +1,4 @@
-"""polyseme evaluate"""
+"""`polyseme evaluate`: scores a model on one benchmark, or on all those in a folder."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -38,14 +38,13 @@ def evaluate(
     TASK is scws, pairs, analogies, wordrep, effect, synonyms, coarsewsd, wsd, wic or wsi, and PATH is its
     file or folder. The task "all" runs every set that it finds under PATH.
     """
-
     options = {name: value for name, value in given.items() if value is not None}
     if task != "all":
         report = polyseme.evaluate(model_path, task, path, inventory=inventory, **options)
         if as_json:
             print_json({"task": task} | msgspec.to_builtins(report))
         else:
-            _print(report)
+            _print_scores(report)
         return
     if options:
         raise polyseme.OptionError(f"all has no option --{next(iter(options))}; name the task that has")
@@ -58,15 +57,15 @@ def evaluate(
             if isinstance(result, polyseme.PolysemeError):
                 click.echo(f"skipped: {inert(str(result))}")
             else:
-                _print(result)
+                _print_scores(result)
             click.echo()
-    # A task that does not suit the model is no failure, and a damaged set is.
+    # A task that does not suit the model is skipped, but a damaged data set fails the command.
     for result in results.values():
         if isinstance(result, polyseme.InputError):
             raise result
 
 
-def _print(report: Report) -> None:
+def _print_scores(report: Report) -> None:
     print_table(("", "covered", "95% interval", "all", "95% interval"), _rows(report, ""))
     if not report.covered:
         click.echo(

@@ -1,4 +1,4 @@
-"""polyseme explore"""
+"""`polyseme explore`: builds the static site of senses and their examples."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import click
 import polyseme
 from polyseme.cli.options import (
     corpus_argument,
+    count_option,
     grouping_options,
     json_option,
     lines_option,
@@ -25,13 +26,7 @@ lazy from polyseme.explore.site.folder import page_name
 @click.option(
     "-o", "--output", "folder", required=True, metavar="DIR", help="A new folder, or an earlier site's."
 )
-@click.option(
-    "--topn",
-    type=click.IntRange(0),
-    default=2000,
-    show_default=True,
-    help="How many of the most ambiguous words.",
-)
+@count_option("--topn", 2000, "How many of the most ambiguous words.", minimum=0)
 @click.option("--word", "words", multiple=True, help="Give this word a page too. Repeatable.")
 @lines_option(8)
 @click.option("--title", default="Word senses", show_default=True, help="The site's name.")
@@ -40,7 +35,6 @@ lazy from polyseme.explore.site.folder import page_name
 @json_option
 def explore(model_path: str, as_json: bool, **options: Any) -> None:
     """Build a site of senses and their examples, which opens from disk. With --by, it shows change too."""
-
     model = polyseme.load(model_path)
     with shown_progress() as progress:
         page = polyseme.build_site(model, progress=progress, **options)

@@ -1,4 +1,4 @@
-"""polyseme export"""
+"""`polyseme export`: writes word or sense vectors in other tools' formats."""
 
 from typing import Any
 
@@ -24,7 +24,6 @@ lazy from polyseme.model.storage.export import format_for
 @json_option
 def export(model_path: str, out: str, as_json: bool, **options: Any) -> None:
     """Write the vectors for other tools, to OUT or - for standard output."""
-
     polyseme.load(model_path).export(out, **options)
     if as_json and out != "-":
         print_json({"output": out, "format": options["format"] or format_for(out)})

@@ -1,4 +1,4 @@
-"""polyseme index"""
+"""`polyseme index`: saves a corpus with an inverted index of its words."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""polyseme info"""
+"""`polyseme info`: prints a model's size and provenance."""
 
 from typing import Any
 
@@ -18,21 +18,15 @@ def info(model_path: str, as_json: bool) -> None:
     print_report(summary(polyseme.load(model_path)), as_json)
 
 
-def _inventory_coverage(model: polyseme.SenseModel) -> dict[str, int]:
-    tied = model.sense_table.counts[model.sense_table.first_tied :]
-    return (
-        {"inventory_senses": len(tied), "inventory_senses_seen": int((tied > 0).sum())} if len(tied) else {}
-    )
-
-
 def summary(model: polyseme.SenseModel) -> dict[str, Any]:
-
+    tied = model.sense_table.counts[model.sense_table.first_tied :]
+    inventory = {"inventory_senses": len(tied), "inventory_senses_seen": int((tied > 0).sum())}
     provenance = msgspec.to_builtins(model.provenance)
     return {
         "method": model.provenance.method,
         "words": len(model),
         "senses": len(model.sense_table),
-        **_inventory_coverage(model),
+        **(inventory if len(tied) else {}),
         "vector_size": model.word_vectors.shape[1],
         "tokens_per_second": model.provenance.stages[-1].tokens_per_second,
         **provenance,

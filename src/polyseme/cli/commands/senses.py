@@ -1,4 +1,4 @@
-"""polyseme senses"""
+"""`polyseme senses`: shows one word's senses, or ranks the most ambiguous words."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from polyseme.cli.output import print_json, print_table, print_uses
 from polyseme.cli.progress import shown_progress
 from polyseme.support.inert import inert
 
-_NEIGHBOURS, _WORDS_RANKED = 8, 30
+_NEIGHBOURS, _WORDS_RANKED = 8, 30  # About one row, and one screen, of a terminal.
 
 
 @click.command()
@@ -57,11 +57,9 @@ def senses(
         with shown_progress() as progress:
             examples = polyseme.concordance(model, corpus, word, progress=progress, **options)
     if as_json:
-        print_json(
-            [sense | {"examples": examples[sense["id"]].as_dict()} for sense in described]
-            if corpus
-            else described
-        )
+        if corpus:
+            described = [sense | {"examples": examples[sense["id"]].as_dict()} for sense in described]
+        print_json(described)
         return
     print_senses(described)
     for sense, found in examples.items():

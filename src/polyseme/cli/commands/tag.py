@@ -1,4 +1,4 @@
-"""polyseme tag"""
+"""`polyseme tag`: streams text through a model, and prints the sense of every word."""
 
 import os
 import sys
@@ -8,11 +8,11 @@ from typing import Any
 import click
 
 import polyseme
-from polyseme.cli.options import model_argument, reading_options, refuse_given, workers_option
+from polyseme.cli.options import field_option, model_argument, reading_options, refuse_given, workers_option
 from polyseme.support.files import PathLike
 from polyseme.support.inert import inert
 lazy from polyseme.cli import tag_formats
-lazy from polyseme.cli.tag_formats.json_lines import lacking
+lazy from polyseme.cli.tag_formats.json_lines import require_field_absent
 lazy from polyseme.cli.tag_formats.rows import into_rows
 lazy from polyseme.text.corpus.reading import Corpus
 lazy from polyseme.text.readers.sources import files_under, is_index
@@ -32,9 +32,7 @@ lazy from polyseme.text.readers.sources import files_under, is_index
 @click.option(
     "--min-probability", type=float, default=0.0, help="Give no sense that is less likely than this."
 )
-@click.option(
-    "--tags-field", default="tags", show_default=True, help="The field that JSON Lines output adds."
-)
+@field_option("--tags-field", "tags", "The field that JSON Lines output adds.")
 @workers_option
 @reading_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, as it does by default.")
@@ -47,7 +45,6 @@ def tag(
     **options: Any,
 ) -> None:
     """Tag every word of files, folders or standard input, and write a record for each line or record."""
-
     if as_json and output_format != "jsonl":
         raise click.UsageError(f"--json and --format {output_format} ask for different things.")
     if output_format != "jsonl":
@@ -56,16 +53,16 @@ def tag(
     model = polyseme.load(model_path)
     if any(map(_is_output, files)):
         raise click.UsageError("A file cannot be both the input and the output.")
-    # The shell makes the output's file first, and in an input folder it would be read without end.
+    # The shell creates a redirected output first. Inside an input folder it would be read without end.
     paths = [path for file in files or ["-"] for path in files_under(file) if not _is_output(path)]
     if not paths:
         raise click.UsageError("The folder has no file but the output.")
-    names_files = len(files) > 1 or any(Path(file).is_dir() or is_index(file) for file in files)
-    write = tag_formats.writer(output_format, model.sense_table, tags_field, names_files)
+    shows_source = len(files) > 1 or any(Path(file).is_dir() or is_index(file) for file in files)
+    write = tag_formats.writer(output_format, model.sense_table, tags_field, shows_source)
     blocks = Corpus([path if path == "-" else Path(path) for path in paths], **options).blocks(is_live=True)
-    for block, tags in model.tag_blocks(
-        lacking(tags_field, blocks) if output_format == "jsonl" else blocks, **tagging
-    ):
+    if output_format == "jsonl":
+        blocks = require_field_absent(tags_field, blocks)
+    for block, tags in model.tag_blocks(blocks, **tagging):
         for piece in write(into_rows(block, tags)):
             _show(piece)
         sys.stdout.flush()

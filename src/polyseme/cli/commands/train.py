@@ -1,4 +1,4 @@
-"""polyseme train"""
+"""`polyseme train`: trains a model on a corpus, and saves it."""
 
 import time
 from contextlib import nullcontext
@@ -82,7 +82,6 @@ def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -
     and indexes.
     Under torchrun, its processes share the work.
     """
-
     if options["inventory"] is None:
         refuse_given(["inventory_encoding"], "--inventory")
     began = time.perf_counter()

@@ -1,4 +1,4 @@
-"""The formats of `polyseme tag`. Kernels print them straight from the arrays, with no object for each tag."""
+"""The output formats of `polyseme tag`. Numba kernels write them from arrays, with no object per tag."""
 
 from collections.abc import Callable, Iterator
 
@@ -12,8 +12,8 @@ from polyseme.model.senses import SenseTable
 type Writer = Callable[[Rows], Iterator[bytes]]
 
 
-def writer(name: str, table: SenseTable, tags_field: str, names_files: bool) -> Writer:
-    """If it `names_files`, each record says where it came from."""
+def writer(name: str, table: SenseTable, tags_field: str, shows_source: bool) -> Writer:
+    """Returns the writer of the format `name`. With `shows_source`, each record names its file and line."""
     if name == "jsonl":
-        return JsonLines(table, tags_field, names_files).write
-    return Inline(table).write if name == "inline" else Conllu(table, names_files).write
+        return JsonLines(table, tags_field, shows_source).write
+    return Inline(table).write if name == "inline" else Conllu(table, shows_source).write

@@ -1,11 +1,11 @@
-"""Each text on one line, with sense ids in place of words."""
+"""Writes each text on one line, with sense ids in place of words."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.cli.tag_formats.pieces import SenseStrings, on_one_line, printed
+from polyseme.cli.tag_formats.pieces import SenseStrings, on_one_line, print_in_chunks
 from polyseme.cli.tag_formats.printing import Bytes, Strings, put_string, put_text
 from polyseme.cli.tag_formats.rows import Lines, Rows
 from polyseme.kernels.tables import Indices
@@ -14,14 +14,14 @@ from polyseme.support.jit import kernel
 
 
 class Inline:
-    """A word stays as it is if it has no sense, or if its id would say nothing more.
+    """Leaves a word as it is if it has no sense, or only one that no dictionary names.
 
-    The id of a wrapped word or phrase stands on its first line.
+    The id of a word or phrase that wraps across lines goes on the first of them.
     """
 
     def __init__(self, table: SenseTable) -> None:
         sizes, tied = np.diff(table.offsets), np.ones(len(table) - table.first_tied, bool)
-        self._is_telling = np.concatenate([np.repeat(sizes > 1, sizes), tied, [False]])
+        self._is_informative = np.concatenate([np.repeat(sizes > 1, sizes), tied, [False]])
         self._table, self._ids = table, SenseStrings(len(table), self._as_word)
 
     def _as_word(self, row: int) -> str:
@@ -35,8 +35,8 @@ class Inline:
     def write(self, rows: Rows) -> Iterator[bytes]:
         text = on_one_line(rows.text)
         text = text._replace(points=text.points[:-1]) if rows.is_unfinished else text
-        senses = np.append(np.where(self._is_telling[rows.senses], rows.senses, -1), -1)
-        return printed(_print, len(senses), text, self._ids.covering(senses), senses, rows.continues)
+        senses = np.append(np.where(self._is_informative[rows.senses], rows.senses, -1), -1)
+        return print_in_chunks(_print, len(senses), text, self._ids.covering(senses), senses, rows.continues)
 
 
 @kernel
@@ -49,7 +49,7 @@ def _print(
     last: int,
     out: Bytes,
 ) -> int:
-    """A row is a tag with the text before it. The last has just the text after all tags."""
+    """Row i is tag i with the text before it. The last row is the text after all tags."""
     at = done = 0
     if first:
         done = text.ends[first - 1]

@@ -1,4 +1,4 @@
-"""Each record as a line of JSON in ASCII, with a list of its tags."""
+"""Writes each record as a line of ASCII JSON, with a list of its tags."""
 
 import itertools
 import json
@@ -9,7 +9,7 @@ from json.encoder import encode_basestring_ascii as quoted
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.cli.tag_formats.pieces import SenseStrings, printed, strings
+from polyseme.cli.tag_formats.pieces import SenseStrings, pack_strings, print_in_chunks
 from polyseme.cli.tag_formats.printing import (
     Bytes,
     Strings,
@@ -36,8 +36,8 @@ _NOT_PLAIN_ASCII = re.compile(r"[^\0-~]+")
 
 
 class JsonLines:
-    def __init__(self, table: SenseTable, field: str, names_files: bool) -> None:
-        self._names_files = names_files
+    def __init__(self, table: SenseTable, field: str, shows_source: bool) -> None:
+        self._shows_source = shows_source
         self._list_opening = f"{quoted(field)}:["
         self._has_tags = False  # So far in a record that spans blocks.
         self._senses = SenseStrings(
@@ -53,18 +53,18 @@ class JsonLines:
         self._has_tags |= len(rows.senses) > 0
         first_rows, names = rows.offsets + np.arange(len(rows.offsets)), self._senses.covering(rows.senses)
         columns = first_rows, rows.senses, rows.probabilities, rows.continues, not rows.is_unfinished
-        return printed(_print, first_rows[-1], rows.text, strings(openings), names, *columns)
+        return print_in_chunks(_print, first_rows[-1], rows.text, pack_strings(openings), names, *columns)
 
     def _opening(self, passage: Passage, place: int | str) -> str:
-        """All that comes before the first tag. The record's own line keeps its numbers as written."""
+        """The JSON before the first tag. An input line is copied, so that its numbers keep their form."""
         origin, fields = passage.origin, passage.fields
         if origin.plain_text:
-            source = f'"file":{quoted(origin.file)},"line":{place},' if self._names_files else ""
+            source = f'"file":{quoted(origin.file)},"line":{place},' if self._shows_source else ""
             return f"{{{source}{self._list_opening}"
         added: dict[str, object] = {}
         # The offsets must index a text that the output shows.
         has_text = passage.line or passage.part or passage.text in fields.values()
-        if self._names_files or not has_text:
+        if self._shows_source or not has_text:
             added = {"file": origin.file, "title" if isinstance(place, str) else origin.unit: place}
         if not has_text:
             added["text"] = passage.text
@@ -76,8 +76,8 @@ class JsonLines:
         return f"{{{members}{',' * bool(members)}{self._list_opening}"
 
 
-def lacking(field: str, blocks: Iterable[Block]) -> Iterator[Block]:
-    """Checked as they are read, so that the records before a bad one are still written."""
+def require_field_absent(field: str, blocks: Iterable[Block]) -> Iterator[Block]:
+    """Passes blocks on until a record already has `field`. The records before that are still written."""
     for block in blocks:
         for at in (at for at, passage in enumerate(block) if field in passage.fields):
             yield block[:at]
@@ -94,14 +94,14 @@ def _print(
     names: Strings,
     first_rows: Indices,
     senses: Indices,
-    chances: Floats,
+    probabilities: Floats,
     continues: NDArray[np.bool_],
     closes: bool,
     first: int,
     last: int,
     out: Bytes,
 ) -> int:
-    """A record has a row for its opening, then one for each tag."""
+    """Writes output rows `first` to `last`. A record has a row for its opening, then one for each tag."""
     at = record = 0
     for row in range(first, last):
         while row >= first_rows[record + 1]:
@@ -119,9 +119,13 @@ def _print(
             at = put_json_string(out, put_bytes(out, at, _TEXT), text.points[start:end])
             at = put_string(out, at, names, sense)
             if sense >= 0:
-                at = put_fraction(out, at, chances[tag], 6)
+                at = put_fraction(out, at, probabilities[tag], 6)
             else:
-                at = put_bytes(out, at, _UNKNOWN) if np.isnan(chances[tag]) else put_bytes(out, at, _UNSURE)
+                at = (
+                    put_bytes(out, at, _UNKNOWN)
+                    if np.isnan(probabilities[tag])
+                    else put_bytes(out, at, _UNSURE)
+                )
             if continues[tag]:
                 at = put_bytes(out, at, _CONTINUES)
             at = put_byte(out, at, ord("}"))

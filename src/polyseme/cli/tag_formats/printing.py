@@ -1,4 +1,4 @@
-"""Prints into an array of bytes. Each helper returns where it ended, and drops what there is no room for."""
+"""Formats text into a byte buffer. Like snprintf, a helper drops overflow but returns the full end offset."""
 
 from typing import NamedTuple
 
@@ -15,9 +15,9 @@ _QUOTE, _BACKSLASH = ord('"'), ord("\\")
 
 
 class Strings(NamedTuple):
-    """String i is letters[starts[i] : ends[i]]."""
+    """Packed strings: string i is `utf8[starts[i] : ends[i]]`."""
 
-    letters: Bytes
+    utf8: Bytes
     starts: Indices
     ends: Indices
 
@@ -46,12 +46,12 @@ def put_bytes(out: Bytes, at: int, source: Bytes) -> int:
 
 @inlined
 def put_string(out: Bytes, at: int, strings: Strings, index: int) -> int:
-    return put_bytes(out, at, strings.letters[strings.starts[index] : strings.ends[index]])
+    return put_bytes(out, at, strings.utf8[strings.starts[index] : strings.ends[index]])
 
 
 @helper
 def put_number(out: Bytes, at: int, value: int, digits: int) -> int:
-    """With at least that many digits."""
+    """Writes a decimal integer, padded with zeros to at least `digits`."""
     limit = 10**digits
     while value >= limit:
         digits, limit = digits + 1, limit * 10
@@ -72,23 +72,23 @@ def put_fraction(out: Bytes, at: int, value: float, decimals: int) -> int:
 
 @helper
 def put_text(out: Bytes, at: int, points: Points) -> int:
-    """As UTF-8. Half of a surrogate pair has no such form, and is escaped."""
+    """Writes code points as UTF-8. A lone surrogate has no UTF-8 form, and is escaped."""
     for point in points:
         if point < 0x80:
             at = put_byte(out, at, point)
         elif 0xD800 <= point < 0xE000:
             at = _put_escape(out, at, point)
         else:
-            more = 1 if point < 0x800 else 2 if point < 0x10000 else 3
-            at = put_byte(out, at, (0xFF80 >> more) & 0xFF | point >> 6 * more)
-            for shift in range(6 * more - 6, -1, -6):
+            trailing = 1 if point < 0x800 else 2 if point < 0x10000 else 3
+            at = put_byte(out, at, (0xFF80 >> trailing) & 0xFF | point >> 6 * trailing)
+            for shift in range(6 * trailing - 6, -1, -6):
                 at = put_byte(out, at, 0x80 | (point >> shift) & 0x3F)
     return at
 
 
 @helper
 def put_json_string(out: Bytes, at: int, points: Points) -> int:
-    """In printable ASCII."""
+    """Writes a quoted JSON string, escaping all but printable ASCII."""
     at = put_byte(out, at, _QUOTE)
     for point in points:
         if ord(" ") <= point <= ord("~") and point != _QUOTE and point != _BACKSLASH:

@@ -1,4 +1,4 @@
-"""The records that `tag` writes: each line of a plain text, and each passage of any other."""
+"""Splits a tagged block into output records: one per line of plain text, or per passage of other input."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -49,10 +49,9 @@ class Rows(NamedTuple):
         return bool((part := self.block[0].part) and part.after)
 
     def positions(self) -> Iterator[tuple[Passage, int | str]]:
-        """Each record's passage, and its own line, page or title."""
-        for passage, rank in zip(
-            map(self.block.__getitem__, self.passages.tolist()), self.ranks.tolist(), strict=True
-        ):
+        """Yields each record's passage, with the record's line number, page number or title."""
+        passages = map(self.block.__getitem__, self.passages.tolist())
+        for passage, rank in zip(passages, self.ranks.tolist(), strict=True):
             yield passage, passage.place + rank if isinstance(passage.place, int) else passage.place
 
 
@@ -63,21 +62,13 @@ def into_rows(block: Block, tags: TagArrays) -> Rows:
     shifts, offset = np.repeat(origins[:-1], np.diff(tags.cuts)), block[0].part.offset if block[0].part else 0
     text = Lines(points, origins, tags.starts + shifts, tags.ends + shifts, offset)
     numbers, continues = np.arange(len(block)), np.zeros(len(shifts), bool)
-    rows = Rows(
-        block,
-        numbers,
-        numbers * 0,
-        text,
-        tags.cuts,
-        tags.senses,
-        tags.probabilities,
-        tags.opens_sentence,
-        continues,
-    )
+    columns = tags.cuts, tags.senses, tags.probabilities, tags.opens_sentence, continues
+    rows = Rows(block, numbers, np.zeros_like(numbers), text, *columns)
     return _by_line(rows) if np.count_nonzero(points == ord("\n")) > len(block) else rows
 
 
 def _by_line(rows: Rows) -> Rows:
+    """Splits plain-text passages at their line breaks, along with any tag that spans one."""
     text = rows.text
     line_starts = np.flatnonzero(text.points == ord("\n")) + 1
     is_plain = np.array([passage.origin.plain_text for passage in rows.block])
@@ -87,10 +78,8 @@ def _by_line(rows: Rows) -> Rows:
     pieces = np.cumulative_sum(lasts - firsts + 1, include_initial=True)
     tags, later = owners(pieces), ranks(pieces)
     lines = firsts[tags] + later
-    starts, ends = (
-        np.maximum(text.starts[tags], origins[lines]),
-        np.minimum(text.ends[tags], origins[lines + 1] - 1),
-    )
+    starts = np.maximum(text.starts[tags], origins[lines])
+    ends = np.minimum(text.ends[tags], origins[lines + 1] - 1)
     classes = kinds.character_classes("running")
     for piece in np.flatnonzero(later).tolist():
         while starts[piece] < ends[piece] and classes[text.points[starts[piece]]] == kinds.SPACE:

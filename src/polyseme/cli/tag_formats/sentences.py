@@ -1,4 +1,4 @@
-"""Sentences as treebanks have them: the tags, and the signs between those."""
+"""Builds treebank-style sentences, whose tokens are the tagged words and the punctuation between them."""
 
 from typing import NamedTuple
 
@@ -27,11 +27,12 @@ class Sentences(NamedTuple):
 
 
 def into_sentences(text: Lines, rows: Rows) -> Sentences:
-    sign_starts, sign_ends = _signs(text)
-    positions = text.starts.searchsorted(sign_starts)
-    starts, ends = np.insert(text.starts, positions, sign_starts), np.insert(text.ends, positions, sign_ends)
+    punctuation_starts, punctuation_ends = _punctuation_spans(text)
+    positions = text.starts.searchsorted(punctuation_starts)
+    starts = np.insert(text.starts, positions, punctuation_starts)
+    ends = np.insert(text.ends, positions, punctuation_ends)
     numbers = np.insert(np.arange(len(text.starts)), positions, -1)
-    # Signs that touch a sentence's first word belong to it, except one that also touches the word before.
+    # Punctuation that touches a sentence's first word joins it, unless it also touches the word before.
     is_attached = np.zeros(len(starts), bool)
     is_attached[1:] = (ends[:-1] == starts[1:]) & (numbers[:-1] < 0)
     is_attached[2:] &= (ends[:-2] < starts[1:-1]) | (numbers[:-2] < 0)
@@ -41,13 +42,12 @@ def into_sentences(text: Lines, rows: Rows) -> Sentences:
     later = loose[starts[loose].searchsorted(text.starts[is_later], "right") - 1]
     offsets = np.union1d(later, starts.searchsorted(text.origins))
     documents = text.origins.searchsorted(starts[offsets[:-1]], "right") - 1
-    return Sentences(
-        offsets, documents, ranks(offsets_of(documents, len(text.origins) - 1)), starts, ends, numbers
-    )
+    sentence_ranks = ranks(offsets_of(documents, len(text.origins) - 1))
+    return Sentences(offsets, documents, sentence_ranks, starts, ends, numbers)
 
 
-def _signs(text: Lines) -> tuple[Indices, Indices]:
-    """Outside the tags, each run of one character with any marks after it, and each emoji."""
+def _punctuation_spans(text: Lines) -> tuple[Indices, Indices]:
+    """The spans outside the tags: each run of one character with its combining marks, and each emoji."""
     changes = np.zeros(len(text.points), np.int8)
     changes[text.starts] = 1
     changes[text.ends] -= 1
@@ -56,8 +56,8 @@ def _signs(text: Lines) -> tuple[Indices, Indices]:
     is_visible = (classes != kinds.SPACE) & (classes != kinds.LINE_BREAK)
     positions = outside[is_visible]
     points, before = text.points[positions], text.points[positions - 1]
-    is_same_sign = (classes[is_visible] == kinds.MARK) | (points == before) | np.isin(points, _SKIN_TONES)
-    is_same_sign |= (points == _JOINER) | (before == _JOINER)
-    is_same_sign |= np.isin(points, _FLAG_LETTERS) & np.isin(before, _FLAG_LETTERS)
-    goes_on = (np.diff(positions, prepend=-2) == 1) & is_same_sign
+    is_same_symbol = (classes[is_visible] == kinds.MARK) | (points == before) | np.isin(points, _SKIN_TONES)
+    is_same_symbol |= (points == _JOINER) | (before == _JOINER)
+    is_same_symbol |= np.isin(points, _FLAG_LETTERS) & np.isin(before, _FLAG_LETTERS)
+    goes_on = (np.diff(positions, prepend=-2) == 1) & is_same_symbol
     return positions[~goes_on], positions[~np.roll(goes_on, -1)] + 1

@@ -4,7 +4,7 @@ import numpy as np
 
 from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap
-from polyseme.evaluation.reading import numbered_lines, some
+from polyseme.evaluation.reading import numbered_lines, require_items
 from polyseme.evaluation.report import Report, coverage
 from polyseme.evaluation.solver import Solver, find_words
 from polyseme.model.sense_model import SenseModel
@@ -27,7 +27,7 @@ def read_questions(path: PathLike) -> dict[str, list[list[str]]]:
 def score(model: SenseModel, path: PathLike) -> Report:
     sections = read_questions(path)
     words = [word for section in sections.values() for question in section for word in question]
-    questions = find_words(model, some(words, path)).reshape(-1, 4)
+    questions = find_words(model, require_items(words, path)).reshape(-1, 4)
     is_covered, (is_right, is_nearest) = questions.min(axis=1) >= 0, np.zeros((2, len(questions)), bool)
     known, solver = questions[is_covered], Solver.over_words(model)
     is_right[is_covered] = solver.is_right(known, known[:, :3])

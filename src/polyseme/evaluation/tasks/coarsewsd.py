@@ -6,14 +6,14 @@ import msgspec
 
 from polyseme.errors import InputError
 from polyseme.evaluation import clustering
-from polyseme.evaluation.reading import Use, lines_with_answers, some, token_span
+from polyseme.evaluation.reading import Use, lines_with_answers, require_items, token_span
 from polyseme.evaluation.report import Report
 from polyseme.model.sense_model import SenseModel
 from polyseme.support.files import PathLike
 
 
 def read_uses(data: Path) -> list[tuple[Use, str]]:
-    """Each with its class."""
+    """Returns each use with its gold class."""
     uses = []
     for place, line, gold in lines_with_answers(data):
         index, _, text = line.partition("\t")
@@ -21,12 +21,12 @@ def read_uses(data: Path) -> list[tuple[Use, str]]:
             uses.append((Use(text, token_span(text, index)), gold))
         except ValueError:
             raise InputError(f"{place} should have a token's index, a tab and a sentence") from None
-    return some(uses, data)
+    return require_items(uses, data)
 
 
 def score(model: SenseModel, path: PathLike, split: str = "test") -> Report:
     words = {}
-    for data in some(sorted(Path(path).rglob(f"{split}.data.txt")), path):
+    for data in require_items(sorted(Path(path).rglob(f"{split}.data.txt")), path):
         uses = read_uses(data)
         senses = [model.disambiguate(text, span=span).sense for (text, span), _ in uses]
         words[data.resolve().parent.name] = clustering.Tagged([gold for _, gold in uses], senses)

@@ -11,7 +11,7 @@ lazy from sklearn.svm import SVC
 from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap
 from polyseme.evaluation.bootstrap import Mask, Numbers
-from polyseme.evaluation.reading import cells, numbered_lines, some
+from polyseme.evaluation.reading import cells, numbered_lines, require_items
 from polyseme.evaluation.report import Report, Score, coverage
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.lexicon.wordnet import split_gloss
@@ -20,7 +20,7 @@ from polyseme.support.extras import require_extra
 from polyseme.support.files import PathLike
 
 CLASSES = ("+Effect", "-Effect", "Null")
-_REPEATS = 20
+_REPEATS = 20  # Random train/test splits, pooled so that no one split decides the score.
 # The published protocol has this many, of the file's 880.
 _MAX_NULL = 440
 
@@ -41,7 +41,7 @@ def read_items(path: PathLike) -> list[Item]:
             raise InputError(
                 f"{place} should have an offset, a class ({', '.join(CLASSES)}), lemmas and a gloss, by tabs"
             ) from None
-    return some(items, path)
+    return require_items(items, path)
 
 
 def score(model: SenseModel, path: PathLike, seed: int = 1) -> Report:
@@ -50,8 +50,7 @@ def score(model: SenseModel, path: PathLike, seed: int = 1) -> Report:
     labels = np.array([item.label for item in items])
     splits = draw_splits(labels, np.random.default_rng(seed))
     vectors = _word_vectors(model, items)
-    majority = _predictions(np.zeros_like(vectors), labels, splits)
-    controls = {"majority": majority}
+    controls = {"majority": _predictions(np.zeros_like(vectors), labels, splits)}
     if model.sense_table.labels:
         controls["word_vectors"] = _predictions(vectors, labels, splits)
         vectors = _sense_vectors(model, items)
@@ -65,7 +64,7 @@ def score(model: SenseModel, path: PathLike, seed: int = 1) -> Report:
 
 
 def draw_splits(labels: Indices, random: np.random.Generator) -> list[tuple[Indices, Indices]]:
-    """Training and test halves of each class."""
+    """Stratified random splits into a training half and a test half."""
     splits = []
     for _ in range(_REPEATS):
         classes = [random.permutation(np.flatnonzero(labels == label)) for label in range(len(CLASSES))]
@@ -75,13 +74,13 @@ def draw_splits(labels: Indices, random: np.random.Generator) -> list[tuple[Indi
 
 
 def measures(counts: Numbers, labels: Indices, is_covered: Mask) -> dict[str, Score]:
-    """`counts` says how often each item was put in each class."""
+    """Accuracy, and each class's precision, recall and F1, from (items, classes) counts of predictions."""
     scores = {"accuracy": _accuracy(counts, labels, is_covered)}
     for label, name in enumerate(CLASSES):
         predicted, actual = counts[:, label], counts.sum(axis=1) * (labels == label)
-        for measure, whole in {"P": predicted, "R": actual, "F1": (predicted + actual) / 2}.items():
+        for measure, denominator in {"P": predicted, "R": actual, "F1": (predicted + actual) / 2}.items():
             right = predicted * (labels == label)
-            scores[f"{name} {measure}"] = bootstrap.score(bootstrap.ratio, is_covered, right, whole)
+            scores[f"{name} {measure}"] = bootstrap.score(bootstrap.ratio, is_covered, right, denominator)
     return scores
 
 
@@ -91,7 +90,7 @@ def _accuracy(counts: Numbers, labels: Indices, is_covered: Mask) -> Score:
 
 
 def _predictions(vectors: Floats, labels: Indices, splits: list[tuple[Indices, Indices]]) -> Numbers:
-    """LibSVM's defaults on standardised features. An item with no vector gets the largest class."""
+    """Counts an RBF SVM's predictions over the splits. An item with no vector gets the majority class."""
     require_extra("eval", "sklearn")
     counts, has_vector = np.zeros((len(labels), len(CLASSES))), np.asarray(vectors.any(axis=1))
     for training, test in splits:
@@ -100,37 +99,30 @@ def _predictions(vectors: Floats, labels: Indices, splits: list[tuple[Indices, I
         if len(set(labels[known])) > 1 and asked.any():
             # LibSVM takes one dot product at a time, which threads only slow down.
             with threadpool_limits(1, "blas"):
-                machine = make_pipeline(StandardScaler(), SVC(gamma="auto")).fit(
-                    vectors[known], labels[known]
-                )
-                guesses[asked] = machine.predict(vectors[test[asked]])
+                svm = make_pipeline(StandardScaler(), SVC(gamma="auto"))
+                svm.fit(vectors[known], labels[known])
+                guesses[asked] = svm.predict(vectors[test[asked]])
         counts[test, guesses] += 1
     return counts
 
 
 def _word_vectors(model: SenseModel, items: list[Item]) -> Floats:
     words = (model.vocabulary.find(map(model.tokenizer.normalise, item.lemmas)) for item in items)
-    return np.stack([_direction(model.word_vectors[own[own >= 0]]) for own in words])
+    return np.stack([_mean_direction(model.word_vectors[own[own >= 0]]) for own in words])
 
 
 def _sense_vectors(model: SenseModel, items: list[Item]) -> Floats:
-    """Offsets differ between copies of WordNet, so a synset is known by its lemmas and definition."""
+    """Each item's mean sense vector. Synsets match by lemma and gloss, as offsets vary between WordNets."""
     labels, size = model.sense_table.labels, model.sense_vectors.shape[1]
     assert labels
-    definitions = {
-        name: " ".join(gloss.split()) for name, gloss in zip(labels.synsets, labels.glosses, strict=True)
-    }
+    glosses = dict(zip(labels.synsets, (" ".join(text.split()) for text in labels.glosses), strict=True))
     rows: list[Floats] = []
     for item in items:
         senses = {sense.id: sense for lemma in item.lemmas if lemma in model for sense in model.senses(lemma)}
-        own = [
-            sense.vector
-            for sense in senses.values()
-            if definitions.get(sense.synset or "") == item.definition
-        ]
-        rows.append(_direction(np.array(own, np.float32).reshape(-1, size)))
+        own = [one.vector for one in senses.values() if glosses.get(one.synset or "") == item.definition]
+        rows.append(_mean_direction(np.array(own, np.float32).reshape(-1, size)))
     return np.stack(rows)
 
 
-def _direction(vectors: Floats) -> Floats:
+def _mean_direction(vectors: Floats) -> Floats:
     return unit(unit(vectors).sum(axis=0))

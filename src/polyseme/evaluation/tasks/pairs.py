@@ -8,7 +8,7 @@ import numpy as np
 
 from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap, similarity
-from polyseme.evaluation.reading import cells, numbered_lines, some
+from polyseme.evaluation.reading import cells, numbered_lines, require_items
 from polyseme.evaluation.report import Report, coverage
 from polyseme.model.sense_model import SenseModel
 from polyseme.support.files import PathLike
@@ -26,7 +26,7 @@ def read_pairs(path: PathLike) -> list[Pair]:
     """Each line has two words and a rating, in the same columns as the first. There may be one header."""
     pairs, columns, has_header = [], None, False
     for place, line in numbered_lines(path, "combined.tab", "SimLex-999.txt"):
-        row = _cells(line)
+        row = cells(line, next((mark for mark in "\t;|," if line.count(mark) > 1), " "))
         if line.startswith("#") or not any(row):
             continue
         columns = columns or _find_columns(row, has_header)
@@ -39,11 +39,11 @@ def read_pairs(path: PathLike) -> list[Pair]:
                 f"{place} should have two words and a rating, and is {line!r:.60}; correct or remove it"
             )
         pairs.append(Pair(one, other, float(rating.replace(",", "."))))
-    return some(pairs, path)
+    return require_items(pairs, path)
 
 
 def _find_columns(row: list[str], has_header: bool) -> tuple[int, int, int] | None:
-    """Those of the words and the rating. A number before the words is usually the row's own."""
+    """The columns of the two words and the rating. A number before the words is usually a row number."""
     numbers = [at for at, cell in enumerate(row) if _RATING.fullmatch(cell)]
     words = [at for at, cell in enumerate(row) if cell and at not in numbers]
     one, other = words[:2] if len(words) > 1 else (0, 1)  # A word may be a numeral.
@@ -51,11 +51,6 @@ def _find_columns(row: list[str], has_header: bool) -> tuple[int, int, int] | No
     if not ratings and has_header and len(numbers) == 1 < len(words):  # With no header it may be a title.
         ratings = numbers
     return (one, other, ratings[0]) if ratings else None
-
-
-def _cells(line: str) -> list[str]:
-    delimiter = next((sign for sign in "\t;|," if line.count(sign) > 1), " ")
-    return cells(line, delimiter)
 
 
 def score(model: SenseModel, path: PathLike) -> Report:

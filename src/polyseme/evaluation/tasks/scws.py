@@ -9,7 +9,7 @@ import numpy as np
 from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap, similarity
 from polyseme.evaluation.control import NoSensesControl
-from polyseme.evaluation.reading import Use, numbered_lines, some
+from polyseme.evaluation.reading import Use, numbered_lines, require_items
 from polyseme.evaluation.report import Report, coverage
 from polyseme.evaluation.similarity import Similarities
 from polyseme.model.sense_model import SenseModel
@@ -35,7 +35,7 @@ def read_pairs(path: PathLike) -> list[Pair]:
             raise InputError(
                 f"{place} should have SCWS's tab-separated columns, with <b> targets </b>"
             ) from None
-    return some(pairs, path)
+    return require_items(pairs, path)
 
 
 def _use(context: str) -> Use:
@@ -60,15 +60,14 @@ def score(model: SenseModel, path: PathLike) -> Report:
 def score_without_context(model: SenseModel, path: PathLike) -> Report:
     pairs = read_pairs(path)
     words = ([text[start:end] for text, (start, end) in pair.uses] for pair in pairs)
-    return _report(
-        pairs, [similarity.without_context(model, *two) for two in words], similarity.WITHOUT_CONTEXT, []
-    )
+    rows = [similarity.without_context(model, *two) for two in words]
+    return _report(pairs, rows, similarity.WITHOUT_CONTEXT, [])
 
 
 def similarities(model: SenseModel, one: Tag, other: Tag) -> Similarities:
-    cosines = similarity.sense_cosines(
-        *([model[sense] for sense in tag.probabilities] for tag in (one, other))
-    )
+    """Adds AvgSimC, the expected cosine of two senses, and MaxSimC, that of the two most probable."""
+    vectors = ([model[sense] for sense in tag.probabilities] for tag in (one, other))
+    cosines = similarity.sense_cosines(*vectors)
     left, right = (np.array(list(tag.probabilities.values())) for tag in (one, other))
     return similarity.without_context(model, one.text, other.text) | {
         "AvgSimC": float(left @ cosines @ right),

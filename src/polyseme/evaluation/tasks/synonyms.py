@@ -10,7 +10,7 @@ import numpy as np
 from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap
 from polyseme.evaluation.discovery import find_sets
-from polyseme.evaluation.reading import cells, numbered_lines, some
+from polyseme.evaluation.reading import cells, numbered_lines, require_items
 from polyseme.evaluation.report import Report, coverage
 from polyseme.evaluation.similarity import sense_cosines
 from polyseme.kernels.tables import Floats, unit
@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"^\s*\d+[.)]\s+(?=\w)")
 _WORD_COLUMN, _ANSWER_COLUMN = "word|stem|target", "answer|correct( answer)?|synonym"
 _IGNORED_COLUMN = "|id|notes?|remarks?|comments?"
 # For each measure, the vectors that a word or phrase can have.
-type _Readings = dict[str, list[Floats]]
+type _VectorsByMeasure = dict[str, list[Floats]]
 
 
 class Question(NamedTuple):
@@ -34,7 +34,7 @@ class Question(NamedTuple):
 
 def read_questions(path: PathLike) -> list[Question]:
     file = _only_set(Path(path)) if Path(path).is_dir() else Path(path)
-    return some(_read_blocks(file) if file.suffix.lower() == ".qst" else _read_lines(file), path)
+    return require_items(_read_qst(file) if file.suffix.lower() == ".qst" else _read_lines(file), path)
 
 
 def _only_set(folder: Path) -> Path:
@@ -46,7 +46,7 @@ def _only_set(folder: Path) -> Path:
 
 
 def _read_lines(path: PathLike) -> list[Question]:
-    """A question to a row. There may be titles and a header above the first."""
+    """Reads a table with one question per row. Titles and a header may come first."""
     lines = [(place, _NUMBER.sub("", line)) for place, line in numbered_lines(path) if line[0] != "#"]
     delimiter = max("|\t;,", key=lambda sign: sum(line.strip().count(sign) > 1 for _, line in lines))
     rows = [(place, row) for place, line in lines if any(row := cells(line, delimiter))]
@@ -66,7 +66,7 @@ def _read_lines(path: PathLike) -> list[Question]:
 
 
 def _named_columns(header: list[str]) -> list[int] | None:
-    """Those of the word, its answer and the other options, if this row is a header."""
+    """The columns of the word, its answer and the distractors, or None if this row is not a header."""
     word, answer, ignored = (
         [at for at, name in enumerate(header) if re.fullmatch(pattern, name, re.IGNORECASE)]
         for pattern in (_WORD_COLUMN, _ANSWER_COLUMN, _IGNORED_COLUMN)
@@ -76,7 +76,7 @@ def _named_columns(header: list[str]) -> list[int] | None:
     return [word[0], answer[0], *(at for at in range(len(header)) if at not in (*word, *answer, *ignored))]
 
 
-def _read_blocks(file: Path) -> list[Question]:
+def _read_qst(file: Path) -> list[Question]:
     blocks: list[tuple[str, int, str, dict[str, str]]] = []
     for place, line in numbered_lines(file):
         match = _LABELLED.fullmatch(line.rstrip())
@@ -87,7 +87,7 @@ def _read_blocks(file: Path) -> list[Question]:
         else:
             raise InputError(f"{place} should be a numbered word, or one of its lettered options")
     key = file.with_suffix(".ANS" if file.suffix.isupper() else ".ans")
-    answers, questions = _read_key(key), []
+    answers, questions = _read_answers(key), []
     for place, number, word, options in blocks:
         if answers.get(number) not in options or len(options) < 2:
             raise InputError(f"{place} needs two options or more, and the letter of one of them in {key}")
@@ -95,7 +95,7 @@ def _read_blocks(file: Path) -> list[Question]:
     return questions
 
 
-def _read_key(file: Path) -> dict[int, str]:
+def _read_answers(file: Path) -> dict[int, str]:
     answers = {}
     for place, line in numbered_lines(file):
         try:
@@ -111,7 +111,7 @@ def score(model: SenseModel, path: PathLike) -> Report:
     questions = read_questions(path)
     credits, is_covered = np.zeros((len(_MEASURES), len(questions))), np.zeros(len(questions), bool)
     for number, question in enumerate(questions):
-        word, *options = (_readings(model, text) for text in (question.word, *question.options))
+        word, *options = (_vectors_of(model, text) for text in (question.word, *question.options))
         is_covered[number] = all([word, *options])
         for row, measure in enumerate(_MEASURES):
             cosines = [
@@ -122,15 +122,12 @@ def score(model: SenseModel, path: PathLike) -> Report:
             credits[row, number] = is_best[question.answer] / is_best.sum()
     chance = [1 / len(question.options) for question in questions]
     *scores, baseline = (bootstrap.score(bootstrap.percentage, is_covered, row) for row in (*credits, chance))
-    return Report(
-        *coverage(is_covered.sum(), len(questions)),
-        dict(zip(_MEASURES, scores, strict=True)),
-        {"chance": baseline},
-    )
+    named = dict(zip(_MEASURES, scores, strict=True))
+    return Report(*coverage(is_covered.sum(), len(questions)), named, {"chance": baseline})
 
 
-def _readings(model: SenseModel, text: str) -> _Readings:
-    """A phrase that the model lacks is the sum of its words."""
+def _vectors_of(model: SenseModel, text: str) -> _VectorsByMeasure:
+    """The vectors of a word or phrase. An unknown phrase is the sum of its words' unit vectors."""
     words = text.split()
     for key in (text, "_".join(words)):
         if key in model:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap
 from polyseme.evaluation.control import NoSensesControl
-from polyseme.evaluation.reading import Use, lines_with_answers, some, token_span
+from polyseme.evaluation.reading import Use, lines_with_answers, require_items, token_span
 from polyseme.evaluation.report import Report, coverage
 from polyseme.kernels.tables import unit
 from polyseme.model.sense_model import SenseModel
@@ -35,24 +35,22 @@ def read_pairs(folder: PathLike, split: str) -> list[Pair]:
     for place, line, answer in lines_with_answers(data):
         try:
             lemma, pos, indices, *texts = line.split("\t")
-            uses = [
-                Use(text, token_span(text, at))
-                for text, at in zip(texts[:2], indices.split("-"), strict=True)
-            ]
-            pairs.append(Pair(lemma, pos, [uses[0], uses[1]], {"T": True, "F": False}[answer.upper()]))
+            spans = map(token_span, texts[:2], indices.split("-"), strict=True)
+            first, second = map(Use, texts[:2], spans, strict=True)
+            pairs.append(Pair(lemma, pos, [first, second], {"T": True, "F": False}[answer.upper()]))
         except ValueError, LookupError:
             raise InputError(
                 f"{place} should have WiC's five tab-separated columns, and T or F for an answer"
             ) from None
-    return some(pairs, data)
+    return require_items(pairs, data)
 
 
 def score(model: SenseModel, path: PathLike, split: str = "dev") -> Report:
-    """The training split sets each measure's threshold, and picks the measure that `accuracy` repeats."""
+    """Tunes each measure's threshold on the training split, where it also picks the one for `accuracy`."""
     training, truths = _similarities(model, read_pairs(path, "train"))
-    scores, answers = (
-        (training, truths) if split == "train" else _similarities(model, read_pairs(path, split))
-    )
+    scores, answers = training, truths
+    if split != "train":
+        scores, answers = _similarities(model, read_pairs(path, split))
     is_covered = np.isfinite(scores[:, 0])
     fitted = [best_threshold(column, truths) for column in training.T]
     guesses = [column > cut for column, (cut, _) in zip(scores.T, fitted, strict=True)]
@@ -70,14 +68,14 @@ def score(model: SenseModel, path: PathLike, split: str = "dev") -> Report:
 
 
 def best_threshold(scores: NDArray[np.float64], truths: NDArray[np.bool_]) -> tuple[float, int]:
-    """The score above which to answer yes, and how many answers are then right."""
+    """The threshold with the best accuracy, and the number of right answers that it gives."""
     values, positions = np.unique(scores, return_inverse=True)
     right = truths.sum() + np.cumsum(np.bincount(positions, np.where(truths, -1, 1)))
     return (float(values[right.argmax()]), int(right.max())) if len(values) else (0.0, 0)
 
 
 def _similarities(model: SenseModel, pairs: list[Pair]) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    """A row of measures for each pair. A word that the model lacks has one sense, so they are infinite."""
+    """A row of measures per pair, and the gold answers. An unknown word scores infinity: "same sense"."""
     control, rows = NoSensesControl(model), np.full((len(pairs), len(_MEASURES)), np.inf)
     for pair, row in zip(pairs, rows, strict=True):
         one, other = (

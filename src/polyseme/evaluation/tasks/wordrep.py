@@ -11,31 +11,31 @@ import numpy as np
 from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap
 from polyseme.evaluation.bootstrap import Numbers
-from polyseme.evaluation.reading import cells, numbered_lines, some
+from polyseme.evaluation.reading import cells, numbered_lines, require_items
 from polyseme.evaluation.report import Report, Score, coverage
 from polyseme.evaluation.solver import Solver, find_words
 from polyseme.kernels.tables import Indices
 from polyseme.model.sense_model import SenseModel
 from polyseme.support.files import PathLike
 
-_MIN_QUESTIONS = 4000
+_MIN_QUESTIONS = 4000  # Per subtask, so that one with few pairs still gets a large sample.
 _BASELINE = "nearest_to_c"
 
 
 class _Subtask(NamedTuple):
-    """`asked` has a row of questions for each known pair, which is their c and d."""
+    """`asked` is (known pairs, questions, 4): row i has the questions whose c and d are pair i."""
 
     pairs: int
     asked: Indices
 
     @property
     def counts(self) -> tuple[int, int]:
-        """Of the covered questions, and of all."""
+        """The number of possible questions among the known pairs, and among all pairs."""
         return math.perm(len(self.asked), 2), math.perm(self.pairs, 2)
 
 
 def read_subtasks(path: PathLike) -> dict[str, list[str]]:
-    """The words of each file's pairs, end to end."""
+    """Maps each subtask's name to the words of its pairs, as one flat list."""
     files = sorted(Path(path).glob("[0-9]*.[tT][xX][tT]")) if Path(path).is_dir() else [Path(path)]
     if not files:
         raise InputError(
@@ -50,12 +50,12 @@ def read_subtasks(path: PathLike) -> dict[str, list[str]]:
                 raise InputError(f"{place} should have two words, with a tab between them")
             words += pair
         name = re.sub(r"^\d+-(?=.)", "", file.stem)
-        subtasks[file.name if name in subtasks else name] = some(words, file)
+        subtasks[file.name if name in subtasks else name] = require_items(words, file)
     return subtasks
 
 
 def draw_questions(pairs: Indices, sample: int, random: np.random.Generator) -> Indices:
-    """Each pair is c and d in `sample` questions or more, and a and b as often. Small subtasks are whole."""
+    """Samples questions so that each pair is (c, d) at least `sample` times, and (a, b) as often."""
     others = max(len(pairs) - 1, 0)
     count = min(max(sample, math.ceil(_MIN_QUESTIONS / (others + 1))), others)
     pairs, shifts = random.permutation(pairs), 1 + random.permutation(others)[:count]
@@ -64,7 +64,7 @@ def draw_questions(pairs: Indices, sample: int, random: np.random.Generator) -> 
 
 
 def weighted_average(pairs: Sequence[int], precisions: Numbers) -> Numbers:
-    """A subtask weighs the square of its pairs. One with no figure is left out."""
+    """Averages subtasks, weighted by the square of their pair counts. One with no score is left out."""
     weights = np.square(pairs)
     with np.errstate(invalid="ignore"):
         return np.asarray(weights @ np.nan_to_num(precisions) / (weights @ np.isfinite(precisions)))
@@ -87,14 +87,13 @@ def score(model: SenseModel, path: PathLike, sample: int = 4, seed: int = 1, lit
     listed, parts = list(subtasks.values()), {}
     figures = {measure: _replicates(listed, is_right) for measure, is_right in outcomes.items()}
     for number, (name, subtask) in enumerate(subtasks.items()):
-        parts[name] = _report(
-            [subtask], {measure: rows[number, None] for measure, rows in figures.items()}, {}
-        )
+        own = {measure: rows[number, None] for measure, rows in figures.items()}
+        parts[name] = _report([subtask], own, {})
     return _report(listed, figures, parts)
 
 
 def _replicates(subtasks: list[_Subtask], is_right: bootstrap.Mask) -> Numbers:
-    """A row for each subtask. Pairs are resampled, because the questions that ask for one go together."""
+    """Bootstrap replicates for each subtask. It resamples pairs, as one pair's questions are correlated."""
     rows, done = [], 0
     for number, subtask in enumerate(subtasks):
         pairs, each, _ = subtask.asked.shape

@@ -10,7 +10,7 @@ import numpy as np
 
 from polyseme.errors import OptionError
 from polyseme.evaluation import bootstrap
-from polyseme.evaluation.reading import some
+from polyseme.evaluation.reading import require_items
 from polyseme.evaluation.report import Report, Score, coverage
 from polyseme.lexicon.annotated import AnnotatedText, Mark, read_annotated
 from polyseme.model.sense_model import SenseModel
@@ -31,7 +31,7 @@ class _Outcome(NamedTuple):
 
 
 def score(model: SenseModel, path: PathLike, raw: bool = False) -> Report:
-    """Lemmas and parts of speech are given, unless `raw`. The first sense is always chosen with them."""
+    """F1 against the first-sense baseline. With `raw`, only the baseline gets gold lemmas and POS tags."""
     labels = model.sense_table.labels
     if not (labels and labels.ids):
         raise OptionError(
@@ -39,7 +39,7 @@ def score(model: SenseModel, path: PathLike, raw: bool = False) -> Report:
         )
     # A folder of all the sets holds their union too.
     texts = read_annotated(Path(path, "ALL") if Path(path, "ALL").is_dir() else path)
-    outcomes = some([outcome for text in texts for outcome in _judge(model, text, raw)], path)
+    outcomes = require_items([outcome for text in texts for outcome in _outcomes(model, text, raw)], path)
     parts = {"not_first_sense": _report([outcome for outcome in outcomes if not outcome.is_first_right])}
     for grouping in ("source", "pos"):
         names = sorted({getattr(outcome, grouping) for outcome in outcomes})
@@ -50,7 +50,7 @@ def score(model: SenseModel, path: PathLike, raw: bool = False) -> Report:
     return msgspec.structs.replace(_report(outcomes), parts=parts, notes=notes)
 
 
-def _judge(model: SenseModel, text: AnnotatedText, raw: bool) -> Iterator[_Outcome]:
+def _outcomes(model: SenseModel, text: AnnotatedText, raw: bool) -> Iterator[_Outcome]:
     running_tags = model.tag(text.text) if raw else []
     for mark in text.marks:
         tag = _with_lemma_and_pos(model, text.text, mark)
@@ -58,9 +58,8 @@ def _judge(model: SenseModel, text: AnnotatedText, raw: bool) -> Iterator[_Outco
         sense = _sense_at(running_tags, mark) if raw else tag.sense
         # Ids in a union of sets start with their set's name.
         source = mark.id.split(".")[0] if mark.id.count(".") > 2 else ""
-        yield _Outcome(
-            source, mark.pos, sense is not None, sense in mark.keys, bool(first), first in mark.keys
-        )
+        is_right, is_first_right = sense in mark.keys, first in mark.keys
+        yield _Outcome(source, mark.pos, sense is not None, is_right, bool(first), is_first_right)
 
 
 def _with_lemma_and_pos(model: SenseModel, text: str, mark: Mark) -> Tag:
@@ -76,9 +75,8 @@ def _sense_at(tags: list[Tag], mark: Mark) -> str | None:
 
 
 def _report(outcomes: list[_Outcome]) -> Report:
-    is_answered, is_right, has_first, is_first_right = (
-        np.array([row[2:] for row in outcomes], bool).reshape(-1, 4).T
-    )
+    flags = np.array([row[2:] for row in outcomes], bool).reshape(-1, 4)
+    is_answered, is_right, has_first, is_first_right = flags.T
 
     def f1(right: bootstrap.Mask, answered: bootstrap.Mask) -> Score:
         return bootstrap.score(bootstrap.ratio, is_answered, right, (1 + answered) / 2)

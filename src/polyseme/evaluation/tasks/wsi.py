@@ -5,7 +5,7 @@ from pathlib import Path
 
 from polyseme.errors import InputError
 from polyseme.evaluation import clustering
-from polyseme.evaluation.reading import Use, numbered_lines, some
+from polyseme.evaluation.reading import Use, numbered_lines, require_items
 from polyseme.evaluation.report import Report
 from polyseme.model.sense_model import SenseModel
 from polyseme.support.files import PathLike
@@ -38,7 +38,7 @@ def read_uses(folder: PathLike) -> dict[str, list[tuple[Use, str]]]:
 
 def score(model: SenseModel, path: PathLike) -> Report:
     words = {}
-    for word, uses in some(list(read_uses(path).items()), path):
+    for word, uses in require_items(list(read_uses(path).items()), path):
         pos = word.rpartition(".")[2]
         senses = [model.disambiguate(text, span=span, pos=pos).sense for (text, span), _ in uses]
         words[word] = clustering.Tagged([answer for _, answer in uses], senses)

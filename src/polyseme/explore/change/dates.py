@@ -1,19 +1,20 @@
-"""Dates as people type them."""
+"""Parses free-form dates, such as "1850s", "ca. 1745/6", "3 May 1999" and Unix times."""
 
 import datetime
 import re
 import warnings
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import dateutil.parser
 
 type Order = Literal["day-first", "month-first"]
 
+ORDERS: tuple[Order, ...] = get_args(Order.__value__)
 _MONTH = r"(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)[a-z]*"
 _TIME = r"(?:(?:t|,?\s+|[-+](?=\d\d:))\d{1,2}[:.]?\d\d.*|z)?"
-_HEDGE = r"(?:circa|about|around|ca|c)(?:\.|\b|(?=\d))\s*"
+_CIRCA = r"(?:circa|about|around|ca|c)(?:\.|\b|(?=\d))\s*"
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]*\s+"
-_TRIMMINGS = re.compile(rf"^[\[(~']*(?:{_HEDGE}|{_WEEKDAY})?|[?\])]+$")
+_DECORATIONS = re.compile(rf"^[\[(~']*(?:{_CIRCA}|{_WEEKDAY})?|[?\])]+$")
 _UNKNOWN_DIGIT = re.compile(r"(?<!\d)(1\d\d|20\d)[-?xu](?=[?\])]*$)")
 
 _YEAR = re.compile(r"(\d{3,4})(?:[.,]0+)?")
@@ -32,7 +33,7 @@ _SPAN = re.compile(
     r"(?:['’]?(?P<decade>s)|[- ]?(?P<quarter>q[1-4])| ?(?:[-–—/]|to) ?(?P<end>\d{1,4}))?"
 )
 _NUMBER = re.compile(r"(-?(\d{1,13}))(?:\.\d+)?")
-_SECOND_DIGITS, _MILLISECOND_DIGITS = 9, 11
+_SECOND_DIGITS, _MILLISECOND_DIGITS = 9, 11  # A Unix time this long is in seconds, or in milliseconds.
 _UNIX_EPOCH, _SPREADSHEET_EPOCH = datetime.date(1970, 1, 1), datetime.date(1899, 12, 30)
 
 
@@ -49,14 +50,14 @@ def lacks_century(text: str) -> bool:
     return bool(_SHORT_YEAR.fullmatch(text.lower()))
 
 
-def readings(text: str, is_surely_date: bool) -> dict[Order, Date]:
-    """What the text means if days come before months, and if they come after. Empty if it is no date."""
-    text = _TRIMMINGS.sub("", _UNKNOWN_DIGIT.sub(r"\g<1>0s", text.lower())).strip()
+def parse_date(text: str, is_surely_date: bool) -> dict[Order, Date]:
+    """The date under each order of day and month that gives a valid one. Empty if the text is no date."""
+    text = _DECORATIONS.sub("", _UNKNOWN_DIGIT.sub(r"\g<1>0s", text.lower())).strip()
     if numbers := _YEAR_LAST.fullmatch(text):
         first, second, year = int(numbers[1] or 0), int(numbers[3]), int(numbers[4])
-        day_first = _real(year, second, first)
-        # Nobody puts the month first between periods.
-        month_first = _real(year, first, second) if first and numbers[2] != "." else day_first
+        day_first = _valid_date(year, second, first)
+        # Dotted dates, such as 3.4.1999, are always day-first.
+        month_first = _valid_date(year, first, second) if first and numbers[2] != "." else day_first
     else:
         day_first = month_first = _unambiguous(text) or (_bare_number(text) if is_surely_date else None)
     both: dict[Order, Date | None] = {"day-first": day_first, "month-first": month_first}
@@ -69,7 +70,7 @@ def _unambiguous(text: str) -> Date | None:
     if era := _ERA.fullmatch(text.replace(".", "")):
         return Date(int(era["after"] or era["year"]) * (-1 if era["before"] else 1))
     numbers = _YEAR_FIRST.fullmatch(text)
-    if numbers and (date := _real(*(int(number) for number in numbers.groups() if number))):
+    if numbers and (date := _valid_date(*(int(number) for number in numbers.groups() if number))):
         return date
     if span := _SPAN.fullmatch(text):
         first, end = span["year"], span["end"] or ""
@@ -78,7 +79,7 @@ def _unambiguous(text: str) -> Date | None:
     return _with_month_name(_RANGE_END.sub(r"\1", text)) if re.search(_MONTH, text) else None
 
 
-def _real(year: int, month: int, day: int = 0) -> Date | None:
+def _valid_date(year: int, month: int, day: int = 0) -> Date | None:
     try:
         datetime.date(year, month or 1, day or 1)
     except ValueError:
@@ -87,7 +88,7 @@ def _real(year: int, month: int, day: int = 0) -> Date | None:
 
 
 def _with_month_name(text: str) -> Date | None:
-    """The parser fills in what is missing, so only what two defaults agree on was in the text."""
+    """Parses twice with different defaults, since dateutil silently fills in the missing parts."""
     try:
         with warnings.catch_warnings(action="ignore"):
             one, other = (
@@ -102,7 +103,7 @@ def _with_month_name(text: str) -> Date | None:
 
 
 def unix_dates(texts: list[str]) -> dict[str, Date]:
-    """If most are long Unix times, the short ones are too, from near 1970. Years stay years."""
+    """Reads the numbers as Unix times if at least half are long enough to be. Years stay years."""
     numbers = {
         text: number for text in texts if (number := _NUMBER.fullmatch(text)) and not _unambiguous(text)
     }
@@ -125,7 +126,7 @@ def _days_after(epoch: datetime.date, days: int) -> Date:
 
 
 def _bare_number(text: str) -> Date | None:
-    """By its length: a year, a spreadsheet's day, a year and month, or Unix seconds or milliseconds."""
+    """Reads a number by its length: a year, a spreadsheet's serial day, YYYYMM, or a Unix time."""
     number = _NUMBER.fullmatch(text)
     if number is None or len(number[2]) in (7, 8):
         return None
@@ -133,5 +134,5 @@ def _bare_number(text: str) -> Date | None:
     if digits <= 4:
         return Date(value)
     if digits == 6:
-        return _real(*divmod(value, 100))
+        return _valid_date(*divmod(value, 100))
     return _days_after(_SPREADSHEET_EPOCH, value) if digits == 5 else _unix_date(value, digits)

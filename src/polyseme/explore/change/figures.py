@@ -1,4 +1,4 @@
-"""The figures that a ranking of change gives, and what reports and plots read of it."""
+"""The result types of `measure_change`, apart from it so that reports and plots can import them."""
 
 from typing import NamedTuple, Protocol
 
@@ -6,7 +6,10 @@ from polyseme.explore.concordance.uses import Use
 
 
 class WordChange(NamedTuple):
-    """`change` is the bits that a use's group tells of its sense, less the `control` of shuffled groups."""
+    """`change` is the mutual information of sense and group in bits, minus `control`, its permutation mean.
+
+    `p` is the permutation test's. A `flagged` word is significant after Benjamini-Hochberg correction.
+    """
 
     word: str
     change: float
@@ -18,7 +21,7 @@ class WordChange(NamedTuple):
 
 
 class Share(NamedTuple):
-    """Of the word's uses in the group, with a 95% interval."""
+    """A sense's share of its word's uses in one group, with a 95% confidence interval."""
 
     sense: str
     group: str
@@ -29,7 +32,7 @@ class Share(NamedTuple):
 
 
 class Findings(Protocol):
-    """`ranking.Changes` documents these."""
+    """What reports and plots read of `ranking.Changes`, which documents it."""
 
     groups: list[str]
     positions: list[int] | None
@@ -37,5 +40,4 @@ class Findings(Protocol):
     left_out: int
 
     def shares(self, word: str) -> list[Share]: ...
-
     def earliest(self, word: str) -> list[tuple[str, Use]]: ...

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polyseme.errors import InputError, OptionError
-from polyseme.explore.change.dates import Date, Order, readings
+from polyseme.explore.change.dates import Date, Order, parse_date
 from polyseme.explore.change.periods import Period, Step, as_dates, periods_of
 from polyseme.explore.reading import Reading
 from polyseme.kernels.tables import Indices
@@ -15,7 +15,7 @@ from polyseme.support.limits import MAX_GROUPS
 from polyseme.text.corpus.passages import Origin
 from polyseme.text.readers.records import field_value, no_such_field
 
-# With this many files, there are enough ways to shuffle them among the groups for a test.
+# With this many files there are enough permutations for a test, so whole files become the units.
 _MIN_FILES_TO_SHUFFLE = 12
 _DATE_IN_NAME = re.compile(
     r"(?<!\d)(1\d{3}|20\d\d)(?:([-_.]?)(0[1-9]|1[0-2])(?:\2(0[1-9]|[12]\d|3[01]))?)?(?!\d)"
@@ -23,10 +23,10 @@ _DATE_IN_NAME = re.compile(
 
 
 class Groups(NamedTuple):
-    """A unit is what counts as one piece of evidence: a document, or several that belong together.
+    """Each document's group. A unit is what the permutation test shuffles: a document, or related ones.
 
-    `units` has each document's, or -1 if it lacks the field. Each unit has a group, and a value as written.
-    Only dates have `positions`, for the groups, and `moments`, for the units.
+    `units` maps documents to units (-1 without the field), and `of_unit` maps units to indices of `names`.
+    For dates, `positions` places each group on the time axis, and `timestamps` orders the units.
     """
 
     names: list[str]
@@ -35,7 +35,7 @@ class Groups(NamedTuple):
     values: list[str]
     value_of_unit: Indices
     positions: list[int] | None
-    moments: Indices | None
+    timestamps: Indices | None
 
 
 class _Values(NamedTuple):
@@ -59,7 +59,7 @@ def sort_into_groups(reading: Reading, field: str, step: Step, order: Order | No
     values, dates = list(found.places), as_dates(found.places, step, order)
     periods = _as_labels(values) if dates is None else periods_of(values, dates, step)
     distinct = sorted(set(filter(None, periods)))
-    _require_some(field, distinct)
+    _check_group_count(field, distinct)
     if len(np.unique(found.files[found.files >= 0])) >= max(_MIN_FILES_TO_SHUFFLE, 2 * len(distinct)):
         found = _with_whole_files(found)
     group_of = {period: number for number, period in enumerate(distinct)}
@@ -68,8 +68,10 @@ def sort_into_groups(reading: Reading, field: str, step: Step, order: Order | No
     groups = Groups([period.name for period in distinct], units, of_unit, values, found.numbers, None, None)
     if dates is None:
         return groups
-    moments = np.array([(date or Date(0))[:3] for date in dates]) @ (400, 32, 1)
-    return groups._replace(positions=[period.position for period in distinct], moments=moments[found.numbers])
+    timestamps = np.array([(date or Date(0))[:3] for date in dates]) @ (400, 32, 1)
+    return groups._replace(
+        positions=[period.position for period in distinct], timestamps=timestamps[found.numbers]
+    )
 
 
 def _read_values(reading: Reading, field: str) -> _Values:
@@ -78,9 +80,8 @@ def _read_values(reading: Reading, field: str) -> _Values:
     named: dict[tuple[str, str], int] = {}
     file_numbers: dict[Origin, int] = {}
     units, values, files, first = array("q"), array("q"), array("q"), None
-    for passage in (
-        passage for block in reading.index.blocks() for passage in block if passage.opens_document
-    ):
+    passages = (passage for block in reading.index.blocks() for passage in block if passage.opens_document)
+    for passage in passages:
         first, value = first or passage, passage.value(field)
         if not value:
             units.append(-1)
@@ -109,36 +110,34 @@ def _with_dates_from_names(found: _Values) -> _Values:
     values = [dates.get(name, name) for name in found.places]
     places = dict(zip(reversed(values), reversed(found.places.values()), strict=True))
     numbers = {value: number for number, value in enumerate(places)}
-    return found._replace(
-        places=places, numbers=np.array([numbers[value] for value in values])[found.numbers]
-    )
+    renumbered = np.array([numbers[value] for value in values])
+    return found._replace(places=places, numbers=renumbered[found.numbers])
 
 
 def _date_in(name: str) -> str | None:
-    if readings(name, is_surely_date=False):
+    if parse_date(name, is_surely_date=False):
         return name
     date = _DATE_IN_NAME.search(name)
     return date and "-".join(filter(None, date.group(1, 3, 4)))
 
 
 def _with_whole_files(found: _Values) -> _Values:
-    """What look like messages or articles may be one book's lines, and it is the file that has the label."""
+    """Makes each plain-text file one unit, since its documents may be one book's lines."""
     keys = np.where(found.files >= 0, found.files, found.files.max() + 1 + np.arange(len(found.files)))
     _, firsts, merged = np.unique(keys, return_index=True, return_inverse=True)
-    return _Values(
-        found.places, np.append(merged, -1)[found.units], found.numbers[firsts], found.files[firsts]
-    )
+    units = np.append(merged, -1)[found.units]
+    return _Values(found.places, units, found.numbers[firsts], found.files[firsts])
 
 
 def _as_labels(values: list[str]) -> list[Period | None]:
-    """Whatever their case, and with "2" before "10"."""
+    """Groups values without regard to case, in natural order: "2" before "10"."""
     names = {value.casefold(): value for value in reversed(values)}
     ordered = sorted(names, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
     periods = {name: Period(position, names[name]) for position, name in enumerate(ordered)}
     return [periods[value.casefold()] for value in values]
 
 
-def _require_some(field: str, groups: list[Period]) -> None:
+def _check_group_count(field: str, groups: list[Period]) -> None:
     if len(groups) < 2:
         found = f"only {groups[0].name!r:.60}" if groups else "no value"
         raise InputError(

@@ -1,15 +1,15 @@
 """Decides whether a field holds dates, and puts them into periods."""
 
 import re
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from polyseme.errors import InputError, OptionError
-from polyseme.explore.change.dates import Date, Order, lacks_century, readings, unix_dates
+from polyseme.explore.change.dates import ORDERS, Date, Order, lacks_century, parse_date, unix_dates
 
 # A number of years, "month", "none" for labels, or None for whatever suits the dates.
 type Step = int | str | None
 
-_MAX_PERIODS = 30
+_MAX_PERIODS = 30  # The default step is the finest that gives no more, so that a plot stays legible.
 _STEPS: dict[str, Step] = {"none": "none", "month": "month", "year": 1, "decade": 10, "century": 100}
 _UNDATED = {"0", "0000-00-00", "na", "nd", "n.d", "s.d.", "no date", "none", "null", "undated", "unknown"}
 
@@ -20,8 +20,8 @@ class Period(NamedTuple):
 
 
 def checked_step(period: str | int | None, order: Order | None) -> Step:
-    if order not in (None, *get_args(Order.__value__)):
-        raise OptionError(f"--date-order is one of {', '.join(get_args(Order.__value__))}")
+    if order not in (None, *ORDERS):
+        raise OptionError(f"--date-order is one of {', '.join(ORDERS)}")
     name = str(period).lower()
     if period is None or name in _STEPS:
         return period and _STEPS[name]
@@ -34,18 +34,17 @@ def as_dates(places: dict[str, str], step: Step, order: Order | None) -> list[Da
     """The date of each value, or None if they are labels. `places` says where each value is."""
     if step == "none":
         return None
-    found = {value: readings(value, step is not None) for value in places if value.lower() not in _UNDATED}
+    found = {value: parse_date(value, step is not None) for value in places if value.lower() not in _UNDATED}
     if step is not None:
-        found |= {
-            value: dict.fromkeys(get_args(Order.__value__), date)
-            for value, date in unix_dates(list(found)).items()
-        }
+        found |= {value: dict.fromkeys(ORDERS, date) for value, date in unix_dates(list(found)).items()}
     others = [value for value, dates in found.items() if not dates]
     if step is None and _are_labels(list(found), others):
         return None
     for value in others[:1]:
-        raise InputError(f"{places[value]}: {value!r:.60} {_fault(value)}, or give --period none for labels")
-    orders = _orders(found, places, order)
+        raise InputError(
+            f"{places[value]}: {value!r:.60} {_parse_problem(value)}, or give --period none for labels"
+        )
+    orders = _consistent_orders(found, places, order)
     dates: dict[str, Date] = {}
     for value, meanings in found.items():
         one, other = meanings[orders[0]], meanings[orders[-1]]
@@ -68,17 +67,19 @@ def _are_labels(values: list[str], undated: list[str]) -> bool:
     return 2 * len(undated) > len(values) or all(value.isdecimal() and len(value) < 4 for value in values)
 
 
-def _fault(value: str) -> str:
+def _parse_problem(value: str) -> str:
     if lacks_century(value):
         return "has no century; write its year in full"
-    if readings(value, is_surely_date=True):
+    if parse_date(value, is_surely_date=True):
         return "may be a year, a spreadsheet's day or a Unix time; if so, name a --period"
     return "is not a date; write it like 1987-03-14"
 
 
-def _orders(found: dict[str, dict[Order, Date]], places: dict[str, str], order: Order | None) -> list[Order]:
-    """Those of day and month that fit every value."""
-    orders: list[Order] = [order] if order else list(get_args(Order.__value__))
+def _consistent_orders(
+    found: dict[str, dict[Order, Date]], places: dict[str, str], order: Order | None
+) -> list[Order]:
+    """The orders of day and month under which every value is a valid date."""
+    orders: list[Order] = [order] if order else list(ORDERS)
     for value, meanings in found.items():
         if meanings.keys().isdisjoint(orders):
             raise InputError(
@@ -94,15 +95,14 @@ def periods_of(values: list[str], dates: list[Date | None], step: Step) -> list[
         names = dict(zip(reversed(dates), reversed(values), strict=True))
         spans = {date: Period(position, names[date]) for position, date in enumerate(sorted(set(known)))}
         return [date and spans[date] for date in dates]
-    step = step or _usual_step(known)
+    step = step or _default_step(known)
     return [date and _period(date, step) for date in dates]
 
 
-def _usual_step(dates: list[Date]) -> int | str:
+def _default_step(dates: list[Date]) -> int | str:
     years = {date.year for date in dates}
-    has_months = all(date.month and not date.last for date in dates) and len(
-        {date[:2] for date in dates}
-    ) > len(years)
+    months = {date[:2] for date in dates}
+    has_months = all(date.month and not date.last for date in dates) and len(months) > len(years)
     if has_months and max(years) - min(years) < 3:
         return "month"
     return next((step for step in (1, 10) if len({year // step for year in years}) <= _MAX_PERIODS), 100)

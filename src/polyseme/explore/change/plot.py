@@ -6,9 +6,9 @@ from typing import NamedTuple
 from polyseme.explore.change.figures import Findings, Share
 from polyseme.explore.rendering import MARKS
 
-_LEFT, _WIDTH, _TOP, _HEIGHT = 44, 420, 12, 180
-_MAX_LABELS, _ROOM_FOR_A_TICK = 24, 17
-_LONGEST_TICK, _MIN_USES = 13, 3
+_LEFT, _WIDTH, _TOP, _HEIGHT = 44, 420, 12, 180  # The plot area, in the SVG units of drawing.svg.
+_MAX_LABELS, _TICK_SPACING, _MAX_TICK_CHARACTERS = 24, 17, 13  # As much as fits along that axis.
+_MIN_USES = 3  # A group with one or two uses would swing the line from top to bottom.
 
 
 class Point(NamedTuple):
@@ -33,7 +33,6 @@ def lay_out(changes: Findings, word: str, shares: list[Share]) -> Plot:
     uses: Counter[str] = Counter()
     for share in shares:
         uses[share.group] += share.uses
-    # One or two uses would swing the line from top to bottom.
     uses = Counter({group: count for group, count in uses.items() if count >= _MIN_USES}) or uses
     if changes.positions:
         positions = {
@@ -65,8 +64,7 @@ def _y(share: float) -> float:
 def _ticks(xs: dict[str, float]) -> list[tuple[float, str]]:
     ticks: list[tuple[float, str]] = []
     for name, x in xs.items():
-        if not ticks or x - ticks[-1][0] >= _ROOM_FOR_A_TICK:
-            ticks.append(
-                (round(x, 1), name if len(name) <= _LONGEST_TICK else name[: _LONGEST_TICK - 1] + "…")
-            )
+        if not ticks or x - ticks[-1][0] >= _TICK_SPACING:
+            label = name if len(name) <= _MAX_TICK_CHARACTERS else name[: _MAX_TICK_CHARACTERS - 1] + "…"
+            ticks.append((round(x, 1), label))
     return ticks

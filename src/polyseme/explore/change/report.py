@@ -1,4 +1,4 @@
-"""The change of chosen words, as JSON, CSV or a plot."""
+"""Writes the change results of chosen words as JSON, CSV or an SVG plot."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -50,16 +50,13 @@ class ChangeReport:
         }
 
     def write(self, path: PathLike) -> None:
-        """The name ends in .csv, .json or .svg."""
+        """Writes the format that `path` ends in: .csv, .json or .svg."""
         match require_format(path, REPORT_FILES):
             case ".json":
                 write_json(path, self.as_dict())
             case ".csv":
-                rows = (
-                    (*self.figures[word].values(), *share)
-                    for word, own in self.shares.items()
-                    for share in own
-                )
+                figures = self.figures
+                rows = ((*figures[word].values(), *share) for word in figures for share in self.shares[word])
                 write_csv(path, _CSV_HEADER, rows)
             case ".svg":
                 plots = [lay_out(self.changes, word, shares) for word, shares in self.shares.items()]

@@ -1,4 +1,4 @@
-"""What a corpus shows of chosen senses: their counts, collocates, and typical and random uses."""
+"""Builds concordances: each sense's count, collocates, and typical and random uses in a corpus."""
 
 from typing import Any, NamedTuple
 
@@ -6,19 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.errors import OptionError
-from polyseme.explore.concordance.uses import Keeper, Kept, Use, around
+from polyseme.explore.concordance.uses import ScoredUse, TopUses, Use, context_senses
 from polyseme.explore.pair_counts import PairCounts
 from polyseme.explore.reading import Reading
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.model.sense_model import SenseModel
 from polyseme.text.readers.sources import Source
 
-_USES_SAMPLED = 80
-_COLLOCATE_REACH, _COLLOCATES, _MIN_MEETINGS = 5, 10, 2
+_USES_SAMPLED = 80  # Per sense. Typical uses come from this sample, so memory does not grow with the corpus.
+# The usual span of five words on each side. A single co-occurrence is no evidence of collocation.
+_COLLOCATE_WINDOW, _COLLOCATES, _MIN_COOCCURRENCES = 5, 10, 2
 
 
 class Examples(NamedTuple):
-    """`uses` counts the sense in this corpus. A collocate comes with how often it is near the sense."""
+    """A sense's count of `uses`, `collocates` with co-occurrence counts, and `typical` and `random` lines."""
 
     uses: int
     collocates: list[tuple[str, int]]
@@ -33,22 +34,22 @@ class Examples(NamedTuple):
 class Sample(NamedTuple):
     """Uses in a random order, with a vector for each one's context."""
 
-    kept: list[Kept]
+    kept: list[ScoredUse]
     contexts: Floats
 
 
 class Concordance:
-    """If it `looks_up`, only the passages that have the senses' words are tagged."""
+    """Counts and samples `senses` in one pass. With `uses_index`, it tags only passages with their words."""
 
     def __init__(
-        self, model: SenseModel, reading: Reading, senses: Indices, lines: int, looks_up: bool = False
+        self, model: SenseModel, reading: Reading, senses: Indices, lines: int, uses_index: bool = False
     ) -> None:
         self._model, self._lines, rows = model, lines, len(model.sense_table)
-        self._index = reading.index if looks_up else None
-        self._keeper = Keeper(reading, rows, max(_USES_SAMPLED, 2 * lines))
+        self._index = reading.index if uses_index else None
+        self._sampled = TopUses(reading, rows, max(_USES_SAMPLED, 2 * lines))
         self._headwords = headwords = model.headwords.of_sense
-        self._meetings = PairCounts(rows, len(model.headwords.names))
-        # The last place takes the -1 of unknown words.
+        self._cooccurrences = PairCounts(rows, len(model.headwords.names))
+        # An extra last element absorbs the -1 of unknown words.
         is_wanted, counts = np.zeros(rows + 1, bool), np.zeros(rows + 1, np.int64)
         is_wanted[senses], random = True, np.random.default_rng(0)
         blocks = self._index.blocks_with(_forms(model, senses)) if self._index else reading.index.blocks()
@@ -56,26 +57,25 @@ class Concordance:
             counted = np.where(batch.is_repeat, -1, batch.tags.senses)
             np.add.at(counts, counted, 1)
             positions = np.flatnonzero(is_wanted[counted])
-            self._keeper.offer(batch, positions, random.random(len(positions)))
-            near = around(batch, positions, _COLLOCATE_REACH, batch.tags.opens_sentence.cumsum())
+            self._sampled.offer(batch, positions, random.random(len(positions)))
+            near = context_senses(batch, positions, _COLLOCATE_WINDOW, batch.tags.opens_sentence.cumsum())
             is_known = near >= 0
-            self._meetings.add(
-                batch.tags.senses[positions].repeat(is_known.sum(1)), headwords[near[is_known]]
-            )
+            targets = batch.tags.senses[positions].repeat(is_known.sum(1))
+            self._cooccurrences.add(targets, headwords[near[is_known]])
         self.counts = counts[:-1]
         self._word_counts = np.bincount(headwords, self.counts)
 
     def sample(self, sense: int) -> Sample:
-        kept = self._keeper.of(sense)
+        kept = self._sampled.of(sense)
         lines = [use.left + use.text + use.right for use in kept]
         return Sample(kept, unit(self._model.embed_uses(lines, [len(use.left) for use in kept])))
 
     def examples(self, sense: int, sample: Sample) -> Examples:
-        """A typical use is one that the model is sure of, in a context like the others'."""
-        likeness = sample.contexts @ unit(sample.contexts.sum(axis=0))
-        sureness = np.array([use.probability for use in sample.kept])
-        distinct: dict[tuple[str, str], Kept] = {}
-        for at in np.argsort(-(1 + likeness) * sureness, stable=True).tolist():
+        """Typical uses rank by tag probability and by the cosine of their context with the centroid."""
+        centrality = sample.contexts @ unit(sample.contexts.sum(axis=0))
+        confidence = np.array([use.probability for use in sample.kept])
+        distinct: dict[tuple[str, str], ScoredUse] = {}
+        for at in np.argsort(-(1 + centrality) * confidence, stable=True).tolist():
             distinct.setdefault((sample.kept[at].left, sample.kept[at].right), sample.kept[at])
         name = self._model.sense_table.id_of(sense)
         typical, random = (
@@ -85,24 +85,23 @@ class Concordance:
         return Examples(int(self.counts[sense]), self._collocates(sense), typical, random)
 
     def _collocates(self, sense: int) -> list[tuple[str, int]]:
-        """By the Dice coefficient, which ranks as logDice does."""
-        words, meetings = self._meetings.row(sense)
-        is_fit = (meetings >= _MIN_MEETINGS) & (words != self._headwords[sense])
-        words, meetings = words[is_fit], meetings[is_fit]
-        best = np.argsort(-meetings / (self.counts[sense] + self._frequencies(words)), stable=True)
-        return [(self._model.headwords.names[words[at]], int(meetings[at])) for at in best[:_COLLOCATES]]
+        """The top collocates by the Dice coefficient, which ranks as logDice does."""
+        words, counts = self._cooccurrences.row(sense)
+        is_eligible = (counts >= _MIN_COOCCURRENCES) & (words != self._headwords[sense])
+        words, counts = words[is_eligible], counts[is_eligible]
+        best = np.argsort(-counts / (self.counts[sense] + self._frequencies(words)), stable=True)
+        return [(self._model.headwords.names[words[at]], int(counts[at])) for at in best[:_COLLOCATES]]
 
     def _frequencies(self, headwords: Indices) -> NDArray[np.float64]:
-        """The index counts spellings. The training text shows how a lemma's count compares with its own."""
+        """Corpus frequencies of lemmas. The index counts forms, so scale by the ratio seen in training."""
         tagged = self._word_counts[headwords]
         if self._index is None:
             return np.asarray(tagged)
         model, own = self._model, np.minimum(headwords, len(self._model) - 1)
         spelled = self._index.counts(map(model.headwords.names.__getitem__, headwords.tolist()))
         trained = np.bincount(self._headwords, model.sense_table.counts)[headwords]
-        return np.asarray(
-            np.maximum(tagged, spelled * (own == headwords) * trained / model.vocabulary.counts[own])
-        )
+        estimated = spelled * (own == headwords) * trained / model.vocabulary.counts[own]
+        return np.asarray(np.maximum(tagged, estimated))
 
 
 def _forms(model: SenseModel, senses: Indices) -> list[str]:
@@ -120,11 +119,18 @@ def require_lines(lines: int) -> None:
 def concordance(
     model: SenseModel, corpus: Source, word: str, lines: int = 5, **options: Any
 ) -> dict[str, Examples]:
-    """The examples of each sense of a word, by id. The options say how to read the corpus."""
+    """Tags `word` in `corpus` with `model`, and maps each of its sense ids to that sense's `Examples`.
+
+    `lines` is the number of typical lines, and of random ones. `options` are encoding, input_format,
+    text_field, id_field, workers and progress.
+
+    >>> examples = polyseme.concordance(model, texts, "bank", lines=1)
+    >>> [use.text for use in examples["bank#1"].typical]
+    ['bank']
+    """
     require_lines(lines)
     ids = [sense.id for sense in model.senses(word)]
     senses = {name: row for name in ids if (row := model.sense_table.find(name)) is not None}
-    found = Concordance(
-        model, Reading(corpus, **options), np.array(list(senses.values())), lines, looks_up=True
-    )
+    rows = np.array(list(senses.values()))
+    found = Concordance(model, Reading(corpus, **options), rows, lines, uses_index=True)
     return {name: found.examples(row, found.sample(row)) for name, row in senses.items()}

@@ -1,4 +1,4 @@
-"""Uses of senses in their contexts, and keeping a few of each from a stream."""
+"""Keyword-in-context lines, and a bounded heap that keeps the best few of each sense from a stream."""
 
 import heapq
 import itertools
@@ -12,11 +12,11 @@ from polyseme.explore.reading import Batch, Reading
 from polyseme.kernels.tables import Indices
 from polyseme.text.corpus.passages import Passage
 
-_CHARACTERS = 130
+_CONTEXT_CHARACTERS = 130  # On each side of the word: about a sentence.
 
 
 class Use(NamedTuple):
-    """A concordance line. `text` is the word or phrase as it was written."""
+    """A concordance line: `text` is the word as written, between `left` and `right`, found at `source`."""
 
     sense: str
     probability: float
@@ -26,8 +26,8 @@ class Use(NamedTuple):
     source: str
 
 
-class Kept(NamedTuple):
-    """A use that a Keeper holds. They compare by priority, and then the first to arrive wins."""
+class ScoredUse(NamedTuple):
+    """A use held by `TopUses`. Uses compare by priority, and on a tie the earlier wins."""
 
     priority: float
     arrival: int
@@ -44,56 +44,52 @@ class Kept(NamedTuple):
 
 
 def _tidy(side: str) -> str:
-    """On one line, and without a word that was cut."""
+    """Collapses whitespace, and replaces a truncated last word with an ellipsis."""
     words = side.split()
-    if len(side) > _CHARACTERS:
+    if len(side) > _CONTEXT_CHARACTERS:
         words = [*(words[:-1] or words), "…"]
     return " " * (side[:1].isspace() and bool(words)) + " ".join(words)
 
 
-def around(batch: Batch, positions: Indices, reach: int, runs: Indices) -> Indices:
-    """The senses on each side of each place, in order, with -1 where `runs` differs from the place's."""
-    others = positions[:, None] + np.delete(np.arange(-reach, reach + 1), reach)
-    inside = others.clip(0, len(runs) - 1)
-    return np.where(
-        (inside == others) & (runs[inside] == runs[positions, None]), batch.tags.senses[inside], -1
-    )
+def context_senses(batch: Batch, positions: Indices, window: int, sentences: Indices) -> Indices:
+    """The (positions, 2 * window) senses around each position, with -1 outside its sentence."""
+    others = positions[:, None] + np.delete(np.arange(-window, window + 1), window)
+    inside = others.clip(0, len(sentences) - 1)
+    is_in_sentence = (inside == others) & (sentences[inside] == sentences[positions, None])
+    return np.where(is_in_sentence, batch.tags.senses[inside], -1)
 
 
-class Keeper:
-    """For each sense, the uses with the highest priorities."""
+class TopUses:
+    """Keeps each sense's `size` uses of highest priority. Random priorities make it a reservoir sample."""
 
     def __init__(self, reading: Reading, senses: int, size: int) -> None:
         self._reading = reading
         self._size = size
-        self._bars = np.full(senses, -np.inf)
-        self._heaps: dict[int, list[Kept]] = defaultdict(list)
+        self._thresholds = np.full(senses, -np.inf)
+        self._heaps: dict[int, list[ScoredUse]] = defaultdict(list)
         self._arrivals = itertools.count(0, -1)
 
     def offer(self, batch: Batch, positions: Indices, priorities: NDArray[np.float64]) -> None:
         tags = batch.tags
-        passes = priorities > self._bars[tags.senses[positions]]
+        passes = priorities > self._thresholds[tags.senses[positions]]
         positions, priorities = positions[passes], priorities[passes]
         columns = tags.senses, batch.owners, batch.documents, tags.starts, tags.ends, tags.probabilities
-        for priority, sense, owner, document, start, end, probability in zip(
-            priorities.tolist(),
-            *(column[positions].tolist() for column in columns),
-            strict=True,
-        ):
+        rows = zip(priorities.tolist(), *(column[positions].tolist() for column in columns), strict=True)
+        for priority, sense, owner, document, start, end, probability in rows:
             heap, passage = self._heaps[sense], batch.passages[owner]
-            line = *_cut(passage, start, end), self._reading.source(passage, start)
-            kept = Kept(priority, next(self._arrivals), document, probability, *line)
+            line = *_split_context(passage, start, end), self._reading.source(passage, start)
+            kept = ScoredUse(priority, next(self._arrivals), document, probability, *line)
             (heapq.heappush if len(heap) < self._size else heapq.heappushpop)(heap, kept)
             if len(heap) == self._size:
-                self._bars[sense] = heap[0].priority
+                self._thresholds[sense] = heap[0].priority
 
-    def of(self, sense: int) -> list[Kept]:
-        """By falling priority."""
+    def of(self, sense: int) -> list[ScoredUse]:
+        """The sense's uses, highest priority first."""
         return sorted(self._heaps.get(sense, ()), reverse=True)
 
 
-def _cut(passage: Passage, start: int, end: int) -> tuple[str, str, str]:
+def _split_context(passage: Passage, start: int, end: int) -> tuple[str, str, str]:
     before, after = passage.part[1:] if passage.part else ("", "")
-    text, room = passage.text, _CHARACTERS + 1
+    text, room = passage.text, _CONTEXT_CHARACTERS + 1
     left, right = before[-room:] + text[max(start - room, 0) : start], text[end : end + room] + after[:room]
     return left[-room:], text[start:end], right[:room]

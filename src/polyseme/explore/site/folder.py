@@ -1,4 +1,4 @@
-"""The files of a site, and replacing them all at once without harm to anything else in the folder."""
+"""Writes a site's files, and replaces an earlier site atomically, leaving other files in the folder alone."""
 
 import functools
 import os
@@ -26,24 +26,24 @@ from polyseme.support.outputs import (
 )
 
 _ASSETS = "polyseme.css", "polyseme.js"
-_LISTS = "index.html", "change.html"
+_INDEX_PAGES = "index.html", "change.html"
 _WORDS = "words"
 _PAGE_NAME = re.compile(r"[a-z0-9]*-[0-9a-f]{12}\.html")
 _PAGE = OutputKind.starting_with(
     "a page of a polyseme site",
     rb"<!doctype html>.{,300}default-src 'none'; style-src 'self' file:.*?polyseme\.css",
 )
-_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2  # From Linux's fcntl.h and fs.h.
 
 
 def page_name(word: str) -> str:
-    """The same in every build, and safe on every file system."""
+    """The file name of a word's page: the same in every build, and safe on every file system."""
     digest = xxhash.xxh64_hexdigest(word.encode(errors="surrogatepass"))
     return f"{re.sub('[^a-z0-9]', '', word.lower())[:24]}-{digest[:12]}.html"
 
 
 class SiteFolder:
-    """Checked when it is made, before the corpus is read.
+    """A site's output folder. The constructor checks it, so that a bad path fails before any reading.
 
     In a `with` block, pages go to a hidden draft, which replaces the earlier site if the block ends well.
     The folder itself stays, since it may be a mount point, a repository or a server's working directory.
@@ -54,19 +54,14 @@ class SiteFolder:
         self._words = self.path / _WORDS
         with writing(path):
             is_site = (self.path / _ASSETS[0]).is_file()
-            if (
-                self.path.exists()
-                and not is_site
-                and any(file.name[0] != "." for file in self.path.iterdir())
-            ):
+            if self.path.exists() and not is_site and any(one.name[0] != "." for one in self.path.iterdir()):
                 raise OutputError(f"{path} holds other files; name a new folder, or that of an earlier site")
             nearest = next(folder for folder in (self.path, *self.path.absolute().parents) if folder.exists())
             try_writing_in(nearest)
-            for name in _LISTS if is_site else ():
+            for name in _INDEX_PAGES if is_site else ():
                 require_output(self.path / name, _PAGE)
-            require_not_among(
-                [*self._earlier_pages, *(self.path / name for name in _LISTS + _ASSETS)], inputs
-            )
+            top_level = [self.path / name for name in _INDEX_PAGES + _ASSETS]
+            require_not_among([*self._earlier_pages, *top_level], inputs)
 
     def __enter__(self) -> Self:
         with writing(self.path), ExitStack() as cleanup:
@@ -98,20 +93,20 @@ class SiteFolder:
             (self._draft / name).write_bytes(asset.read_bytes())
             (self._draft / name).replace(self.path / name)
         self._words.mkdir(exist_ok=True)
-        self._settle_lists()
+        self._restore_index_pages()
         pages = list((self._draft / _WORDS).iterdir())
         try:
-            self._swap_at_once()
+            self._swap_atomically()
         except OSError:  # The file system lacks links or an atomic exchange.
-            self._settle_lists()
+            self._restore_index_pages()
             self._replace_one_by_one(pages)
         finally:
-            self._settle_lists()
+            self._restore_index_pages()
 
-    def _swap_at_once(self) -> None:
+    def _swap_atomically(self) -> None:
         """One exchange of the `words` folders changes every page.
 
-        The lists lie outside that folder, so for a moment they are symbolic links to hidden files in it.
+        The index pages lie outside that folder, so for a moment they are symbolic links to hidden files in it.
         """
         if self._words.is_symlink():
             raise OSError("an exchange would replace the user's link")
@@ -125,7 +120,7 @@ class SiteFolder:
             copy_function=os.link,
             dirs_exist_ok=True,
         )
-        for name in _LISTS:
+        for name in _INDEX_PAGES:
             for site in self.path, self._draft:
                 if (site / name).exists():
                     (site / _parked(name)).hardlink_to((site / name).resolve())
@@ -133,9 +128,9 @@ class SiteFolder:
             (self._draft / "link").replace(self.path / name)
         _exchange(new_words, self._words)
 
-    def _settle_lists(self) -> None:
-        """Makes the lists plain files again, also where a killed build left them as links."""
-        for name in _LISTS:
+    def _restore_index_pages(self) -> None:
+        """Makes the index pages plain files again, also where a killed build left them as links."""
+        for name in _INDEX_PAGES:
             link, parked = self.path / name, self.path / _parked(name)
             if not (link.is_symlink() and link.readlink() == _parked(name)):
                 parked.unlink(missing_ok=True)
@@ -146,16 +141,16 @@ class SiteFolder:
 
     def _replace_one_by_one(self, pages: list[Path]) -> None:
         """The old site goes before the new one comes, so that their pages never mix."""
-        for file in *(self.path / name for name in _LISTS), *self._earlier_pages:
+        for file in *(self.path / name for name in _INDEX_PAGES), *self._earlier_pages:
             file.unlink(missing_ok=True)
-        for file in *pages, *(self._draft / name for name in reversed(_LISTS)):
+        for file in *pages, *(self._draft / name for name in reversed(_INDEX_PAGES)):
             if file.exists():
                 shutil.move(file, self.path / file.relative_to(self._draft))
 
 
-def _parked(list_name: str) -> Path:
-    """Where a list waits during the exchange, relative to the site."""
-    return Path(_WORDS, f".polyseme-{list_name}")
+def _parked(name: str) -> Path:
+    """Where an index page waits during the exchange, relative to the site."""
+    return Path(_WORDS, f".polyseme-{name}")
 
 
 def _exchange(one: Path, other: Path) -> None:

@@ -1,4 +1,4 @@
-"""A static site of a model's senses as a corpus shows them."""
+"""Builds the static site: a page for each word, and index pages by ambiguity and by change."""
 
 import itertools
 from collections.abc import Iterable
@@ -25,8 +25,8 @@ from polyseme.support.files import PathLike
 from polyseme.support.progress import Progress
 from polyseme.text.readers.sources import Source
 
-_NEIGHBOURS = 10
-_MAX_CHANGED = 200
+_NEIGHBOURS = 10  # Shown on each sense's card.
+_MAX_CHANGED = 200  # Caps the pages added for words that change, and so the size of the site.
 
 
 class _Card(NamedTuple):
@@ -60,9 +60,13 @@ def build_site(
     title: str = "Word senses",
     **options: Any,
 ) -> Path:
-    """Pages for the `topn` most ambiguous words, for `words`, and with `by` for those that change most.
+    """Writes a static site of `model`'s senses in `corpus` to `folder`, and returns its front page's path.
 
-    Returns the front page's path. The options say how to read the corpus.
+    The `topn` most ambiguous words get a page, and so do `words`. With `by`, so do those that change most.
+    `by`, `period` and `date_order` are as in `measure_change`, and `lines` and `options` as in `concordance`.
+
+    >>> polyseme.build_site(model, texts, "site", words=["bank"], title="Banks").name
+    'index.html'
     """
     if by is None and (period or date_order):
         raise OptionError("--period and --date-order need --by")
@@ -139,7 +143,7 @@ class _Pages:
             **self._common,
         )
         site.write(f"words/{page_name(word)}", page)
-        # The word's own inflections are near to all its senses, and tell nothing in a list.
+        # A word's own inflections are neighbours of all its senses, and so do not tell them apart.
         hints = [", ".join([near for near in card.neighbours if near[:4] != word[:4]][:2]) for card in cards]
         return _Row(word, sum(counts), [card.share for card in cards], hints)
 
@@ -151,22 +155,18 @@ class _Pages:
         by_group: dict[str, list[Share]] = {}
         for share in shares:
             by_group.setdefault(share.group, []).append(share)
-        plot = lay_out(self._changes, word, shares)
         return {
             "shares": by_group,
-            "plot": plot,
+            "plot": lay_out(self._changes, word, shares),
             "change": self._ranked.get(word),
             "earliest": self._changes.earliest(word),
         }
 
     def write_lists(self, site: SiteFolder, rows: dict[str, _Row], evidence: dict[str, float]) -> None:
-        facts = self._common | {
-            "method": self._model.provenance.method,
-            "uses": int(self._found.counts.sum()),
-        }
-        site.write(
-            "index.html", render("list.html", rows=rows.values(), evidence=evidence, changes=None, **facts)
-        )
+        uses = int(self._found.counts.sum())
+        facts = self._common | {"method": self._model.provenance.method, "uses": uses}
+        front_page = render("list.html", rows=rows.values(), evidence=evidence, changes=None, **facts)
+        site.write("index.html", front_page)
         if self._changes:
             changed = [rows[word] for word in dict.fromkeys([*self._ranked, *rows]) if word in rows]
             site.write("change.html", render("list.html", rows=changed, changes=self._ranked, **facts))

@@ -1,4 +1,4 @@
-"""Places a word's uses on a plane, by their contexts."""
+"""Projects the context vectors of a word's uses to two dimensions, for the scatter plot on its page."""
 
 from typing import NamedTuple
 
@@ -9,8 +9,8 @@ from polyseme.explore.concordance.uses import Use
 from polyseme.explore.rendering import MARKS
 from polyseme.kernels.tables import Floats, unit
 
-_POINTS, _MIN_POINTS = 140, 6
-_CENTRE, _HALF_SIZE = (200, 150), (188, 138)
+_POINTS, _MIN_POINTS = 140, 6  # Per word, to keep pages small; and per sense, so that rare ones show.
+_CENTRE, _HALF_SIZE = (200, 150), (188, 138)  # In the SVG units of word.html, with a margin for the marks.
 
 
 class Dot(NamedTuple):
@@ -21,7 +21,7 @@ class Dot(NamedTuple):
 
 
 def map_uses(ids: list[str], counts: list[int], samples: list[Sample]) -> list[Dot]:
-    """The commonest senses, with points roughly in proportion to their counts."""
+    """Plots the commonest senses, with points roughly in proportion to their counts."""
     sizes = [max(round(_POINTS * count / sum(counts)), _MIN_POINTS) for count in counts]
     shown = [
         (rank, at)
@@ -38,7 +38,7 @@ def map_uses(ids: list[str], counts: list[int], samples: list[Sample]) -> list[D
 
 
 def _axes(samples: list[Sample]) -> Floats:
-    """The two directions in which the senses' mean contexts differ most, or failing those, the uses'."""
+    """The top two principal axes of the sense centroids. With under three senses, PCA of the uses fills in."""
     contexts = np.concatenate([sample.contexts for sample in samples])
     centre = contexts.mean(axis=0)
     means = np.array(
