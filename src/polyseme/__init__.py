@@ -1,4 +1,12 @@
-"""Word-sense embeddings: one vector for each sense, learned from your own text."""
+"""Word-sense embeddings: one vector for each sense, learned from your own text.
+
+>>> [sense.id for sense in model.senses("bank")]
+['bank#1', 'bank#2']
+>>> model.disambiguate("a loan from the bank", word="bank").sense
+'bank#1'
+>>> model.disambiguate("reeds on the river bank", word="bank").sense
+'bank#2'
+"""
 
 from polyseme.errors import (
     DivergenceError,
