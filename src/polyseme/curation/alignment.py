@@ -69,11 +69,10 @@ class Alignment:
     def matches(self) -> list[Match]:
         """A `Match` for each sense of the old model."""
         ids, columns = self._new.sense_ids, (self._assignments, self._cosines, self._is_mutual)
+        rows = zip(self._old.sense_ids, *map(np.ndarray.tolist, columns), strict=True)
         return [
             Match(old, ids[target], cosine, is_mutual) if target >= 0 else Match(old, None, None, False)
-            for old, target, cosine, is_mutual in zip(
-                self._old.sense_ids, *map(np.ndarray.tolist, columns), strict=True
-            )
+            for old, target, cosine, is_mutual in rows
         ]
 
     @property
@@ -131,11 +130,8 @@ def _cosines(old: SenseModel, new: SenseModel, pairs: Pairs) -> Floats:
     old_mean, new_mean = (vectors.mean(axis=0) for vectors in anchors)
     left, _, right = np.linalg.svd((anchors[0] - old_mean).T @ (anchors[1] - new_mean), full_matrices=False)
     rotation = left @ right
-    cosines = [
-        np.vecdot(
-            unit((unit(old.sense_vectors[sources]) - old_mean) @ rotation),
-            unit(unit(new.sense_vectors[targets]) - new_mean),
-        )
-        for sources, targets in pairs.blocks()
-    ]
+    cosines = []
+    for sources, targets in pairs.blocks():
+        rotated = unit((unit(old.sense_vectors[sources]) - old_mean) @ rotation)
+        cosines.append(np.vecdot(rotated, unit(unit(new.sense_vectors[targets]) - new_mean)))
     return np.concatenate(cosines).clip(-1, 1)

@@ -1,4 +1,4 @@
-"""Rewrites an edit file with another model's sense ids, and comments out the edits that may no longer hold."""
+"""Rewrites an edit file with another model's sense ids, and comments out edits that may no longer hold."""
 
 from pathlib import Path
 from typing import NamedTuple

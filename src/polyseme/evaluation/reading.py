@@ -1,6 +1,7 @@
 """Helpers for parsing benchmark files, with errors that name the file and line."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +33,15 @@ def lines_with_answers(data: Path) -> Iterator[tuple[str, str, str]]:
     if len(lines) != len(answers):
         raise InputError(f"{data} has {len(lines)} lines and {gold} has {len(answers)}; they should match")
     return ((place, line, answer.strip()) for (place, line), (_, answer) in zip(lines, answers, strict=True))
+
+
+@contextmanager
+def parsing(place: str, expected: str) -> Iterator[None]:
+    """Turns a ValueError into an InputError that says what the line at `place` should be."""
+    try:
+        yield
+    except ValueError:
+        raise InputError(f"{place} should {expected}") from None
 
 
 def cells(line: str, delimiter: str) -> list[str]:

@@ -25,8 +25,10 @@ class Report(msgspec.Struct, frozen=True):
 
     `scores` and `baselines` (which use no senses) map names of measures to scores. `parts` are subsets.
 
-    >>> polyseme.Report(items=4, covered=3, coverage=0.75, scores={}, baselines={}).parts
-    {}
+    >>> from pathlib import Path
+    >>> _ = Path("ratings.csv").write_text("river,water,9\\nriver,piano,1")
+    >>> round(polyseme.evaluate(model, "pairs", "ratings.csv").scores["maxSim"].covered.value)
+    100
     """
 
     items: int

@@ -1,6 +1,5 @@
 """Renders the Jinja templates of pages and plots. Text from users is always escaped."""
 
-import functools
 from typing import Any, NamedTuple
 
 import jinja2
@@ -37,21 +36,18 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
+_ENVIRONMENT = jinja2.Environment(
+    loader=jinja2.PackageLoader("polyseme.explore"),
+    autoescape=True,
+    finalize=lambda value: inert(value) if type(value) is str else value,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_ENVIRONMENT.filters |= {"percent": percent, "number": "{:,}".format}
+_ENVIRONMENT.globals["mark"] = mark
+
+
 def render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(values)
-
-
-@functools.cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("polyseme.explore"),
-        autoescape=True,
-        finalize=lambda value: inert(value) if type(value) is str else value,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.filters |= {"percent": percent, "number": "{:,}".format}
-    environment.globals["mark"] = mark
-    return environment
+    return _ENVIRONMENT.get_template(template).render(values)

@@ -72,18 +72,15 @@ def _output_edits(lines: list[str], output: str | None, as_json: bool) -> None:
 
 def _print_changes(alignment: polyseme.Alignment, old: polyseme.SenseModel, topn: int) -> None:
     matches, counts = alignment.matches, old.sense_table.counts
-    moved = [
-        row
-        for row in (-counts).argsort(stable=True).tolist()
-        if matches[row].new not in (None, matches[row].old)
-    ]
+    by_count = (-counts).argsort(stable=True).tolist()
+    moved = [matches[row] for row in by_count if matches[row].new not in (None, matches[row].old)]
     lost = sum(match.new is None for match in matches)
     click.echo(
         f"Of {len(matches):,} senses, {len(moved):,} have another id, and {lost:,} have lost their word."
     )
     if moved:
         click.echo("The commonest that moved; -o FILE.csv writes them all:\n")
-        rows = ([*matches[row][:3], "yes" if matches[row].mutual else "no"] for row in moved[:topn])
+        rows = ([*match[:3], "yes" if match.mutual else "no"] for match in moved[:topn])
         print_table(("old", "new", "similarity", "mutual"), rows)
 
 

@@ -69,13 +69,10 @@ def _print_ranking(report: ChangeReport) -> None:
     if changes.left_out:
         click.echo(f"Left out for want of a value: {changes.left_out:,} of the documents.")
     click.echo()
-    rows = [
-        [
-            *(figures | {"flagged": "yes" if figures["flagged"] else "no"}).values(),
-            _largest_shift(report.shares[word]),
-        ]
-        for word, figures in report.figures.items()
-    ]
+    rows = []
+    for word, figures in report.figures.items():
+        shown = figures | {"flagged": "yes" if figures["flagged"] else "no"}
+        rows.append([*shown.values(), _largest_shift(report.shares[word])])
     print_table(("word", "change", "control", "p", "flagged", "uses", "documents", "widest move"), rows)
 
 
@@ -87,11 +84,10 @@ def _largest_shift(shares: list[Share]) -> str | None:
         low, high = min(own, key=lambda share: share.high), max(own, key=lambda share: share.low)
         # Of two senses that shift alike, prefer the rising one.
         is_rising = own.index(low) < own.index(high)
-        ends = (
-            f"{share.share:.0%} in {share.group}" for share in ((low, high) if is_rising else (high, low))
-        )
         if low is not high:
-            moves.append((high.low - low.high + 0.1 * is_rising, f"{sense}: {', '.join(ends)}"))
+            first, last = (low, high) if is_rising else (high, low)
+            shift = f"{sense}: {first.share:.0%} in {first.group}, {last.share:.0%} in {last.group}"
+            moves.append((high.low - low.high + 0.1 * is_rising, shift))
     return max(moves)[1] if moves else None
 
 

@@ -39,10 +39,8 @@ def demo(output: str | None, as_json: bool) -> None:
     senses = [sense for word in _WORDS for sense in describe_senses(model, word, topn=5)]
     tags = {sentence: model.disambiguate(sentence, word=_TAGGED_WORD) for sentence in _SENTENCES}
     if as_json:
-        tagged = [
-            {"text": sentence, "tags": [{name: getattr(tag, name) for name in _TAG_FIELDS}]}
-            for sentence, tag in tags.items()
-        ]
+        fields = {text: {name: getattr(tag, name) for name in _TAG_FIELDS} for text, tag in tags.items()}
+        tagged = [{"text": text, "tags": [tag]} for text, tag in fields.items()]
         print_json({"tokens": model.provenance.tokens, "senses": senses, "sentences": tagged})
         return
     click.echo(f"\nLearned from {model.provenance.tokens:,} tokens:\n")

@@ -11,6 +11,7 @@ from polyseme.cli.progress import shown_progress
 from polyseme.support.inert import inert
 
 _NEIGHBOURS, _WORDS_RANKED = 8, 30  # About one row, and one screen, of a terminal.
+_SENSE_FIELDS = "id", "word", "count", "share", "stability", "pos", "gloss", "synset"
 
 
 @click.command()
@@ -71,11 +72,10 @@ def senses(
 
 
 def _print_ranking(model: polyseme.SenseModel, topn: int, as_json: bool) -> None:
-    ranking = [
-        {"word": word, "evidence": evidence, "senses": len(seen), "count": sum(seen)}
-        for word, evidence in model.most_ambiguous(topn)
-        for seen in [[sense.count for sense in model.senses(word) if sense.count]]
-    ]
+    ranking = []
+    for word, evidence in model.most_ambiguous(topn):
+        seen = [sense.count for sense in model.senses(word) if sense.count]
+        ranking.append({"word": word, "evidence": evidence, "senses": len(seen), "count": sum(seen)})
     if as_json:
         print_json(ranking)
     elif not ranking:
@@ -86,17 +86,8 @@ def _print_ranking(model: polyseme.SenseModel, topn: int, as_json: bool) -> None
 
 def describe_senses(model: polyseme.SenseModel, word: str, topn: int) -> list[dict[str, Any]]:
     return [
-        {
-            "id": sense.id,
-            "word": sense.word,
-            "count": sense.count,
-            "share": sense.share,
-            "stability": sense.stability,
-            "pos": sense.pos,
-            "gloss": sense.gloss,
-            "synset": sense.synset,
-            "neighbours": [near for near, _ in model.telling_neighbours(sense.id, topn)],
-        }
+        {name: getattr(sense, name) for name in _SENSE_FIELDS}
+        | {"neighbours": [near for near, _ in model.telling_neighbours(sense.id, topn)]}
         for sense in model.senses(word)
     ]
 

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import msgspec
 
-from polyseme.errors import InputError
 from polyseme.evaluation import clustering
-from polyseme.evaluation.reading import Use, lines_with_answers, require_items, token_span
+from polyseme.evaluation.reading import Use, lines_with_answers, parsing, require_items, token_span
 from polyseme.evaluation.report import Report
 from polyseme.model.sense_model import SenseModel
 from polyseme.support.files import PathLike
@@ -17,10 +16,8 @@ def read_uses(data: Path) -> list[tuple[Use, str]]:
     uses = []
     for place, line, gold in lines_with_answers(data):
         index, _, text = line.partition("\t")
-        try:
+        with parsing(place, "have a token's index, a tab and a sentence"):
             uses.append((Use(text, token_span(text, index)), gold))
-        except ValueError:
-            raise InputError(f"{place} should have a token's index, a tab and a sentence") from None
     return require_items(uses, data)
 
 

@@ -8,10 +8,9 @@ lazy from sklearn.pipeline import make_pipeline
 lazy from sklearn.preprocessing import StandardScaler
 lazy from sklearn.svm import SVC
 
-from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap
 from polyseme.evaluation.bootstrap import Mask, Numbers
-from polyseme.evaluation.reading import cells, numbered_lines, require_items
+from polyseme.evaluation.reading import cells, numbered_lines, parsing, require_items
 from polyseme.evaluation.report import Report, Score, coverage
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.lexicon.wordnet import split_gloss
@@ -21,7 +20,7 @@ from polyseme.support.files import PathLike
 
 CLASSES = ("+Effect", "-Effect", "Null")
 _REPEATS = 20  # Random train/test splits, pooled so that no one split decides the score.
-# The published protocol has this many, of the file's 880.
+# The published protocol uses this many of the file's 880 Null senses.
 _MAX_NULL = 440
 
 
@@ -34,13 +33,9 @@ class Item(NamedTuple):
 def read_items(path: PathLike) -> list[Item]:
     items = []
     for place, line in numbered_lines(path, "goldStandard.tff"):
-        try:
+        with parsing(place, f"have an offset, a class ({', '.join(CLASSES)}), lemmas and a gloss, by tabs"):
             _, label, lemmas, gloss = cells(line.strip(), "\t")
             items.append(Item(CLASSES.index(label), lemmas.split(","), split_gloss(gloss)[0]))
-        except ValueError:
-            raise InputError(
-                f"{place} should have an offset, a class ({', '.join(CLASSES)}), lemmas and a gloss, by tabs"
-            ) from None
     return require_items(items, path)
 
 

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap, similarity
 from polyseme.evaluation.control import NoSensesControl
-from polyseme.evaluation.reading import Use, numbered_lines, require_items
+from polyseme.evaluation.reading import Use, numbered_lines, parsing, require_items
 from polyseme.evaluation.report import Report, coverage
 from polyseme.evaluation.similarity import Similarities
 from polyseme.model.sense_model import SenseModel
@@ -28,13 +27,9 @@ class Pair(NamedTuple):
 def read_pairs(path: PathLike) -> list[Pair]:
     pairs = []
     for place, line in numbered_lines(path, "ratings.txt"):
-        try:
+        with parsing(place, "have SCWS's tab-separated columns, with <b> targets </b>"):
             _, one, _, other, _, first, second, rating, *_ = line.split("\t")
             pairs.append(Pair((_use(first), _use(second)), one.lower() == other.lower(), float(rating)))
-        except ValueError:
-            raise InputError(
-                f"{place} should have SCWS's tab-separated columns, with <b> targets </b>"
-            ) from None
     return require_items(pairs, path)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap
 from polyseme.evaluation.discovery import find_sets
-from polyseme.evaluation.reading import cells, numbered_lines, require_items
+from polyseme.evaluation.reading import cells, numbered_lines, parsing, require_items
 from polyseme.evaluation.report import Report, coverage
 from polyseme.evaluation.similarity import sense_cosines
 from polyseme.kernels.tables import Floats, unit
@@ -98,11 +98,9 @@ def _read_qst(file: Path) -> list[Question]:
 def _read_answers(file: Path) -> dict[int, str]:
     answers = {}
     for place, line in numbered_lines(file):
-        try:
+        with parsing(place, "end with a question's number and its answer's letter"):
             *_, number, letter = line.split()
             answers[int(number)] = letter.lower()
-        except ValueError:
-            raise InputError(f"{place} should end with a question's number and its answer's letter") from None
     return answers
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from polyseme.errors import InputError
 from polyseme.evaluation import bootstrap
 from polyseme.evaluation.control import NoSensesControl
-from polyseme.evaluation.reading import Use, lines_with_answers, require_items, token_span
+from polyseme.evaluation.reading import Use, lines_with_answers, parsing, require_items, token_span
 from polyseme.evaluation.report import Report, coverage
 from polyseme.kernels.tables import unit
 from polyseme.model.sense_model import SenseModel
@@ -33,15 +33,11 @@ def read_pairs(folder: PathLike, split: str) -> list[Pair]:
         )
     pairs = []
     for place, line, answer in lines_with_answers(data):
-        try:
+        with parsing(place, "have WiC's five tab-separated columns, and T or F for an answer"):
             lemma, pos, indices, *texts = line.split("\t")
             spans = map(token_span, texts[:2], indices.split("-"), strict=True)
             first, second = map(Use, texts[:2], spans, strict=True)
-            pairs.append(Pair(lemma, pos, [first, second], {"T": True, "F": False}[answer.upper()]))
-        except ValueError, LookupError:
-            raise InputError(
-                f"{place} should have WiC's five tab-separated columns, and T or F for an answer"
-            ) from None
+            pairs.append(Pair(lemma, pos, [first, second], bool(("F", "T").index(answer.upper()))))
     return require_items(pairs, data)
 
 

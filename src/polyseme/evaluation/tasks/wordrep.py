@@ -28,11 +28,6 @@ class _Subtask(NamedTuple):
     pairs: int
     asked: Indices
 
-    @property
-    def counts(self) -> tuple[int, int]:
-        """The number of possible questions among the known pairs, and among all pairs."""
-        return math.perm(len(self.asked), 2), math.perm(self.pairs, 2)
-
 
 def read_subtasks(path: PathLike) -> dict[str, list[str]]:
     """Maps each subtask's name to the words of its pairs, as one flat list."""
@@ -106,7 +101,8 @@ def _replicates(subtasks: list[_Subtask], is_right: bootstrap.Mask) -> Numbers:
 
 def _report(subtasks: list[_Subtask], figures: dict[str, Numbers], parts: dict[str, Report]) -> Report:
     pairs = [subtask.pairs for subtask in subtasks]
-    covered, items = np.array([subtask.counts for subtask in subtasks]).T
+    # Each ordered choice of two pairs is a question.
+    covered, items = np.array([(math.perm(len(asked), 2), math.perm(size, 2)) for size, asked in subtasks]).T
     shares = (covered / np.maximum(items, 1))[:, None]
     scores = {
         measure: Score(

@@ -17,7 +17,7 @@ from polyseme.model.sense_model import SenseModel
 from polyseme.model.tagging.tags import Tag
 from polyseme.support.files import PathLike
 
-# On each side: more than any selector reads, and few enough to be quick.
+# On each side of the target: more than the corpus encoder reads, and few enough to be quick.
 _CONTEXT_CHARACTERS = 1000
 
 
@@ -53,20 +53,15 @@ def score(model: SenseModel, path: PathLike, raw: bool = False) -> Report:
 def _outcomes(model: SenseModel, text: AnnotatedText, raw: bool) -> Iterator[_Outcome]:
     running_tags = model.tag(text.text) if raw else []
     for mark in text.marks:
-        tag = _with_lemma_and_pos(model, text.text, mark)
+        left = max(mark.start - _CONTEXT_CHARACTERS, 0)
+        nearby, span = text.text[left : mark.end + _CONTEXT_CHARACTERS], (mark.start - left, mark.end - left)
+        tag = model.disambiguate(nearby, span=span, pos=mark.pos, lemma=mark.lemma)
         first = min(tag.probabilities, key=lambda sense: model.sense_table.find(sense) or 0, default=None)
         sense = _sense_at(running_tags, mark) if raw else tag.sense
         # Ids in a union of sets start with their set's name.
         source = mark.id.split(".")[0] if mark.id.count(".") > 2 else ""
         is_right, is_first_right = sense in mark.keys, first in mark.keys
         yield _Outcome(source, mark.pos, sense is not None, is_right, bool(first), is_first_right)
-
-
-def _with_lemma_and_pos(model: SenseModel, text: str, mark: Mark) -> Tag:
-    left = max(mark.start - _CONTEXT_CHARACTERS, 0)
-    nearby = text[left : mark.end + _CONTEXT_CHARACTERS]
-    span = mark.start - left, mark.end - left
-    return model.disambiguate(nearby, span=span, pos=mark.pos, lemma=mark.lemma)
 
 
 def _sense_at(tags: list[Tag], mark: Mark) -> str | None:

@@ -39,15 +39,12 @@ class ChangeReport:
             "records_left_out": changes.left_out,
             "words_ranked": len(changes.words),
             "words_flagged": sum(word.flagged for word in changes.words),
-            "words": [
-                self.figures[word]
-                | {
-                    "shares": [share._asdict() for share in shares],
-                    "earliest": [{"date": date} | use._asdict() for date, use in changes.earliest(word)],
-                }
-                for word, shares in self.shares.items()
-            ],
+            "words": [self.figures[word] | self._details(word) for word in self.shares],
         }
+
+    def _details(self, word: str) -> dict[str, Any]:
+        earliest = [{"date": date} | use._asdict() for date, use in self.changes.earliest(word)]
+        return {"shares": [share._asdict() for share in self.shares[word]], "earliest": earliest}
 
     def write(self, path: PathLike) -> None:
         """Writes the format that `path` ends in: .csv, .json or .svg."""

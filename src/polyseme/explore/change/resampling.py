@@ -14,7 +14,7 @@ from polyseme.support.ragged import offsets_of
 type Doubles = NDArray[np.float64]
 
 ROUNDS = 200  # Permutations or resamples per word. A fitted gamma tail gives p-values below 1 / ROUNDS.
-_MIN_BOOTSTRAP_DOCUMENTS = 20  # With fewer in a group, the bootstrap interval is too narrow.
+_MIN_BOOTSTRAP_DOCUMENTS = 20  # With fewer in a group, Wilson's interval is used as well.
 _Z = 1.96  # The normal quantile of a 95% interval.
 
 

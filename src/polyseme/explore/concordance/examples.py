@@ -19,7 +19,11 @@ _COLLOCATE_WINDOW, _COLLOCATES, _MIN_COOCCURRENCES = 5, 10, 2
 
 
 class Examples(NamedTuple):
-    """A sense's count of `uses`, `collocates` with co-occurrence counts, and `typical` and `random` lines."""
+    """A sense's count of `uses`, `collocates` with co-occurrence counts, and `typical` and `random` lines.
+
+    >>> polyseme.concordance(model, ["river bank", "bank loan", "cash bank"], "bank")["bank#1"].uses
+    2
+    """
 
     uses: int
     collocates: list[tuple[str, int]]

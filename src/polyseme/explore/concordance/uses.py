@@ -16,7 +16,12 @@ _CONTEXT_CHARACTERS = 130  # On each side of the word: about a sentence.
 
 
 class Use(NamedTuple):
-    """A concordance line: `text` is the word as written, between `left` and `right`, found at `source`."""
+    """A concordance line: `text` is the word as written, between `left` and `right`, found at `source`.
+
+    >>> use = polyseme.concordance(model, ["boat on the river bank"], "bank")["bank#2"].typical[0]
+    >>> use.left, use.text
+    ('boat on the river ', 'bank')
+    """
 
     sense: str
     probability: float

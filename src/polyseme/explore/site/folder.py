@@ -106,7 +106,7 @@ class SiteFolder:
     def _swap_atomically(self) -> None:
         """One exchange of the `words` folders changes every page.
 
-        The index pages lie outside that folder, so for a moment they are symbolic links to hidden files in it.
+        The index pages lie outside that folder, so for a moment they are symlinks to hidden files in it.
         """
         if self._words.is_symlink():
             raise OSError("an exchange would replace the user's link")

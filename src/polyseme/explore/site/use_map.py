@@ -23,12 +23,9 @@ class Dot(NamedTuple):
 def map_uses(ids: list[str], counts: list[int], samples: list[Sample]) -> list[Dot]:
     """Plots the commonest senses, with points roughly in proportion to their counts."""
     sizes = [max(round(_POINTS * count / sum(counts)), _MIN_POINTS) for count in counts]
-    shown = [
-        (rank, at)
-        for rank, sample in enumerate(samples[:MARKS])
-        for at in range(len(sample.kept))[: sizes[rank]]
-    ]
-    points = np.array([samples[rank].contexts[at] for rank, at in shown]) @ _axes(samples[:MARKS]).T
+    samples = samples[:MARKS]
+    shown = [(rank, at) for rank, one in enumerate(samples) for at in range(min(len(one.kept), sizes[rank]))]
+    points = np.array([samples[rank].contexts[at] for rank, at in shown]) @ _axes(samples).T
     points -= (points.max(axis=0) + points.min(axis=0)) / 2
     points = (_CENTRE + points / (np.abs(points).max(axis=0) + 1e-6) * _HALF_SIZE).round().astype(int)
     return [
@@ -38,13 +35,11 @@ def map_uses(ids: list[str], counts: list[int], samples: list[Sample]) -> list[D
 
 
 def _axes(samples: list[Sample]) -> Floats:
-    """The top two principal axes of the sense centroids. With under three senses, PCA of the uses fills in."""
+    """The top two principal axes of the sense centroids. With under three senses, the uses' PCA fills in."""
     contexts = np.concatenate([sample.contexts for sample in samples])
     centre = contexts.mean(axis=0)
-    means = np.array(
-        [(sample.contexts.mean(axis=0) - centre) * len(sample.kept) ** 0.5 for sample in samples]
-    )
-    axes = np.linalg.svd(means, full_matrices=False).Vh[: min(len(samples) - 1, 2)]
+    means = [(sample.contexts.mean(axis=0) - centre) * len(sample.kept) ** 0.5 for sample in samples]
+    axes = np.linalg.svd(np.array(means), full_matrices=False).Vh[: min(len(samples) - 1, 2)]
     while len(axes) < 2:
         rest = contexts - centre - (contexts - centre) @ axes.T @ axes
         direction = rest[np.abs(rest).sum(axis=1).argmax()]
