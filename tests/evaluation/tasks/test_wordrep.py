@@ -19,7 +19,7 @@ def best_word(vectors, owners, question, excluded):
     return owners[np.where(np.isin(owners, excluded), -2, cosines).argmax()]
 
 
-@pytest.mark.parametrize("most_senses", [1, 5])
+@pytest.mark.parametrize("max_senses", [1, 5])
 def test_the_solver_agrees_with_trying_everything(max_senses, monkeypatch):
     monkeypatch.setattr(solver, "_BARS_AT_ONCE", 200)
     random = np.random.default_rng(1)
