@@ -1,4 +1,4 @@
-"""polyseme senses"""
+"""`polyseme senses`: shows one word's senses, or ranks the most ambiguous words."""
 
 from typing import Any
 
@@ -10,7 +10,8 @@ from polyseme.cli.output import print_json, print_table, print_uses
 from polyseme.cli.progress import shown_progress
 from polyseme.support.inert import inert
 
-_NEIGHBOURS, _WORDS_RANKED = 8, 30
+_NEIGHBOURS, _WORDS_RANKED = 8, 30  # About one row, and one screen, of a terminal.
+_SENSE_FIELDS = "id", "word", "count", "share", "stability", "pos", "gloss", "synset"
 
 
 @click.command()
@@ -57,11 +58,9 @@ def senses(
         with shown_progress() as progress:
             examples = polyseme.concordance(model, corpus, word, progress=progress, **options)
     if as_json:
-        print_json(
-            [sense | {"examples": examples[sense["id"]].as_dict()} for sense in described]
-            if corpus
-            else described
-        )
+        if corpus:
+            described = [sense | {"examples": examples[sense["id"]].as_dict()} for sense in described]
+        print_json(described)
         return
     print_senses(described)
     for sense, found in examples.items():
@@ -73,11 +72,10 @@ def senses(
 
 
 def _print_ranking(model: polyseme.SenseModel, topn: int, as_json: bool) -> None:
-    ranking = [
-        {"word": word, "evidence": evidence, "senses": len(seen), "count": sum(seen)}
-        for word, evidence in model.most_ambiguous(topn)
-        for seen in [[sense.count for sense in model.senses(word) if sense.count]]
-    ]
+    ranking = []
+    for word, evidence in model.most_ambiguous(topn):
+        seen = [sense.count for sense in model.senses(word) if sense.count]
+        ranking.append({"word": word, "evidence": evidence, "senses": len(seen), "count": sum(seen)})
     if as_json:
         print_json(ranking)
     elif not ranking:
@@ -88,17 +86,8 @@ def _print_ranking(model: polyseme.SenseModel, topn: int, as_json: bool) -> None
 
 def describe_senses(model: polyseme.SenseModel, word: str, topn: int) -> list[dict[str, Any]]:
     return [
-        {
-            "id": sense.id,
-            "word": sense.word,
-            "count": sense.count,
-            "share": sense.share,
-            "stability": sense.stability,
-            "pos": sense.pos,
-            "gloss": sense.gloss,
-            "synset": sense.synset,
-            "neighbours": [near for near, _ in model.telling_neighbours(sense.id, topn)],
-        }
+        {name: getattr(sense, name) for name in _SENSE_FIELDS}
+        | {"neighbours": [near for near, _ in model.telling_neighbours(sense.id, topn)]}
         for sense in model.senses(word)
     ]
 

@@ -10,14 +10,14 @@ import numpy as np
 
 from polyseme.errors import OptionError
 from polyseme.evaluation import bootstrap
-from polyseme.evaluation.reading import some
+from polyseme.evaluation.reading import require_items
 from polyseme.evaluation.report import Report, Score, coverage
 from polyseme.lexicon.annotated import AnnotatedText, Mark, read_annotated
 from polyseme.model.sense_model import SenseModel
 from polyseme.model.tagging.tags import Tag
 from polyseme.support.files import PathLike
 
-# On each side: more than any selector reads, and few enough to be quick.
+# On each side of the target: more than the corpus encoder reads, and few enough to be quick.
 _CONTEXT_CHARACTERS = 1000
 
 
@@ -31,7 +31,7 @@ class _Outcome(NamedTuple):
 
 
 def score(model: SenseModel, path: PathLike, raw: bool = False) -> Report:
-    """Lemmas and parts of speech are given, unless `raw`. The first sense is always chosen with them."""
+    """F1 against the first-sense baseline. With `raw`, only the baseline gets gold lemmas and POS tags."""
     labels = model.sense_table.labels
     if not (labels and labels.ids):
         raise OptionError(
@@ -39,7 +39,7 @@ def score(model: SenseModel, path: PathLike, raw: bool = False) -> Report:
         )
     # A folder of all the sets holds their union too.
     texts = read_annotated(Path(path, "ALL") if Path(path, "ALL").is_dir() else path)
-    outcomes = some([outcome for text in texts for outcome in _judge(model, text, raw)], path)
+    outcomes = require_items([outcome for text in texts for outcome in _outcomes(model, text, raw)], path)
     parts = {"not_first_sense": _report([outcome for outcome in outcomes if not outcome.is_first_right])}
     for grouping in ("source", "pos"):
         names = sorted({getattr(outcome, grouping) for outcome in outcomes})
@@ -50,24 +50,18 @@ def score(model: SenseModel, path: PathLike, raw: bool = False) -> Report:
     return msgspec.structs.replace(_report(outcomes), parts=parts, notes=notes)
 
 
-def _judge(model: SenseModel, text: AnnotatedText, raw: bool) -> Iterator[_Outcome]:
+def _outcomes(model: SenseModel, text: AnnotatedText, raw: bool) -> Iterator[_Outcome]:
     running_tags = model.tag(text.text) if raw else []
     for mark in text.marks:
-        tag = _with_lemma_and_pos(model, text.text, mark)
+        left = max(mark.start - _CONTEXT_CHARACTERS, 0)
+        nearby, span = text.text[left : mark.end + _CONTEXT_CHARACTERS], (mark.start - left, mark.end - left)
+        tag = model.disambiguate(nearby, span=span, pos=mark.pos, lemma=mark.lemma)
         first = min(tag.probabilities, key=lambda sense: model.sense_table.find(sense) or 0, default=None)
         sense = _sense_at(running_tags, mark) if raw else tag.sense
         # Ids in a union of sets start with their set's name.
         source = mark.id.split(".")[0] if mark.id.count(".") > 2 else ""
-        yield _Outcome(
-            source, mark.pos, sense is not None, sense in mark.keys, bool(first), first in mark.keys
-        )
-
-
-def _with_lemma_and_pos(model: SenseModel, text: str, mark: Mark) -> Tag:
-    left = max(mark.start - _CONTEXT_CHARACTERS, 0)
-    nearby = text[left : mark.end + _CONTEXT_CHARACTERS]
-    span = mark.start - left, mark.end - left
-    return model.disambiguate(nearby, span=span, pos=mark.pos, lemma=mark.lemma)
+        is_right, is_first_right = sense in mark.keys, first in mark.keys
+        yield _Outcome(source, mark.pos, sense is not None, is_right, bool(first), is_first_right)
 
 
 def _sense_at(tags: list[Tag], mark: Mark) -> str | None:
@@ -76,9 +70,8 @@ def _sense_at(tags: list[Tag], mark: Mark) -> str | None:
 
 
 def _report(outcomes: list[_Outcome]) -> Report:
-    is_answered, is_right, has_first, is_first_right = (
-        np.array([row[2:] for row in outcomes], bool).reshape(-1, 4).T
-    )
+    flags = np.array([row[2:] for row in outcomes], bool).reshape(-1, 4)
+    is_answered, is_right, has_first, is_first_right = flags.T
 
     def f1(right: bootstrap.Mask, answered: bootstrap.Mask) -> Score:
         return bootstrap.score(bootstrap.ratio, is_answered, right, (1 + answered) / 2)

@@ -1,4 +1,4 @@
-"""The change of chosen words, as JSON, CSV or a plot."""
+"""Writes the change results of chosen words as JSON, CSV or an SVG plot."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -39,27 +39,21 @@ class ChangeReport:
             "records_left_out": changes.left_out,
             "words_ranked": len(changes.words),
             "words_flagged": sum(word.flagged for word in changes.words),
-            "words": [
-                self.figures[word]
-                | {
-                    "shares": [share._asdict() for share in shares],
-                    "earliest": [{"date": date} | use._asdict() for date, use in changes.earliest(word)],
-                }
-                for word, shares in self.shares.items()
-            ],
+            "words": [self.figures[word] | self._details(word) for word in self.shares],
         }
 
+    def _details(self, word: str) -> dict[str, Any]:
+        earliest = [{"date": date} | use._asdict() for date, use in self.changes.earliest(word)]
+        return {"shares": [share._asdict() for share in self.shares[word]], "earliest": earliest}
+
     def write(self, path: PathLike) -> None:
-        """The name ends in .csv, .json or .svg."""
+        """Writes the format that `path` ends in: .csv, .json or .svg."""
         match require_format(path, REPORT_FILES):
             case ".json":
                 write_json(path, self.as_dict())
             case ".csv":
-                rows = (
-                    (*self.figures[word].values(), *share)
-                    for word, own in self.shares.items()
-                    for share in own
-                )
+                figures = self.figures
+                rows = ((*figures[word].values(), *share) for word in figures for share in self.shares[word])
                 write_csv(path, _CSV_HEADER, rows)
             case ".svg":
                 plots = [lay_out(self.changes, word, shares) for word, shares in self.shares.items()]

@@ -1,4 +1,4 @@
-"""Places a word's uses on a plane, by their contexts."""
+"""Projects the context vectors of a word's uses to two dimensions, for the scatter plot on its page."""
 
 from typing import NamedTuple
 
@@ -9,8 +9,8 @@ from polyseme.explore.concordance.uses import Use
 from polyseme.explore.rendering import MARKS
 from polyseme.kernels.tables import Floats, unit
 
-_POINTS, _MIN_POINTS = 140, 6
-_CENTRE, _HALF_SIZE = (200, 150), (188, 138)
+_POINTS, _MIN_POINTS = 140, 6  # Per word, to keep pages small; and per sense, so that rare ones show.
+_CENTRE, _HALF_SIZE = (200, 150), (188, 138)  # In the SVG units of word.html, with a margin for the marks.
 
 
 class Dot(NamedTuple):
@@ -21,14 +21,11 @@ class Dot(NamedTuple):
 
 
 def map_uses(ids: list[str], counts: list[int], samples: list[Sample]) -> list[Dot]:
-    """The commonest senses, with points roughly in proportion to their counts."""
+    """Plots the commonest senses, with points roughly in proportion to their counts."""
     sizes = [max(round(_POINTS * count / sum(counts)), _MIN_POINTS) for count in counts]
-    shown = [
-        (rank, at)
-        for rank, sample in enumerate(samples[:MARKS])
-        for at in range(len(sample.kept))[: sizes[rank]]
-    ]
-    points = np.array([samples[rank].contexts[at] for rank, at in shown]) @ _axes(samples[:MARKS]).T
+    samples = samples[:MARKS]
+    shown = [(rank, at) for rank, one in enumerate(samples) for at in range(min(len(one.kept), sizes[rank]))]
+    points = np.array([samples[rank].contexts[at] for rank, at in shown]) @ _axes(samples).T
     points -= (points.max(axis=0) + points.min(axis=0)) / 2
     points = (_CENTRE + points / (np.abs(points).max(axis=0) + 1e-6) * _HALF_SIZE).round().astype(int)
     return [
@@ -38,13 +35,11 @@ def map_uses(ids: list[str], counts: list[int], samples: list[Sample]) -> list[D
 
 
 def _axes(samples: list[Sample]) -> Floats:
-    """The two directions in which the senses' mean contexts differ most, or failing those, the uses'."""
+    """The top two principal axes of the sense centroids. With under three senses, the uses' PCA fills in."""
     contexts = np.concatenate([sample.contexts for sample in samples])
     centre = contexts.mean(axis=0)
-    means = np.array(
-        [(sample.contexts.mean(axis=0) - centre) * len(sample.kept) ** 0.5 for sample in samples]
-    )
-    axes = np.linalg.svd(means, full_matrices=False).Vh[: min(len(samples) - 1, 2)]
+    means = [(sample.contexts.mean(axis=0) - centre) * len(sample.kept) ** 0.5 for sample in samples]
+    axes = np.linalg.svd(np.array(means), full_matrices=False).Vh[: min(len(samples) - 1, 2)]
     while len(axes) < 2:
         rest = contexts - centre - (contexts - centre) @ axes.T @ axes
         direction = rest[np.abs(rest).sum(axis=1).argmax()]
