@@ -64,7 +64,7 @@ def tokens_of(count, words=WORDS, bound_chance=0.15):
 
 
 @pytest.mark.parametrize(
-    ("count", "window", "negative", "size", "most_error"),
+    ("count", "window", "negative", "size", "max_error"),
     [
         (0, 5, 5, 20, np.inf),
         (1, 5, 5, 20, np.inf),
@@ -137,7 +137,9 @@ def best_candidates(entries, contexts, keys, senses, biases):
 
 
 @pytest.mark.parametrize(("near", "bound_chance"), [(0, 0), (16, 0.15)])
-def test_senses_are_chosen_and_retrained_by_their_contexts(backend, near, bound_chance):
+def test_senses_are_chosen_and_retrained_by_their_contexts(backend, near, bound_chance, monkeypatch):
+    if not isinstance(backend, CpuBackend):  # Two or three batches, whose contexts cross their ends.
+        monkeypatch.setattr("polyseme.training.cuda._BATCH_FLOATS", 2500)
     tokens, matcher = (
         tokens_of(90, bound_chance=bound_chance),
         Matcher.plain(Vocabulary(list("abcde"), np.ones(5)), OFFSETS),

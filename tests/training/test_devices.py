@@ -1,3 +1,6 @@
+import sys
+import sysconfig
+
 import numpy as np
 import planted
 import pytest
@@ -62,6 +65,21 @@ def test_what_cannot_run_is_refused_before_reading(options, cause, monkeypatch, 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     with pytest.raises(polyseme.OptionError, match=cause):
         polyseme.train(tmp_path / "missing.txt", **{"device": "cuda"} | options)
+
+
+@pytest.mark.parametrize(
+    ("compiler", "cause"),
+    [("absent-cc", "no absent-cc"), (sys.executable, r"Python\.h")],
+    ids=["cc", "headers"],
+)
+def test_what_triton_needs_to_build_its_launcher_is_named(compiler, cause, monkeypatch, tmp_path):
+    monkeypatch.delenv("TRITON_INTERPRET", raising=False)
+    monkeypatch.setenv("CC", compiler)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(sysconfig, "get_config_h_filename", lambda: tmp_path / "pyconfig.h")
+    with pytest.raises(polyseme.OptionError, match=cause):
+        polyseme.train(tmp_path / "missing.txt", device="cuda")
 
 
 @pytest.mark.parametrize("method", ["skipgram", "cbow"])

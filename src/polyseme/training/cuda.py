@@ -1,6 +1,7 @@
 """The back end of Triton kernels on one GPU. The tables stay on the device, and the text streams through."""
 
 import contextlib
+import itertools
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -20,15 +21,18 @@ from polyseme.kernels.cuda.mssg import assign
 from polyseme.kernels.cuda.muse import explore, reward
 from polyseme.kernels.cuda.selection import choose, contexts_of, word_order_of
 from polyseme.kernels.cuda.text import Text, subsample, uniform, unpack
-from polyseme.kernels.tables import Indices, Tokens
+from polyseme.kernels.tables import WORD_ORDER_SLOTS, Indices, Tokens
 from polyseme.model.tagging.selector import Scorer
 from polyseme.training.backend import Step
 
 type _Work = Callable[[Text, torch.Generator, float], None]
 
+# Context vectors are computed in batches of this many floats (256 MB), to bound the scratch memory.
+_BATCH_FLOATS = 1 << 26
+
 
 class CudaBackend:
-    """Workers prepare the text side by side, and take turns on the device."""
+    """Workers prepare text in parallel, and take turns on the device."""
 
     tokens_per_step = 1 << 21
 
@@ -64,7 +68,7 @@ class CudaBackend:
             text = text._replace(entries=senses.int())
             windows.train_windows(text.entries, text, muse.senses, objective, random, alpha * remaining)
 
-        return self._step(work, objective)
+        return self._step(_in_batches(work, muse.selector), objective)
 
     def mssg(self, mssg: Mssg, objective: Objective, alpha: float) -> Step:
         model, objective = self._put(mssg), self._put(objective)
@@ -74,7 +78,7 @@ class CudaBackend:
             senses = assign(text.entries, contexts_of(words, model.pooling), model.clusters)
             windows.train_windows(senses.int(), words, model.embeddings, objective, random, alpha * remaining)
 
-        return self._step(work, objective)
+        return self._step(_in_batches(work, model.clusters.selector), objective)
 
     def retraining(self, scorer: Scorer, embeddings: Embeddings, objective: Objective, alpha: float) -> Step:
         tables, objective = self._put(embeddings), self._put(objective)
@@ -123,13 +127,23 @@ class CudaBackend:
         pooling, word_order = map(self._put, as_corpus_encoder(scorer.encoder, "--device cuda").tables)
         selector = self._put(scorer.candidates)
         heads = self.live(scorer.matcher.heads)
+        margin = max(pooling.reach, WORD_ORDER_SLOTS // 2)
 
-        def tag(text: Text) -> Text:
+        def senses_of(text: Text) -> Tensor:
             words = text._replace(entries=heads[text.entries].int())
             contexts = contexts_of(words, pooling)
             if len(word_order):
                 contexts = torch.cat([contexts, word_order_of(words, word_order)], 1)
-            return text._replace(entries=selector.senses[choose(text.entries, contexts, selector)].int())
+            senses: Tensor = selector.senses[choose(text.entries, contexts, selector)]
+            return senses
+
+        def tag(text: Text) -> Text:
+            senses = torch.empty_like(text.entries)
+            for start, end in _batches(text, selector):
+                first = max(start - margin, 0)
+                batch = text.between(first, end + margin)
+                senses[start:end] = senses_of(batch)[start - first : end - first]
+            return text._replace(entries=senses)
 
         return tag
 
@@ -151,3 +165,18 @@ class CudaBackend:
             staged.numpy()[:] = tokens.view(np.int32)
             with self._turn:
                 yield unpack(staged.to(self.device, non_blocking=True))
+
+
+def _batches(text: Text, selector: Any) -> Iterator[tuple[int, int]]:
+    """Equal ranges of tokens. An empty text has one, so that it compiles the kernels."""
+    tokens = len(text.entries)
+    count = tokens * selector.keys.shape[1] // _BATCH_FLOATS + 1
+    return itertools.pairwise(tokens * batch // count for batch in range(count + 1))
+
+
+def _in_batches(work: _Work, selector: Any) -> _Work:
+    def batched(text: Text, random: torch.Generator, remaining: float) -> None:
+        for start, end in _batches(text, selector):
+            work(text.between(start, end), random, remaining)
+
+    return batched

@@ -3,6 +3,8 @@
 import importlib.util
 import os
 import shutil
+import sysconfig
+from pathlib import Path
 
 lazy import torch
 
@@ -24,6 +26,7 @@ def open_backend(device: str, workers: int, window: int = 1, local_rank: int = 0
     is_interpreted = os.environ.get("TRITON_INTERPRET") == "1"
     if not is_interpreted:
         _require_gpu(torch.cuda.device_count() if torch.cuda.is_available() else 0, local_rank)
+        _require_build_tools()
     if importlib.util.find_spec("triton") is None:
         raise OptionError("--device cuda needs Triton, which comes with PyTorch's CUDA builds for Linux")
 
@@ -38,7 +41,19 @@ def _require_gpu(found: int, local_rank: int) -> None:
             "--device cuda needs an NVIDIA GPU and a CUDA build of PyTorch, and PyTorch finds no GPU; "
             "use --device cpu"
         )
-    if not any(map(shutil.which, [os.environ.get("CC", "gcc"), "clang"])):
-        raise OptionError("Triton needs a C compiler to launch its kernels; install gcc, or use --device cpu")
     if local_rank >= found:
         raise OptionError(f"each process needs a GPU, and this machine has {found}; lower --nproc-per-node")
+
+
+def _require_build_tools() -> None:
+    """Triton builds its kernel launcher as a C extension."""
+    compilers = [os.environ["CC"]] if "CC" in os.environ else ["gcc", "clang"]
+    if not any(map(shutil.which, compilers)):
+        raise OptionError(
+            f"Triton needs a C compiler, and there is no {' or '.join(compilers)}; "
+            "install one and name it in CC, or use --device cpu"
+        )
+    if not Path(sysconfig.get_config_h_filename()).with_name("Python.h").is_file():
+        raise OptionError(
+            "Triton needs Python.h; install Python's headers (python3-dev on Debian), or use --device cpu"
+        )

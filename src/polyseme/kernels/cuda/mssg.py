@@ -1,4 +1,4 @@
-"""MSSG's clustering, as mini-batch k-means: all of a step's tokens choose, and then the clusters move."""
+"""MSSG's clustering, as mini-batch k-means: assign all tokens, then update the centroids."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""MUSE's selector: all of a step's tokens choose, and then the keys learn from some of them."""
+"""MUSE's sense selector, in mini-batches: all tokens choose a sense, then a sample updates the keys."""
 
 from typing import Any
 
@@ -10,16 +10,14 @@ from polyseme.kernels.cpu.steps.muse_selector import BOLTZMANN, EPSILON_GREEDY, 
 from polyseme.kernels.cuda.selection import candidates_of, choose
 from polyseme.kernels.cuda.text import Text, around, uniform
 
-# The rate times a word's rewards in one step. A sigmoid's slope is at most 1/4, so this cannot overshoot.
+# Caps the rate times a word's uses in a batch. A sigmoid's slope is at most 1/4, so this cannot overshoot.
 _LARGEST_STEP = 4.0
 
 
 def explore(words: Tensor, contexts: Tensor, muse: Any, random: torch.Generator) -> Tensor:
     """Each token's sense."""
     rule = muse.learner.rule
-    senses = choose(
-        words, contexts, muse.selector, random.initial_seed() if rule in (POLICY, BOLTZMANN) else None
-    )
+    senses = choose(words, contexts, muse.selector, random if rule in (POLICY, BOLTZMANN) else None)
     if rule != EPSILON_GREEDY:
         return senses
     firsts, sizes = candidates_of(words, muse.selector)
@@ -28,7 +26,7 @@ def explore(words: Tensor, contexts: Tensor, muse: Any, random: torch.Generator)
 
 
 def reward(text: Text, senses: Tensor, contexts: Tensor, is_judged: Tensor, muse: Any, window: int) -> None:
-    """Judges each choice against all its collocates, beside the mean of its word's senses."""
+    """Rewards a choice by its fit to its collocates. The baseline is the mean over the word's senses."""
     selector, (firsts, sizes) = muse.selector, candidates_of(text.entries, muse.selector)
     positions = (is_judged & (sizes > 1)).nonzero()[:, 0]
     if not len(positions):
@@ -61,7 +59,7 @@ def _mean_collocates(
 
 
 def _ascent(scores: Tensor, fits: Tensor, is_chosen: Tensor, sizes: Tensor, muse: Any) -> Tensor:
-    """As `kernels.cpu.reinforcement.scores_to_ascent`, with a row for each token."""
+    """`kernels.cpu.steps.muse_selector.scores_to_ascent`, with a row for each token."""
     rewards, baselines = (fits * is_chosen).sum(1, keepdim=True).sigmoid(), fits.sum(1, keepdim=True) / sizes
     if muse.learner.rule == POLICY:
         return (rewards - baselines.sigmoid()) * (

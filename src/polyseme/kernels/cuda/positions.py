@@ -8,13 +8,13 @@ _FAR = tl.constexpr(1 << 20)
 
 @triton.jit
 def read(column: tl.tensor, positions: tl.tensor, count: tl.tensor) -> tl.tensor:
-    """-1 outside the text."""
+    """`column[positions]`, or -1 out of bounds."""
     return tl.load(column + positions, (positions >= 0) & (positions < count), -1)
 
 
 @triton.jit
-def distances(stretches: tl.tensor, at: tl.tensor, other: tl.tensor, count: tl.tensor) -> tl.tensor:
-    """From each of `at` to each of `other`. A token is far from itself and from other stretches."""
-    own = read(stretches, at, count)[:, None]
+def distances(segments: tl.tensor, at: tl.tensor, other: tl.tensor, count: tl.tensor) -> tl.tensor:
+    """Pairwise distances in tokens. A token and itself, or tokens of different segments, get _FAR."""
+    own = read(segments, at, count)[:, None]
     apart = tl.abs(at[:, None] - other[None, :])
-    return tl.where((own == read(stretches, other, count)[None, :]) & (own >= 0) & (apart > 0), apart, _FAR)
+    return tl.where((own == read(segments, other, count)[None, :]) & (own >= 0) & (apart > 0), apart, _FAR)

@@ -1,4 +1,4 @@
-"""Decayed contexts and the linear selector, for every token of a text at once."""
+"""Distance-weighted context vectors and the linear sense selector, for all tokens at once."""
 
 import math
 from typing import Any
@@ -18,7 +18,7 @@ _TOKENS = tl.constexpr(32)
 
 
 def contexts_of(text: Text, pooling: Any) -> Tensor:
-    """The text's entries are words. Those beyond the channel's reach are left out."""
+    """Each token's unit context vector. The text's entries must be word ids."""
     count, width = len(text.entries), pooling.features.shape[1]
     contexts: Tensor = pooling.features.new_empty((count, width))
     _sum_contexts[_grid(count)](
@@ -35,7 +35,7 @@ def contexts_of(text: Text, pooling: Any) -> Tensor:
 
 
 def word_order_of(text: Text, table: Tensor) -> Tensor:
-    """As `kernels.cpu.contexts.word_order_context` has them."""
+    """The GPU's version of `kernels.cpu.contexts.word_order_context`."""
     rows, device = len(table) // WORD_ORDER_SLOTS, table.device
     positions = torch.arange(len(text.entries), device=device)
     steps = torch.tensor([-1, -2, 1, 2], device=device)
@@ -52,15 +52,18 @@ def candidates_of(entries: Tensor, selector: Any) -> tuple[Tensor, Tensor]:
     return firsts, selector.offsets[entries + 1] - firsts
 
 
-def choose(entries: Tensor, contexts: Tensor, selector: Any, seed: int | None = None) -> Tensor:
-    """Each token's best candidate or, with a seed, one drawn by the softmax."""
+def choose(entries: Tensor, contexts: Tensor, selector: Any, random: torch.Generator | None = None) -> Tensor:
+    """Each token's best candidate or, with `random`, a sample from the softmax."""
     (chosen, sizes), width = candidates_of(entries, selector), contexts.shape[1]
+    seed = sizes.new_zeros(1)
+    if random is not None:
+        seed.random_(generator=random)
     _choose[_grid(len(entries))](
         (chosen, sizes, contexts),
         len(entries),
         (selector.senses, selector.keys, selector.biases),
-        (seed or 0) % 2**31,
-        0.0 if seed is None else selector.temperature,
+        seed,
+        0.0 if random is None else selector.temperature,
         width,
         triton.next_power_of_2(width),
         num_warps=8,
@@ -83,7 +86,7 @@ def _sum_contexts(
     width: tl.constexpr,
     lanes: tl.constexpr,
 ) -> None:
-    """A banded matrix of weights times the words' features, a square of it at a time."""
+    """Multiplies a banded matrix of distance weights by the words' features, block by block."""
     words, documents = text
     at, columns = tl.program_id(0) * _TOKENS + tl.arange(0, _TOKENS), tl.arange(0, lanes)
     sums = tl.zeros((_TOKENS, lanes), tl.float32)
@@ -96,7 +99,7 @@ def _sum_contexts(
     tl.store(contexts + positions, sums / tl.sqrt(tl.sum(sums * sums, 1) + 1e-20)[:, None], is_used)
 
 
-@triton.jit(do_not_specialize=["count", "seed"])
+@triton.jit(do_not_specialize=["count"])
 def _choose(
     tokens: tl.tuple,
     count: tl.tensor,
@@ -106,7 +109,7 @@ def _choose(
     width: tl.constexpr,
     lanes: tl.constexpr,
 ) -> None:
-    """Moves each token on from its first candidate. The best score plus Gumbel noise is a softmax's draw."""
+    """Overwrites each token's first candidate with its choice. Sampling uses the Gumbel-max trick."""
     candidates, sizes, contexts = tokens
     senses, keys, biases = selector
     at, columns = tl.program_id(0) * _TOKENS + tl.arange(0, _TOKENS), tl.arange(0, lanes)
@@ -122,7 +125,7 @@ def _choose(
             biases + first + rank, is_open, 0.0
         )
         if temperature > 0:
-            score -= temperature * tl.log(-tl.log(tl.rand(seed, at + rank * count) + 1e-20))
+            score -= temperature * tl.log(-tl.log(tl.rand(tl.load(seed), at + rank * count) + 1e-20))
         is_better = is_open & (score > highest)
         highest, best = tl.where(is_better, score, highest), tl.where(is_better, first + rank, best)
     tl.store(candidates + at, best, size > 1)

@@ -1,4 +1,4 @@
-"""Tokens on the device, and the random choices among them."""
+"""Tokens on the device, with subsampling and negative sampling."""
 
 from typing import Any, NamedTuple
 
@@ -9,16 +9,20 @@ from polyseme.text.marks import AFTER_BREAK, STARTS_SENTENCE, WORD
 
 
 class Text(NamedTuple):
-    """Each token's entry, and the numbers of the stretches that it lies in. Those survive subsampling."""
+    """Each token's entry, and the ids of its sentence, document and clause, which survive subsampling."""
 
     entries: Tensor
     sentences: Tensor
     documents: Tensor
     clauses: Tensor
 
+    def between(self, start: int, end: int) -> Text:
+        """A copy, since Triton would compile again for an unaligned view."""
+        return Text(*(column[start:end].clone() for column in self))
+
 
 def unpack(tokens: Tensor) -> Text:
-    """The tokens are signed here, so one that starts a document is negative."""
+    """The tokens are int32 here, so the flag that starts a document is the sign bit."""
     starts = tokens & STARTS_SENTENCE > 0, tokens < 0, tokens & AFTER_BREAK > 0
     return Text(tokens & WORD, *(flags.cumsum(0, dtype=torch.int32) for flags in starts))
 
@@ -38,8 +42,8 @@ def noise_rows(sampler: Any, count: int, random: torch.Generator) -> Tensor:
     return torch.where(uniform(rows, random) < shares[rows], rows, sampler.noise_alias[rows])
 
 
-def around(stretches: Tensor, positions: Tensor, distances: Tensor) -> tuple[Tensor, Tensor]:
-    """The places at those distances from each of `positions`, and whether they are in its stretch."""
+def around(segments: Tensor, positions: Tensor, distances: Tensor) -> tuple[Tensor, Tensor]:
+    """The positions at `distances` from each of `positions`, and whether they are in the same segment."""
     wanted = positions[:, None] + distances
-    others = wanted.clamp(0, len(stretches) - 1)
-    return others, (others == wanted) & (stretches[others] == stretches[positions, None])
+    others = wanted.clamp(0, len(segments) - 1)
+    return others, (others == wanted) & (segments[others] == segments[positions, None])

@@ -22,7 +22,7 @@ def train_tile(
     width: tl.constexpr,
     members: tl.tensor = None,
 ) -> None:
-    """With `members`, an input is the mean of the rows that it marks, and each of those takes its change."""
+    """For CBOW, `members` marks the rows that each input averages, and each gets the whole gradient."""
     scores = tl.zeros(positive.shape, tl.float32)
     for start in range(0, width, _LANES):
         old_inputs = _means(_load(inputs, input_rows, start, width), members)
@@ -48,7 +48,7 @@ def _means(rows: tl.tensor, members: tl.tensor) -> tl.tensor:
 @triton.jit
 def _load(table: tl.tensor, rows: tl.tensor, start: tl.tensor, width: tl.constexpr) -> tl.tensor:
     positions, is_used = cells(rows, start + tl.arange(0, _LANES), width)
-    # Other programs keep changing the rows, and the first-level cache would not show that.
+    # Bypass the L1 cache, which does not see other programs' updates.
     return tl.load(table + positions, is_used, 0.0, cache_modifier=".cg")
 
 
@@ -62,6 +62,6 @@ def _add(
 
 @triton.jit
 def cells(rows: tl.tensor, columns: tl.tensor, width: tl.constexpr) -> tuple[tl.tensor, tl.tensor]:
-    """Their places in a table, and which of them exist."""
+    """Flat indices into a table, and the mask of those in bounds."""
     positions = rows.to(tl.int64)[:, None] * width + columns[None, :]
     return positions, (rows >= 0)[:, None] & (columns < width)[None, :]

@@ -1,4 +1,4 @@
-"""Skip-gram and CBOW. Each program works through its own stretch of the text, a tile at a time."""
+"""Skip-gram and CBOW. Each Triton program trains on its own part of the text, a tile at a time."""
 
 from typing import Any, NamedTuple
 
@@ -29,10 +29,10 @@ class Shape(NamedTuple):
 
 
 def tile_shape(objective: Objective) -> Shape:
-    """Heavy noise is shared by fewer tokens, or each noise row would take too large a step."""
+    """With many negatives, fewer tokens share them, or each noise row would take too large a step."""
     tokens = 32 if objective.negative <= 8 and objective.window <= 8 else 16
     noise = min(max(objective.negative, _MIN_NOISE_ROWS), _MAX_NOISE_ROWS)
-    # The limit that a few words filling every tile call for does not grow with the tile.
+    # A tiny vocabulary has a lower error limit, which must not grow with the tile.
     scale = tokens / TOKENS_PER_TILE if objective.max_error >= MAX_ERROR else 1
     columns = triton.next_power_of_2(tokens + 2 * objective.window + noise)
     return Shape(tokens, columns, objective.max_error * scale)
@@ -47,7 +47,7 @@ def programs_in_flight(objective: Objective, tokens: int, rate: float) -> int:
 def train_windows(
     targets: Tensor, text: Text, embeddings: Any, objective: Objective, random: torch.Generator, rate: float
 ) -> None:
-    """Each place's input row, from `targets`, predicts its neighbours' output rows, from `text`."""
+    """Each token's input row, from `targets`, predicts the output rows in its window, from `text`."""
     _launch(_skipgram, targets, text, embeddings, objective, random, rate)
 
 
@@ -127,7 +127,7 @@ def _cbow(
     tokens: tl.constexpr,
     columns: tl.constexpr,
 ) -> None:
-    """The input rows are the tile's tokens and their neighbours. The outputs are its tokens, then noise."""
+    """The input rows are the tile's tokens and their windows. The outputs are its tokens, then noise."""
     radii, words, sentences, noise = text
     rate, max_error, negative = step
     slot, column = tl.arange(0, tokens), tl.arange(0, columns)
