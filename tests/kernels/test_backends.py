@@ -1,5 +1,7 @@
 """One suite for both back ends. Without a GPU, Triton's interpreter runs its kernels."""
 
+import importlib
+
 import numpy as np
 import pytest
 import reference
@@ -253,3 +255,19 @@ def test_each_rule_explores_as_it_should(backend, rule, expected):
     backend.muse(muse, plain_objective(1, 1), 1e-6)(np.zeros(1500, np.uint32), 1, 1.0)
     backend.fetch(muse.senses.outputs)
     assert muse.senses.outputs[:3, 0] / muse.senses.outputs[:3, 0].sum() == pytest.approx(expected, abs=0.04)
+
+
+def test_a_gpu_holds_only_a_batch_of_contexts_and_trains_every_token(monkeypatch):
+    pytest.importorskip("triton")
+    cuda, sizes = importlib.import_module("polyseme.training.cuda"), []
+    contexts_of = cuda.contexts_of
+
+    def recorded(text, pooling):
+        sizes.append(len(text.entries))
+        return contexts_of(text, pooling)
+
+    monkeypatch.setattr(cuda, "contexts_of", recorded)
+    monkeypatch.setattr(cuda, "_BATCH_FLOATS", 40 * 16)
+    muse = new_muse(reinforcement.BOLTZMANN, 0.5, 0.1, [0] * SENSES)
+    open_backend("cuda", 1).muse(muse, plain_objective(1, 1), 0.01)(tokens_of(100), 1, 1.0)
+    assert sum(sizes) == 100 and max(sizes) <= 40

@@ -1,4 +1,4 @@
-"""The back end of Triton kernels on one GPU. The tables stay on the device, and the text streams through."""
+"""The Triton back end. Tables stay on the GPU, and text streams through."""
 
 import contextlib
 import itertools
@@ -27,7 +27,7 @@ from polyseme.training.backend import Step
 
 type _Work = Callable[[Text, torch.Generator, float], None]
 
-# Context vectors are computed in batches of this many floats (256 MB), to bound the scratch memory.
+# At most 256 MB of context vectors at once.
 _BATCH_FLOATS = 1 << 26
 
 
@@ -168,7 +168,7 @@ class CudaBackend:
 
 
 def _batches(text: Text, selector: Any) -> Iterator[tuple[int, int]]:
-    """Equal ranges of tokens. An empty text has one, so that it compiles the kernels."""
+    """An empty text has one batch, which compiles the kernels."""
     tokens = len(text.entries)
     count = tokens * selector.keys.shape[1] // _BATCH_FLOATS + 1
     return itertools.pairwise(tokens * batch // count for batch in range(count + 1))

@@ -1,4 +1,4 @@
-"""MUSE's sense selector, in mini-batches: all tokens choose a sense, then a sample updates the keys."""
+"""MUSE's selector: all tokens of a batch choose a sense, then a sample updates the keys."""
 
 from typing import Any
 
@@ -15,7 +15,6 @@ _LARGEST_STEP = 4.0
 
 
 def explore(words: Tensor, contexts: Tensor, muse: Any, random: torch.Generator) -> Tensor:
-    """Each token's sense."""
     rule = muse.learner.rule
     senses = choose(words, contexts, muse.selector, random if rule in (POLICY, BOLTZMANN) else None)
     if rule != EPSILON_GREEDY:

@@ -14,7 +14,7 @@ def read(column: tl.tensor, positions: tl.tensor, count: tl.tensor) -> tl.tensor
 
 @triton.jit
 def distances(segments: tl.tensor, at: tl.tensor, other: tl.tensor, count: tl.tensor) -> tl.tensor:
-    """Pairwise distances in tokens. A token and itself, or tokens of different segments, get _FAR."""
+    """Pairwise distances, with _FAR on the diagonal and across segments."""
     own = read(segments, at, count)[:, None]
     apart = tl.abs(at[:, None] - other[None, :])
     return tl.where((own == read(segments, other, count)[None, :]) & (own >= 0) & (apart > 0), apart, _FAR)

@@ -1,4 +1,4 @@
-"""Distance-weighted context vectors and the linear sense selector, for all tokens at once."""
+"""Context vectors and the linear sense selector."""
 
 import math
 from typing import Any
@@ -35,7 +35,7 @@ def contexts_of(text: Text, pooling: Any) -> Tensor:
 
 
 def word_order_of(text: Text, table: Tensor) -> Tensor:
-    """The GPU's version of `kernels.cpu.contexts.word_order_context`."""
+    """See `kernels.cpu.contexts.word_order_context`."""
     rows, device = len(table) // WORD_ORDER_SLOTS, table.device
     positions = torch.arange(len(text.entries), device=device)
     steps = torch.tensor([-1, -2, 1, 2], device=device)

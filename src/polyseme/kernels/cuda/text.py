@@ -1,4 +1,4 @@
-"""Tokens on the device, with subsampling and negative sampling."""
+"""Tokens on the GPU: subsampling and negative sampling."""
 
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ class Text(NamedTuple):
 
 
 def unpack(tokens: Tensor) -> Text:
-    """The tokens are int32 here, so the flag that starts a document is the sign bit."""
+    """In int32, the flag that starts a document is the sign bit."""
     starts = tokens & STARTS_SENTENCE > 0, tokens < 0, tokens & AFTER_BREAK > 0
     return Text(tokens & WORD, *(flags.cumsum(0, dtype=torch.int32) for flags in starts))
 

@@ -14,15 +14,13 @@ from polyseme.kernels.cuda.tile import train_tile
 
 WIDEST_WINDOW = 40
 _MIN_NOISE_ROWS, _MAX_NOISE_ROWS = 16, 32
-# Programs do not see each other's unfinished steps, so on shared rows those add up. This bounds their pairs,
-# times the crowding and the rate. In a simulation, twice as much oscillates and four times as much diverges.
+# Concurrent programs read stale rows (Hogwild), so their updates add up. This bounds
+# pairs in flight x crowding x rate. In a simulation, four times as much diverges.
 _MAX_IN_FLIGHT = 1.0
 _MIN_TILES_EACH = 16
 
 
 class Shape(NamedTuple):
-    """A tile's tokens and output rows, and the limit on its error."""
-
     tokens: int
     columns: int
     max_error: float
