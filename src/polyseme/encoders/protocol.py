@@ -6,6 +6,9 @@ from typing import NamedTuple, Protocol
 from polyseme.kernels.tables import Floats, Indices, Tokens
 lazy from polyseme.text.words import Words
 
+# A NamedTuple evaluates its annotations, and Words would bring in Numba. An alias is evaluated only on demand.
+type _Text = Words | None
+
 
 class Uses(NamedTuple):
     """The occurrences to encode: sorted `positions` in `tokens`, which are word ids with `text.marks` flags.
@@ -16,7 +19,7 @@ class Uses(NamedTuple):
 
     tokens: Tokens
     positions: Indices
-    text: Words | None = None
+    text: _Text = None
     first_words: Indices | None = None
 
 

@@ -33,10 +33,14 @@ class AnnotatedText(NamedTuple):
     marks: list[Mark]
 
 
-def read_annotated(path: PathLike) -> list[AnnotatedText]:
-    """The documents of a file, or of all the XML files under a folder."""
+def read_annotated(path: PathLike, with_names: bool = False) -> list[AnnotatedText]:
+    """The documents of a file, or of all the XML files under a folder.
+
+    SemCor tags a name as "person", "group" or "location". That is no use of those words, so it is left out
+    unless `with_names`.
+    """
     files = [file for file in files_under(path) if file == path or format_suffix(file) == ".xml"]
-    texts = [text for file in files for text in _read_file(Path(file))]
+    texts = [text for file in files for text in _read_file(Path(file), with_names)]
     if not any(text.marks for text in texts):
         raise InputError(
             f"{path} has no sense-tagged words; give SemCor's XML, or NAME.data.xml with its key file"
@@ -57,12 +61,13 @@ def with_tag_counts(inventory: Inventory, texts: list[AnnotatedText]) -> Invento
     return dataclasses.replace(inventory, senses=senses)
 
 
-def _read_file(path: Path) -> Iterator[AnnotatedText]:
+def _read_file(path: Path, with_names: bool) -> Iterator[AnnotatedText]:
     try:
         with open_bytes(path) as stream:
             root = ElementTree.parse(stream).getroot()
         if root.tag in ("contextfile", "context"):
-            yield from (_joined(map(_semcor_token, _tokens(document))) for document in root.iter("context"))
+            for document in root.iter("context"):
+                yield _joined(_semcor_token(token, with_names) for token in _tokens(document))
         elif root.find(".//instance") is not None:
             answers = _Answers(path)
             yield from (_joined(map(answers.token, _tokens(document))) for document in root.iter("text"))
@@ -80,10 +85,9 @@ def _tokens(document: Element) -> Iterator[Element]:
 type _Token = tuple[str, tuple[str, str, str, list[str]] | None]
 
 
-def _semcor_token(token: Element) -> _Token:
+def _semcor_token(token: Element, with_names: bool) -> _Token:
     lemma, senses = token.get("lemma", ""), ADJECTIVE_MARKER.sub("", token.get("lexsn", ""))
-    # A name is tagged as "person", "group" or "location", which is no use of that word.
-    if not senses or "pn" in token.attrib:
+    if not senses or ("pn" in token.attrib and not with_names):
         return token.text or "", None
     sense_keys = [f"{lemma}%{sense}" for sense in senses.split(";")]
     return token.text or "", ("", lemma, token.get("pos", ""), sense_keys)

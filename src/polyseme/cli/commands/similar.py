@@ -11,7 +11,7 @@ from polyseme.cli.output import print_json, print_table
 
 @click.command()
 @model_argument
-@click.argument("terms", metavar="KEY...", nargs=-1, required=True)
+@click.argument("terms", metavar="TERM...", nargs=-1, required=True)
 @click.option("--minus", metavar="KEY", multiple=True, help="Subtract this key; may be repeated.")
 @count_option("--topn", 10)
 @click.option("--by", type=click.Choice(["cosine", "collocation"]), default="cosine", show_default=True)

@@ -9,9 +9,10 @@ from scipy import sparse
 
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.lexicon.inventory import Inventory
-from polyseme.lexicon.morphology import FUNCTION_WORDS, Morphology
+from polyseme.lexicon.morphology import FUNCTION_WORDS
 from polyseme.methods.linking import settings
 from polyseme.methods.linking.entries import enter_spellings, with_candidates, with_joined_phrases
+from polyseme.methods.linking.forms import inflected_senses
 from polyseme.methods.linking.glosses import Glosses, definitions
 from polyseme.methods.linking.tag_counts import TagCounts, tag_counts
 from polyseme.model.labels import Labels
@@ -45,14 +46,9 @@ def link_inventory(inventory: Inventory, corpus: EncodedCorpus, min_share: float
     """`min_share` of a lemma's prior weight is added to each of its senses'."""
     vocabulary, tokenizer = corpus.vocabulary, corpus.tokenizer
     tags = tag_counts(inventory)
-    lemmas, senses_by_lemma = _lemmas(inventory, tags, min_share)
-    spellings, lemma_numbers, shares = _inflect(lemmas, inventory, tokenizer.keep_case)
-    matcher, entries = enter_spellings(spellings, vocabulary, tokenizer)
-    has_words = entries >= 0
-    lemmas_by_entry = sparse.csr_array(
-        (shares[has_words], (entries[has_words], lemma_numbers[has_words])), (len(matcher.heads), len(lemmas))
-    )
-    tied = lemmas_by_entry @ senses_by_lemma
+    inflected = inflected_senses(inventory, tokenizer.keep_case, min_share)
+    matcher, entries = enter_spellings(inflected.spellings, vocabulary, tokenizer)
+    tied = inflected.by_entry(entries, len(matcher.heads))
     tied = tied[with_joined_phrases(with_candidates(matcher, tied), tokenizer)]
 
     odds = (np.diff(tied.indptr[: len(vocabulary) + 1]) == 0).astype(float)
@@ -86,40 +82,6 @@ def labels_for(inventory: Inventory, untied_synsets: Indices, is_tied: bool) -> 
         parts_of_speech=[synset.pos for synset in synsets],
         glosses=[synset.english_gloss or synset.definition for synset in synsets],
     )
-
-
-def _lemmas(
-    inventory: Inventory, tags: TagCounts, min_share: float
-) -> tuple[list[tuple[str, str]], sparse.csr_array]:
-    """Each lemma with a part of speech, and the weights of its senses: tag count, plus one over rank."""
-    numbers: dict[tuple[str, str], int] = {}
-    names = ((sense.lemma, inventory.synsets[sense.synset].pos) for sense in inventory.senses)
-    rows = [numbers.setdefault(name, len(numbers)) for name in names]
-    weights = tags.counts + 1 / tags.ranks
-    smoothed = weights + min_share * np.bincount(rows, weights)[rows]
-    return list(numbers), sparse.csr_array((smoothed, (rows, np.arange(len(rows)))))
-
-
-def _inflect(
-    lemmas: list[tuple[str, str]], inventory: Inventory, keep_case: bool
-) -> tuple[list[str], Indices, Floats]:
-    """Every form, with its lemma's number and its share of that lemma's uses."""
-    morphology = Morphology(inventory)
-    spellings: list[str] = []
-    numbers: list[int] = []
-    shares: list[float] = []
-    for number, (lemma, pos) in enumerate(lemmas):
-        forms = morphology.forms(lemma, pos)
-        if keep_case:
-            forms = {
-                other: share * settings.OTHER_CASE_SHARE
-                for form, share in forms.items()
-                for other in (form.lower(), form[:1].upper() + form[1:])
-            } | forms
-        spellings += forms
-        numbers += [number] * len(forms)
-        shares += forms.values()
-    return spellings, np.array(numbers), np.array(shares, np.float32)
 
 
 def _without_literal_phrases(
