@@ -24,6 +24,7 @@ from polyseme.version import __version__
 # Lazy, so that --help waits for neither NumPy nor Numba.
 lazy from polyseme.curation.alignment import Alignment, align
 lazy from polyseme.curation.curate import curate
+lazy from polyseme.encoders.stored import encoder
 lazy from polyseme.evaluation.report import Report
 lazy from polyseme.evaluation.running import evaluate, evaluate_all
 lazy from polyseme.explore.change.ranking import Changes, measure_change
@@ -59,6 +60,7 @@ __all__ = [
     "build_site",
     "concordance",
     "curate",
+    "encoder",
     "evaluate",
     "evaluate_all",
     "index",

@@ -14,6 +14,7 @@ from polyseme.model.sense_model import SenseModel
 from polyseme.model.senses import SenseTable
 from polyseme.model.tagging.folding import Folding
 from polyseme.model.tagging.selector import Selector
+from polyseme.model.tagging.space.selector import SpaceSelector
 from polyseme.support.files import PathLike
 from polyseme.support.ragged import offsets_of, owners, ranks
 
@@ -99,14 +100,18 @@ def _naming(old: SenseTable, new: SenseTable, plan: Plan, kept: Indices, positio
     return Naming(renamed, glosses, former)
 
 
-def _fold_selector(selector: Selector, old: Matcher, new: Matcher, positions: Indices) -> Selector:
+def _fold_selector(
+    selector: Selector | SpaceSelector, old: Matcher, new: Matcher, positions: Indices
+) -> Selector | SpaceSelector:
     """Redirects the trained keys to the merged senses, so that an edit changes no other tag."""
     if np.array_equal(positions, np.arange(len(positions))):
         return selector
     parts = selector.folding or Folding(old.offsets, old.senses, ranks(old.offsets))
     entries = owners(parts.offsets)
     senses = positions[parts.senses(old)]
-    kept = np.flatnonzero((senses != DROPPED) & (np.diff(new.offsets)[entries] > 1))
+    # In the sense space, even a word's only sense has a key, which a use may be too far from.
+    is_scored = (np.diff(new.offsets)[entries] > 1) | isinstance(selector, SpaceSelector)
+    kept = np.flatnonzero((senses != DROPPED) & is_scored)
     entries, candidates = entries[kept], owners(new.offsets) * len(positions) + new.senses
     new_ranks = candidates.searchsorted(entries * len(positions) + senses[kept]) - new.offsets[entries]
     folding = Folding(offsets_of(entries, len(new.heads)), parts.keys[kept], new_ranks)

@@ -9,6 +9,7 @@ from polyseme.curation.pairing import Pairs, argmax_by_group, pair_senses
 from polyseme.encoders.corpus.encoder import as_corpus_encoder
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.model.sense_model import SenseModel
+from polyseme.model.tagging.selector import Selector
 from polyseme.support.ragged import owners
 
 # A gap's cosine with its best gloss is under _POOR_FIT. Some glosses, such as those of numbers, resemble no
@@ -50,7 +51,7 @@ def _best_fits(induced: SenseModel, linked: SenseModel) -> tuple[Pairs, Floats]:
     is_asked = induced.headwords.has_siblings()[pairs.sources] & (
         pairs.targets >= linked.sense_table.first_tied
     )
-    if selector is None or not is_asked.any():
+    if not isinstance(selector, Selector) or not is_asked.any():
         return Pairs(pairs.sources[:0], pairs.targets[:0]), np.empty(0, np.float32)
     rows, glosses = np.unique(pairs.targets[is_asked], return_inverse=True)
     pairs = Pairs(pairs.sources[is_asked], glosses)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from polyseme.kernels.tables import Floats, Indices, Tokens
 lazy from polyseme.text.words import Words
 
-# A NamedTuple evaluates its annotations, and Words would bring in Numba. An alias is evaluated only on demand.
+# A NamedTuple evaluates its annotations, and Words would bring in Numba. An alias is lazy.
 type _Text = Words | None
 
 

@@ -1,9 +1,12 @@
 """Tables of vectors: their types, their layout in training, and their lengths."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from polyseme.support.shapes import require_shape
 
 type Floats = NDArray[np.float32]
 type Indices = NDArray[np.int64]
@@ -12,6 +15,31 @@ type Tokens = NDArray[np.uint32]
 FLOATS_PER_LINE = 16
 # A word-order table has a block of rows for each of the two positions on each side of a word.
 WORD_ORDER_SLOTS = 4
+
+
+class Quantised(NamedTuple):
+    """A table whose row r is values[r] * scales[r]. It takes a quarter of the memory, and compresses well."""
+
+    values: NDArray[np.int8]
+    scales: Floats
+
+    @classmethod
+    def of(cls, table: Floats, levels: int = 127) -> Quantised:
+        """Each row's largest value becomes `levels`, so that quantising again changes no value."""
+        scales = (np.abs(table).max(1) / np.float32(levels)).clip(1e-30)
+        return cls(read_only(np.rint(table / scales[:, None]).astype(np.int8)), read_only(scales))
+
+    @classmethod
+    def stored(cls, arrays: Mapping[str, NDArray[Any]], name: str, rows: int, width: int) -> Quantised:
+        require_shape(name, arrays[name], np.int8, rows, width)
+        require_shape(name, arrays[f"{name}_scales"], np.float32, rows)
+        return cls(read_only(arrays[name]), read_only(arrays[f"{name}_scales"]))
+
+    def arrays(self, name: str) -> dict[str, NDArray[Any]]:
+        return {name: self.values, f"{name}_scales": self.scales}
+
+    def rows(self, numbers: Indices | slice) -> Floats:
+        return np.asarray(self.values[numbers] * self.scales[numbers, None])
 
 
 def round_up(number: int, multiple: int) -> int:

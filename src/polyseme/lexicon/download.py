@@ -26,13 +26,22 @@ def default_wordnet() -> Path:
             raise InputError(f"WNSEARCHDIR names {named}, which is not a folder; correct it or unset it")
         return Path(named)
 
-    cached = Path(pooch.os_cache("polyseme"), "wordnet-3.0.zip")
+    cached = _cached()
     if not cached.exists():
         with writing(cached):
             cached.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as folder:
             _repack(_download(folder), cached)
     return cached
+
+
+def is_wordnet_at_hand() -> bool:
+    """Whether `default_wordnet` needs no download."""
+    return bool(os.environ.get("WNSEARCHDIR")) or _cached().exists()
+
+
+def _cached() -> Path:
+    return Path(pooch.os_cache("polyseme"), "wordnet-3.0.zip")
 
 
 def _download(folder: str) -> Path:

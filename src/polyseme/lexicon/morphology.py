@@ -51,6 +51,12 @@ class Morphology:
         """Each spelling with its share, the lemma's own included."""
         if not self._is_english:
             return dict.fromkeys(self._irregular(lemma, pos), _LISTED) | {lemma: 1.0}
+        if not pos:  # A glossary's word may be a noun or a verb.
+            return (
+                self.forms(lemma, "v")
+                | self.forms(lemma, "n")
+                | dict.fromkeys(self._irregular(lemma, pos), _LISTED)
+            )
         inflect = {"n": self._noun, "v": self._verb}.get(pos, self._modifier)
         forms = {form: share for form, share in inflect(lemma, pos) if (form, pos) not in self._never_regular}
         return forms | {lemma: _LEMMA_SHARES.get(pos, 1.0)}

@@ -10,6 +10,8 @@ import msgspec
 import xxhash
 from threadpoolctl import threadpool_limits
 
+from polyseme.encoders import stored
+from polyseme.encoders.space import SpaceEncoder
 from polyseme.errors import OptionError
 from polyseme.lexicon.annotated import read_annotated, with_tag_counts
 from polyseme.lexicon.sources import read_inventory
@@ -17,7 +19,7 @@ from polyseme.methods.catalogue import look_up, require_parallel
 from polyseme.methods.config import make_config
 from polyseme.methods.shared.start_vectors import match_vectors
 from polyseme.model.provenance import Provenance
-from polyseme.model.sense_model import SenseModel
+from polyseme.model.sense_model import SenseModel, load
 from polyseme.model.storage.model_file import MODEL_FILE, ModelParts
 from polyseme.model.storage.vector_files import read_vectors
 from polyseme.support.extras import require_extra
@@ -36,15 +38,18 @@ from polyseme.training.devices import open_backend
 from polyseme.training.loop import Trainer
 from polyseme.training.ranks import Ranks, place_on_machine
 from polyseme.version import __version__
+lazy from polyseme.methods.glossary.model import glossary_model
 lazy from polyseme.training.distributed import joined
 
 _SOURCES_RECORDED = 100
 
 
 def train(
-    corpus: Source,
+    corpus: Source | None = None,
     method: str | None = None,
     *,
+    base: SenseModel | PathLike | None = None,
+    encoder: str | None = None,
     preset: str = "default",
     output: PathLike | None = None,
     resume: bool = False,
@@ -69,6 +74,8 @@ def train(
     corpus : a path, a list of paths, an index, or an iterable of strings or of token lists.
     method : "induced", "linked", "muse", "cnn-vmssg", "mssg", "np-mssg", "skipgram" or "cbow".
         The default is "induced", or "linked" if there is an `inventory`.
+    base, encoder : with an `inventory` and no corpus, a model such as "en" whose encoder, or the one named,
+        turns the inventory's definitions into senses.
     preset : "default", or "paper" for the published settings of MUSE, CNN-VMSSG, MSSG or NP-MSSG.
     output, resume : where to save the model, and whether to go on from a stopped run's checkpoint beside it.
     device, distributed : "cpu" or "cuda", and whether every process of a torchrun job makes this same call.
@@ -91,6 +98,18 @@ def train(
     >>> len(model), "bank" in model
     (8, True)
     """
+    if base is not None:
+        others = dict(options, corpus=corpus or None, method=method, annotated=annotated)
+        others |= {
+            "init_vectors": init_vectors,
+            "keep_case": keep_case or None,
+            "pretokenized": pretokenized or None,
+        }
+        return _from_glosses(base, encoder, inventory, inventory_encoding, output, progress, others)
+    if corpus is None or encoder not in (None, "corpus"):
+        raise OptionError(
+            "give a corpus, which trains the corpus encoder, or else --base en with --inventory"
+        )
     if method is None:
         method = "induced" if inventory is None else "linked"
     config_type, recipe = look_up(method, preset, inventory is not None, annotated is not None)
@@ -147,6 +166,34 @@ def train(
     if output is not None:
         model.save(output)
         checkpoints.discard()
+    return model
+
+
+def _from_glosses(
+    base: SenseModel | PathLike,
+    encoder: str | None,
+    source: PathLike | None,
+    encoding: str,
+    output: PathLike | None,
+    progress: Progress,
+    others: dict[str, object],
+) -> SenseModel:
+    if source is None:
+        raise OptionError("--base needs --inventory: the dictionary whose senses the model will have")
+    if given := [name for name, value in others.items() if value is not None]:
+        name = "corpus" if given[0] == "corpus" else "--" + given[0].replace("_", "-")
+        raise OptionError(f"--base learns from the dictionary alone, and takes no {name}; leave it out")
+    if output is not None:
+        require_output(output, MODEL_FILE)
+    inventory, found = (
+        read_inventory(source, encoding),
+        (base if isinstance(base, SenseModel) else load(base)).encoder,
+    )
+    if not isinstance(found, SpaceEncoder):
+        raise OptionError("--base needs a model in the sense space, such as en")
+    model = glossary_model(stored.encoder(encoder) if encoder else found, inventory, progress)
+    if output is not None:
+        model.save(output)
     return model
 
 

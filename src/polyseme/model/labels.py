@@ -3,11 +3,12 @@
 import msgspec
 
 
-class Labels(msgspec.Struct, frozen=True):
+class Labels(msgspec.Struct, frozen=True, omit_defaults=True):
     """`ids` and `lemmas` describe the model's last senses, those that are tied to the inventory.
 
     `synset_of_sense` covers all senses, with -1 for none. An untied sense has the one that initialised it.
     `merged` gives, for the id of each sense that was merged away, the id of the one that took it in.
+    A model with `hypernyms`, a synset or -1 for each synset, has empty glosses, and reads them from WordNet.
     """
 
     inventory: str
@@ -18,6 +19,8 @@ class Labels(msgspec.Struct, frozen=True):
     parts_of_speech: list[str]
     glosses: list[str]
     merged: dict[str, str] = {}
+    hypernyms: list[int] = []
+    has_every_sense: bool = True
 
     def keeping(self, rows: list[int], merged: dict[str, str]) -> Labels:
         """The labels of the senses in `rows`, in that order."""
@@ -29,6 +32,7 @@ class Labels(msgspec.Struct, frozen=True):
             lemmas=[self.lemmas[number] for number in tied],
             synset_of_sense=[self.synset_of_sense[row] for row in rows],
             merged=merged,
+            has_every_sense=self.has_every_sense and len(tied) == len(self.ids),
         )
 
 

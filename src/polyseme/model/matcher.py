@@ -14,7 +14,7 @@ from polyseme.text.closed_classes import CLITICS, without_clitics
 from polyseme.text.marks import BOUNDS, WORD
 from polyseme.text.tokenizer import Tokenizer, plain_letters
 from polyseme.text.vocabulary import Vocabulary
-lazy from polyseme.kernels.cpu.phrases import join_phrases
+lazy from polyseme.kernels.cpu.phrases import join_phrases, list_phrases
 lazy from polyseme.text.words import split_phrases
 
 
@@ -97,6 +97,14 @@ class Matcher:
         """Greedy longest match. Returns the text's entries, and the token at which each starts."""
         return self._match(tokens, self.is_joined)
 
+    def all_phrases(self, words: Indices, bounds: Tokens) -> Indices:
+        """Three rows: each match's first word, the word after it, and its entry. Unknown `words` are -1."""
+        trie = read_only(self.phrase_offsets), read_only(self.phrase_links), read_only(self.is_joined)
+        found = np.empty((len(words) // 4, 3), np.int64)
+        while (count := list_phrases(*trie, words, bounds, found)) > len(found):
+            found = np.empty((count, 3), np.int64)
+        return found[:count].T
+
     def _match(self, tokens: Tokens, is_wanted: NDArray[np.uint8]) -> tuple[Tokens, Indices]:
         if not len(self.phrase_links):
             return tokens, np.arange(len(tokens))
@@ -110,7 +118,7 @@ class Matcher:
             return entries
         return np.asarray(self.heads[entries & WORD].astype(np.uint32) | (entries & BOUNDS))
 
-    def sizes(self, entries: Tokens) -> Indices:
+    def sizes(self, entries: Tokens | Indices) -> Indices:
         """The number of candidate senses of each entry."""
         return sizes_of(self.offsets, entries & WORD)
 

@@ -1,5 +1,6 @@
 """SenseModel, the public interface to a trained model, and `load`, which opens a saved one."""
 
+import dataclasses
 import functools
 import itertools
 import math
@@ -10,6 +11,7 @@ from typing import Any, Literal
 import numpy as np
 lazy from gensim.models import KeyedVectors
 
+from polyseme.encoders import stored
 from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
 from polyseme.encoders.protocol import Encoder
 from polyseme.errors import ModelFileError, OptionError
@@ -23,6 +25,7 @@ from polyseme.model.senses import Sense, SenseTable
 from polyseme.model.storage.export import ExportFormat, ExportKeys, export_vectors, keyed_vectors
 from polyseme.model.storage.hub import download, is_hub_name
 from polyseme.model.storage.model_file import ModelParts, read_model, write_model
+from polyseme.model.tagging.space.selector import SpaceSelector
 from polyseme.model.tagging.tags import Tag, TagArrays
 from polyseme.support.files import PathLike
 from polyseme.support.machine import checked_workers
@@ -30,6 +33,8 @@ from polyseme.support.parallel import map_in_order
 from polyseme.text.readers.sources import batches, checked_document, require_not_a_table
 from polyseme.text.tokenizer import Document
 lazy from polyseme.model.tagging.analysis import Analyser, Analysis
+lazy from polyseme.model.tagging.space.analysis import SpaceAnalyser
+lazy from polyseme.model.tagging.space.targeting import SpaceDisambiguator
 lazy from polyseme.model.tagging.tagger import Tagger
 lazy from polyseme.model.tagging.targeting import Disambiguator
 lazy from polyseme.text.corpus.passages import Block
@@ -51,7 +56,7 @@ class SenseModel:
     (True, (32,))
     """
 
-    def __init__(self, parts: ModelParts, origin: tuple[PathLike, str] | None = None) -> None:
+    def __init__(self, parts: ModelParts, origin: tuple[PathLike, str | None, str] | None = None) -> None:
         self._parts = parts
         self._origin = origin
         # Every query calls this before it reads the mapped tables.
@@ -222,6 +227,23 @@ class SenseModel:
         """Yields TagArrays for each batch of `texts`, using `workers` threads. Far faster than tag_many."""
         return (analysis.tags for analysis in self._analyse(texts, min_probability, workers, _ARRAY_BATCH))
 
+    def tag_parsed(
+        self, tokens: Sequence[str], pos: Sequence[str], lemmas: Sequence[str], min_probability: float = 0
+    ) -> list[Tag]:
+        """`tag(tokens)`, trusting another tool's Universal part of speech and lemma for each token.
+
+        Give "" for one that is not known. Only a model in the sense space makes use of them.
+
+        >>> polyseme.load("en").tag_parsed(["I", "saw", "wood"], ["", "VERB", ""], ["", "saw", ""])[1].lemma
+        'saw'
+        """
+        if isinstance(tokens, str) or not len(tokens) == len(pos) == len(lemmas):
+            raise OptionError("give three lists of one length: tokens, parts of speech and lemmas")
+        if not isinstance(self._analyser, SpaceAnalyser) or not tokens:
+            return self.tag(tokens, min_probability)
+        batch, threshold = [checked_document(tokens)], _checked_probability(min_probability)
+        return next(self._tagger.tags(self._analyser.analyse_parsed(batch, pos, lemmas, threshold)))
+
     def tag_blocks(
         self, blocks: Iterable[Block], min_probability: float = 0, workers: int | None = None
     ) -> Iterator[tuple[Block, TagArrays]]:
@@ -240,7 +262,7 @@ class SenseModel:
 
     def embed_uses(self, texts: Sequence[str], starts: Sequence[int]) -> Floats:
         """(len(texts), width) context vectors, of the word at character starts[i] of texts[i]."""
-        return self._analyser.embed(self._encoder, texts, starts)
+        return self._analyser.embed(self.encoder, texts, starts)
 
     @functools.cached_property
     def sense_ids(self) -> tuple[str, ...]:
@@ -286,8 +308,11 @@ class SenseModel:
         return _require_segmented(map_in_order(analyse, documents, checked_workers(workers)))
 
     @functools.cached_property
-    def _encoder(self) -> Encoder:
-        """A model with one sense for each word has no selector, and pools its word vectors."""
+    def encoder(self) -> Encoder:
+        """What makes a use's vector. In the sense space, it also has `embed` and `same_sense`.
+
+        A model with one sense for each word has no selector, and pools its word vectors.
+        """
         if self.parts.selector:
             return self.parts.selector.encoder
         features = new_table(len(self) + 1, self.word_vectors.shape[1])
@@ -296,6 +321,8 @@ class SenseModel:
 
     @functools.cached_property
     def _analyser(self) -> Analyser:
+        if isinstance(self.parts.selector, SpaceSelector):
+            return SpaceAnalyser(self.tokenizer, self.sense_table, self.parts.selector)
         return Analyser(self.tokenizer, self.sense_table, self.parts.selector)
 
     @functools.cached_property
@@ -304,6 +331,8 @@ class SenseModel:
 
     @functools.cached_property
     def _disambiguator(self) -> Disambiguator:
+        if isinstance(self._analyser, SpaceAnalyser):
+            return SpaceDisambiguator(self._analyser, self._tagger)
         return Disambiguator(self._analyser)
 
 
@@ -321,20 +350,39 @@ def _require_segmented(analyses: Iterable[Analysis]) -> Iterator[Analysis]:
         yield analysis
 
 
-def load(path: PathLike) -> SenseModel:
-    """Opens the model at `path`, a file or hf://OWNER/REPOSITORY. It is checksummed, then memory-mapped.
+def load(path: PathLike, encoder: str | None = None) -> SenseModel:
+    """Opens the model at `path`: a file, hf://OWNER/REPOSITORY, or "en", which comes with polyseme.
+
+    A file named "en" wins. A model in the sense space may be read by another `encoder`, such as "accurate".
 
     >>> model.save("tiny.polyseme")
     >>> polyseme.load("tiny.polyseme").sense_ids == model.sense_ids
     True
     """
-    parts, checksum = read_model(download(str(path)) if is_hub_name(path) else path)
-    return SenseModel(parts, (path if is_hub_name(path) else Path(path).resolve(), checksum))
+    if is_shipped_name(path):
+        parts, checksum = read_model(stored.SHIPPED / f"{path}.polyseme", stored.encoder("fast"))
+    else:
+        parts, checksum = read_model(download(str(path)) if is_hub_name(path) else path)
+        path = path if is_hub_name(path) else Path(path).resolve()
+    if encoder is not None:
+        if isinstance(parts.selector, SpaceSelector):
+            parts = parts._replace(
+                selector=dataclasses.replace(parts.selector, encoder=stored.encoder(encoder))
+            )
+        elif encoder != "corpus":
+            raise OptionError(
+                f"{path} is not in the sense space, so {encoder!r} cannot read it; leave --encoder out"
+            )
+    return SenseModel(parts, (path, encoder, checksum))
+
+
+def is_shipped_name(path: object) -> bool:
+    return path == "en" and not Path("en").is_file()
 
 
 @functools.lru_cache(_MODELS_KEPT_OPEN)  # A pool unpickles its model again for every task.
-def _reload(path: PathLike, checksum: str) -> SenseModel:
-    model = load(path)
-    if model._origin and model._origin[1] != checksum:
+def _reload(path: PathLike, encoder: str | None, checksum: str) -> SenseModel:
+    model = load(path, encoder)
+    if model._origin and model._origin[2] != checksum:
         raise ModelFileError(f"{path} was replaced after this model was loaded from it; load it again")
     return model

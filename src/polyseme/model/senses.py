@@ -14,9 +14,10 @@ from polyseme.lexicon.morphology import stored_spelling
 from polyseme.model.labels import Labels, Naming
 from polyseme.model.matcher import Matcher
 from polyseme.model.notebook import Table, as_html
-from polyseme.support.ragged import owners, ranks
+from polyseme.support.ragged import offsets_of, owners, ranks
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
+lazy from polyseme.lexicon.definitions import wordnet_definition
 
 _SENSE_ID = re.compile(r"(.+)#([1-9][0-9]{0,8})", re.DOTALL)
 
@@ -151,11 +152,38 @@ class SenseTable:
         count, gloss, synset = int(self.counts[row]), None, None
         if self.labels and (number := self.labels.synset_of_sense[row]) >= 0:
             synset = self.labels.synsets[number]
-            gloss = self.labels.glosses[number] if row >= self.first_tied else None
+            gloss = self.stored_gloss(row) if row >= self.first_tied else None
+            if self.reads_wordnet(row):
+                gloss = wordnet_definition(self.usual_id(row), may_fetch=False) or gloss
         gloss = self.naming.glosses.get(row, gloss)
         sense_id, word, pos = self.id_of(row), self.word_of(row), self.pos_of(row)
         stability = None if self.stabilities is None else float(self.stabilities[row])
         return Sense(sense_id, word, count, count / total, self.vectors[row], gloss, stability, pos, synset)
+
+    def reads_wordnet(self, row: int) -> bool:
+        """Whether the sense's gloss is left to WordNet."""
+        return bool(self.labels and self.labels.hypernyms) and row not in self.naming.glosses
+
+    def stored_gloss(self, row: int) -> str:
+        """A tied sense's gloss or, where the model holds none, its synonyms and its hypernym."""
+        assert self.labels
+        synset = self.labels.synset_of_sense[row]
+        if not self.reads_wordnet(row):
+            return self.naming.glosses.get(row, self.labels.glosses[synset])
+        synonyms, above = ", ".join(self._lemmas_of(synset)), self._lemmas_of(self.labels.hypernyms[synset])
+        return f"{synonyms} (a kind of {above[0]})" if above else synonyms
+
+    def _lemmas_of(self, synset: int) -> list[str]:
+        offsets, rows = self._rows_by_synset
+        return list(map(self.word_of, rows[offsets[synset] : offsets[synset + 1]].tolist()))
+
+    @functools.cached_property
+    def _rows_by_synset(self) -> tuple[Indices, Indices]:
+        """As a ragged array, the most frequent first."""
+        assert self.labels
+        synsets = np.array(self.labels.synset_of_sense)
+        rows = np.lexsort((-self.counts, synsets))
+        return offsets_of(synsets[rows], len(self.labels.synsets)), rows
 
     def _owner(self, row: int) -> int:
         return bisect.bisect_right(self.offsets.data, row) - 1

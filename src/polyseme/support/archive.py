@@ -1,9 +1,11 @@
 """Reads and writes the container of models and checkpoints: safetensors with a version and a checksum."""
 
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
+lazy from compression import zstd
 
 import msgspec
 import numpy as np
@@ -17,12 +19,15 @@ from polyseme.support.files import PathLike
 from polyseme.support.mapped_file import MappedFile
 from polyseme.support.outputs import OutputKind, replacing
 
-FORMAT_VERSION = 1
+# Version 2 compresses its arrays. A file that does not is still written as version 1, which 0.1.0 can open.
+FORMAT_VERSION = 2
 
 type Arrays = dict[str, NDArray[Any]]
-type Kind = Literal["model", "checkpoint"]
+type Kind = Literal["model", "checkpoint", "encoder"]
 
 _DTYPES = {"F32": np.float32, "F64": np.float64, "I64": np.int64, "U8": np.uint8}
+_COMPRESSED_DTYPES = {"float16", "float32", "int8", "int64", "uint8"}
+_COMPRESSION_LEVEL = 9
 
 
 class _Tensor(msgspec.Struct):
@@ -39,13 +44,16 @@ class Archive[Header]:
     file: MappedFile
 
 
-def write_archive(path: PathLike, kind: Kind, header: msgspec.Struct, arrays: Arrays) -> None:
+def write_archive(
+    path: PathLike, kind: Kind, header: msgspec.Struct, arrays: Arrays, is_compressed: bool = False
+) -> None:
     # safetensors would silently write the wrong values for a strided array.
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    arrays = dict(map(_compressed, arrays, arrays.values(), strict=True)) if is_compressed else arrays
     text = msgspec.json.encode(header).decode()
     metadata = {
         "format": f"polyseme {kind}",
-        "format_version": str(FORMAT_VERSION),
+        "format_version": str(FORMAT_VERSION if is_compressed else 1),
         "header": text,
         "checksum": _checksum(text, arrays),
     }
@@ -81,8 +89,9 @@ def read_archive[Header](path: PathLike, kind: Kind, header_type: type[Header]) 
         if version < 1 or _checksum(metadata["header"], arrays) != metadata["checksum"]:
             raise ValueError("its checksum is wrong")
         header = msgspec.json.decode(metadata["header"], type=header_type)
+        arrays = dict(map(_decompressed, arrays, arrays.values(), strict=True)) if version > 1 else arrays
         return Archive(header, arrays, metadata["checksum"], file)
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, MemoryError, zstd.ZstdError) as error:
         raise damaged(path, error) from error
 
 
@@ -106,6 +115,27 @@ def _view(data: memoryview, tensor: _Tensor) -> NDArray[Any]:
     if end > len(data):
         raise ValueError("it is cut short")
     return np.frombuffer(data[start:end], _DTYPES[tensor.dtype]).reshape(tensor.shape)
+
+
+def _compressed(name: str, array: NDArray[Any]) -> tuple[str, NDArray[np.uint8]]:
+    """The name gains the dtype and shape. Bytes of equal significance lie together, as in Blosc."""
+    planes = array.reshape(-1).view(np.uint8).reshape(-1, array.itemsize).T.tobytes()
+    label = " ".join([name, str(array.dtype), *map(str, array.shape)])
+    return label, np.frombuffer(zstd.compress(planes, _COMPRESSION_LEVEL), np.uint8)
+
+
+def _decompressed(label: str, content: NDArray[np.uint8]) -> tuple[str, NDArray[Any]]:
+    name, dtype, *sizes = label.split(" ")
+    if dtype not in _COMPRESSED_DTYPES:
+        raise ValueError(f"its {name} are of an unknown type")
+    shape, width = list(map(int, sizes)), np.dtype(dtype).itemsize
+    planes = np.frombuffer(
+        zstd.ZstdDecompressor().decompress(content.data, abs(math.prod(shape)) * width), np.uint8
+    )
+    items = np.stack(list(planes.reshape(width, -1)), 1) if width > 1 else planes
+    array = items.view(dtype).reshape(shape)
+    array.flags.writeable = False
+    return name, array
 
 
 def _checksum(header: str, arrays: Arrays) -> str:

@@ -25,7 +25,7 @@ _SHARED_SOURCES = (
     "text/characters.py",
     "text/closed_classes.py",
     "text/scanner.py",
-    "kernels/tables.py",
+    "kernels/*.py",
     "kernels/cpu/**/*.py",
 )
 

@@ -74,6 +74,15 @@ class Words(NamedTuple):
         offsets = np.cumulative_sum(is_first, include_initial=True)[self.offsets]
         return Words(self.points, spans, offsets, self.starts[is_first], self.ends[is_last])
 
+    def trimmed(self, words: _Numbers, starts: _Numbers, ends: _Numbers) -> Words:
+        """Cuts each of `words` down to its part between those characters of its passage."""
+        heads, tails = (starts - self.starts[words]).clip(0), (self.ends[words] - ends).clip(0)
+        spans = Spans(*map(np.copy, self.spans))  # type: ignore[arg-type]
+        spans.ends[words] = np.maximum(spans.ends[words] - tails, spans.starts[words] + 1)
+        spans.starts[words] = np.minimum(spans.starts[words] + heads, spans.ends[words] - 1)
+        hash_tokens(self.points, spans, words[heads + tails > 0])
+        return self._replace(spans=spans)
+
     def mended(self, is_known: Callable[[str], bool]) -> Words:
         """Dehyphenates each line-broken word, unless it is unknown and both its halves are known."""
         return self.joined(

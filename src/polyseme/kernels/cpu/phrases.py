@@ -1,9 +1,9 @@
-"""Greedy longest-match lookup of phrases in a run of tokens, over a trie."""
+"""Looks up phrases in a run of tokens, over a trie: the longest match, or every match."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.kernels.tables import Indices, Tokens
+from polyseme.kernels.tables import Floats, Indices, Tokens
 from polyseme.support.jit import inlined, kernel
 from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, BOUNDS, STARTS_PASSAGE, WORD
 
@@ -37,6 +37,46 @@ def join_phrases(
         count += 1
         start = end
     return count
+
+
+@kernel
+def list_phrases(
+    offsets: Indices,
+    links: Indices,
+    is_wanted: NDArray[np.uint8],
+    words: Indices,
+    bounds: Tokens,
+    found: Indices,
+) -> int:
+    """Fills `found`'s rows with each phrase's first word, the word after it, and its entry. Returns how many.
+
+    A word is its entry, or -1. Phrases for which there is no room are still counted.
+    """
+    count = 0
+    for start in range(len(words)):
+        entry, at = np.int64(words[start]), start + 1
+        while entry >= 0 and at < len(words) and words[at] >= 0:
+            entry = _follow(offsets, links, entry, np.uint32(words[at]) | bounds[at])
+            at += 1
+            if entry >= 0 and is_wanted[entry]:
+                if count < len(found):
+                    found[count, 0], found[count, 1], found[count, 2] = start, at, entry
+                count += 1
+    return count
+
+
+@kernel
+def drop_overlaps(firsts: Indices, pasts: Indices, scores: Floats, is_kept: NDArray[np.bool_]) -> None:
+    """Of two sorted phrases that overlap, keeps the one that holds the other, or else the higher scoring."""
+    for one in range(len(firsts)):
+        other = one + 1
+        while is_kept[one] and other < len(firsts) and firsts[other] < pasts[one]:
+            is_longer = firsts[other] == firsts[one] and pasts[other] > pasts[one]
+            is_likelier = pasts[other] > pasts[one] and scores[other] > scores[one]
+            is_kept[one] = not (is_kept[other] and (is_longer or is_likelier))
+            other += 1
+        for loser in range(one + 1, other if is_kept[one] else 0):
+            is_kept[loser] = False
 
 
 @inlined

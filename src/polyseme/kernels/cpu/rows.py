@@ -4,9 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from polyseme.kernels.cpu.simd import add, load, multiply, multiply_add, prefetch, splat, store, sum_lanes
+from polyseme.kernels.cpu.simd import (
+    add,
+    load,
+    load_bytes,
+    multiply,
+    multiply_add,
+    prefetch,
+    splat,
+    store,
+    sum_lanes,
+)
 from polyseme.kernels.tables import FLOATS_PER_LINE as LINE
-from polyseme.kernels.tables import Floats
+from polyseme.kernels.tables import Floats, Quantised
 from polyseme.support.jit import inlined
 
 
@@ -17,6 +27,21 @@ def dot(one: Floats, other: Floats) -> Any:
     for at in range(0, len(one), LINE):
         total, resting = resting, multiply_add(load(one, at, LINE), load(other, at, LINE), total)
     return sum_lanes(add(total, resting))
+
+
+@inlined
+def dot_bytes(one: Floats, table: Quantised, row: int) -> Any:
+    total, other = splat(0.0, LINE), table.values[row]
+    for at in range(0, len(one), LINE):
+        total = multiply_add(load(one, at, LINE), load_bytes(other, at, LINE), total)
+    return sum_lanes(total) * table.scales[row]
+
+
+@inlined
+def add_bytes(target: Floats, factor: float | np.float32, table: Quantised, row: int) -> None:
+    factors, source = splat(factor * table.scales[row], LINE), table.values[row]
+    for at in range(0, len(target), LINE):
+        store(target, at, multiply_add(factors, load_bytes(source, at, LINE), load(target, at, LINE)))
 
 
 @inlined

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from polyseme.kernels.cpu.rows import dot, prefetch_row
-from polyseme.kernels.tables import Floats, Indices, Tokens
+from polyseme.kernels.cpu.rows import dot, dot_bytes, prefetch_row
+from polyseme.kernels.tables import Floats, Indices, Quantised, Tokens
 from polyseme.support.jit import helper, inlined, kernel
 from polyseme.text.marks import BOUNDS, WORD
 
@@ -21,6 +22,16 @@ class Candidates(NamedTuple):
     biases: Floats
     temperature: float
     by_inverse_distance: bool = False
+
+
+class Parts(NamedTuple):
+    """The candidates of the sense space. Entry e has those from offsets[e] to offsets[e + 1]."""
+
+    keys: Quantised
+    offsets: Indices
+    key_rows: Indices
+    kinds: NDArray[np.uint8]
+    log_priors: Floats
 
 
 @inlined
@@ -105,3 +116,38 @@ def score_uses(
         else:
             softmax(scores, candidates.temperature, scores)
         written += count
+
+
+@kernel
+def score_parts(
+    parts: Parts,
+    entries: Indices,
+    vectors: Floats,
+    kind_scores: Floats,
+    weights: tuple[float, float],
+    probabilities: Floats,
+    chosen: Indices,
+    cosines: Floats,
+) -> None:
+    """Adds each part's weighted cosine and log prior, and its kind's score, to `probabilities`, then softmax.
+
+    For each use with parts, fills in the best, then its cosine with that and with the nearest key.
+    """
+    written, (scale, prior_weight) = 0, weights
+    for use, entry in enumerate(entries):
+        if entry < 0 or parts.offsets[entry] == parts.offsets[entry + 1]:
+            continue
+        first, top, nearest = parts.offsets[entry], 0, np.float32(-1)
+        scores = probabilities[written : written + parts.offsets[entry + 1] - first]
+        for rank in range(len(scores)):
+            part = first + rank
+            cosine = dot_bytes(vectors[use], parts.keys, parts.key_rows[part])
+            scores[rank] += (
+                scale * cosine + prior_weight * parts.log_priors[part] + kind_scores[use, parts.kinds[part]]
+            )
+            nearest = max(nearest, cosine)
+            if not rank or scores[rank] > scores[top]:
+                top, cosines[use, 0] = rank, cosine
+        chosen[use], cosines[use, 1] = first + top, nearest
+        softmax(scores, 1.0, scores)
+        written += len(scores)

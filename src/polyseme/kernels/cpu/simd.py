@@ -53,6 +53,18 @@ def load(typing: Any, row: Any, start: Any, lanes: Any) -> Any:
 
 
 @_operation
+def load_bytes(typing: Any, row: Any, start: Any, lanes: Any) -> Any:
+    """The same of a row of int8, as floats."""
+    vector = _Vector(lanes.literal_value)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, signature, values, ir.VectorType(ir.IntType(8), vector.lanes))
+        return builder.sitofp(builder.load(address, align=1), vector.llvm)
+
+    return vector(row, types.intp, lanes), generate
+
+
+@_operation
 def store(typing: Any, row: Any, start: Any, vector: Any) -> Any:
     """row[start : start + lanes] = vector"""
 
@@ -70,6 +82,14 @@ def add(typing: Any, one: Any, other: Any) -> Any:
 @_operation
 def multiply(typing: Any, one: Any, other: Any) -> Any:
     return one(one, one), lambda context, builder, signature, values: builder.fmul(*values)
+
+
+@_operation
+def maximum(typing: Any, one: Any, other: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *values), *values)
+
+    return one(one, one), generate
 
 
 @_operation
@@ -107,6 +127,16 @@ def sum_lanes(typing: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         name = f"llvm.vector.reduce.fadd.v{vector.lanes}f32"
         return _call(builder, name, _FLOAT, [_FLOAT(-0.0), values[0]], fastmath=("reassoc",))
+
+    return types.float32(vector), generate
+
+
+@_operation
+def max_lanes(typing: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(
+            builder, f"llvm.vector.reduce.fmax.v{vector.lanes}f32", _FLOAT, values, fastmath=("nnan",)
+        )
 
     return types.float32(vector), generate
 

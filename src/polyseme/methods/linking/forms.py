@@ -9,7 +9,7 @@ from polyseme.kernels.tables import Floats, Indices
 from polyseme.lexicon.inventory import Inventory
 from polyseme.lexicon.morphology import Morphology
 from polyseme.methods.linking import settings
-from polyseme.methods.linking.tag_counts import TagCounts, tag_counts
+from polyseme.methods.linking.tag_counts import TagCounts
 
 
 class InflectedSenses(NamedTuple):
@@ -29,9 +29,11 @@ class InflectedSenses(NamedTuple):
         )
 
 
-def inflected_senses(inventory: Inventory, keep_case: bool, min_share: float = 0) -> InflectedSenses:
+def inflected_senses(
+    inventory: Inventory, tags: TagCounts, keep_case: bool, min_share: float = 0
+) -> InflectedSenses:
     """`min_share` of a lemma's prior weight is added to each of its senses'."""
-    lemmas, senses_by_lemma = _lemmas(inventory, tag_counts(inventory), min_share)
+    lemmas, senses_by_lemma = _lemmas(inventory, tags, min_share)
     return InflectedSenses(*_inflect(lemmas, inventory, keep_case), senses_by_lemma)
 
 

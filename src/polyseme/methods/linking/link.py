@@ -46,7 +46,7 @@ def link_inventory(inventory: Inventory, corpus: EncodedCorpus, min_share: float
     """`min_share` of a lemma's prior weight is added to each of its senses'."""
     vocabulary, tokenizer = corpus.vocabulary, corpus.tokenizer
     tags = tag_counts(inventory)
-    inflected = inflected_senses(inventory, tokenizer.keep_case, min_share)
+    inflected = inflected_senses(inventory, tags, tokenizer.keep_case, min_share)
     matcher, entries = enter_spellings(inflected.spellings, vocabulary, tokenizer)
     tied = inflected.by_entry(entries, len(matcher.heads))
     tied = tied[with_joined_phrases(with_candidates(matcher, tied), tokenizer)]

@@ -1,8 +1,10 @@
 """Nearest-neighbour queries over word and sense vectors."""
 
+import functools
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from polyseme.errors import OptionError
 from polyseme.kernels.tables import Floats, read_only, unit
@@ -15,6 +17,8 @@ type Nearest = list[tuple[str, float]]
 type Query = Sequence[tuple[int, Meaning]]
 
 _WORD_DISCOUNT = 0.5
+# An inventory's sense that is rarer than this ranks after all others, since no cosine makes up the demotion.
+_FAMILIAR_FREQUENCY, _DEMOTION = 6e-7, 4
 
 
 class Neighbours:
@@ -42,10 +46,24 @@ class Neighbours:
             # A sense whose lemma and gloss are all unknown words has a zero vector, and no neighbours.
             batch = [at for at, vector in enumerate(vectors) if wants_senses[at] == kind and vector.any()]
             needed = _rows_needed(topn, (queries[at] for at in batch))
-            for at, ranking in zip(batch, space.nearest([vectors[at] for at in batch], needed), strict=True):
+            rankings = space.nearest(
+                [vectors[at] for at in batch], needed, self._demotions if kind and batch else None
+            )
+            for at, ranking in zip(batch, rankings, strict=True):
+                ranking = [(row, score + _DEMOTION * (score < -_DEMOTION / 2)) for row, score in ranking]
                 nearest = names(ranking, queries[at], topn)
                 answers[at] = [(term, max(min(cosine, 1.0), -1.0)) for term, cosine in nearest]
         return answers
+
+    @functools.cached_property
+    def _demotions(self) -> Floats | None:
+        """Most of an inventory's senses are hardly ever used, and would crowd out the familiar ones."""
+        return np.where(self._is_familiar, 0, -_DEMOTION).astype(np.float32) if self._table.is_tied else None
+
+    @functools.cached_property
+    def _is_familiar(self) -> NDArray[np.bool_]:
+        counts = self._table.counts
+        return np.asarray(counts > (counts.sum() * _FAMILIAR_FREQUENCY if self._table.is_tied else 0))
 
     def by_collocation(self, query: Query, topn: int) -> Nearest:
         if self._table.output_vectors is None:
@@ -55,7 +73,7 @@ class Neighbours:
 
     def telling(self, senses: Sequence[Meaning], topn: int) -> Iterator[Nearest]:
         """For each sense, the words with an attested sense nearest to: sense - _WORD_DISCOUNT * its word."""
-        table, unseen = self._table, np.where(self._table.counts > 0, 0, -np.inf).astype(np.float32)
+        table, unseen = self._table, np.where(self._is_familiar, 0, -np.inf).astype(np.float32)
         queries = [
             unit(self.vector(term)) - _WORD_DISCOUNT * unit(self.vector(term._replace(sense=None)))
             for term in senses

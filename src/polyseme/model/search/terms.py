@@ -16,6 +16,7 @@ _WORDS_SEARCHED_FOR_SUGGESTIONS = 30_000
 _SENSES_SUGGESTED = 6
 _TERMS_CACHED = 1 << 16
 _LIKE_SENSE_ID = re.compile(r"[#%](?=.)")
+_NUMBERED_SENSE = re.compile(r"(.+)\.([nvasr])\.([0-9]{1,3})")
 
 
 class Meaning(NamedTuple):
@@ -40,10 +41,22 @@ class TermResolver:
         for name in (term, spelling) if may_be_id else ():
             if (row := table.find(name)) is not None:
                 return self.of_row(row)
+        if may_be_id and (row := self._numbered_sense(spelling)) is not None:
+            return self.of_row(row)
         if _LIKE_SENSE_ID.search(spelling) and spelling not in table.vocabulary.index:
             return None  # It must not be read as a phrase.
         meaning = self._of_spelling(term)
         return meaning if len(meaning.rows) else None
+
+    def _numbered_sense(self, name: str) -> int | None:
+        """NLTK's "bank.n.01" is the first noun sense of "bank", in the inventory's order."""
+        table, match = self._table, _NUMBERED_SENSE.fullmatch(name)
+        if not (match and table.labels and table.labels.has_every_sense and not table.labels.merged):
+            return None
+        lemma, pos, number = match[1].replace("_", " ").lower(), match[2].replace("s", "a"), int(match[3])
+        candidates = sorted(self._of_spelling(lemma).rows.tolist())
+        rows = [row for row in candidates if table.pos_of(row) == pos and table.word_of(row).lower() == lemma]
+        return rows[number - 1] if 0 < number <= len(rows) else None
 
     def of_row(self, row: int) -> Meaning:
         word, rows, _ = self._of_spelling(self._table.word_of(row))

@@ -1,9 +1,6 @@
 """Validates a model file's shapes and indices, since kernels check no bounds. A failure is a ValueError."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from polyseme.encoders.corpus.encoder import as_corpus_encoder
 from polyseme.kernels.tables import FLOATS_PER_LINE, WORD_ORDER_SLOTS, Floats, Indices, round_up
@@ -12,22 +9,24 @@ from polyseme.model.matcher import Matcher
 from polyseme.model.senses import SenseTable
 from polyseme.model.tagging.folding import Folding
 from polyseme.model.tagging.selector import Selector, keyed_rows
+from polyseme.model.tagging.space.selector import SpaceSelector
 from polyseme.support.ragged import owners
+from polyseme.support.shapes import require_indices, require_offsets, require_shape
 from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN
 
 
-def check_model(word_vectors: Floats, table: SenseTable, selector: Selector | None) -> None:
+def check_model(word_vectors: Floats, table: SenseTable, selector: Selector | SpaceSelector | None) -> None:
     words, size = len(table.vocabulary), word_vectors.shape[-1]
-    _require_offsets("senses", table.offsets, words)
+    require_offsets("senses", table.offsets, words)
     senses = table.first_tied + (len(table.labels.ids) if table.labels else 0)
-    _require_shape("word counts", table.vocabulary.counts, np.int64, words)
-    _require_shape("word vectors", word_vectors, np.float32, words, size)
-    _require_shape("sense counts", table.counts, np.int64, senses)
-    _require_shape("sense vectors", table.vectors, np.float32, senses, size)
+    require_shape("word counts", table.vocabulary.counts, np.int64, words)
+    require_shape("word vectors", word_vectors, np.float32, words, size)
+    require_shape("sense counts", table.counts, np.int64, senses)
+    require_shape("sense vectors", table.vectors, np.float32, senses, size)
     if table.output_vectors is not None:
-        _require_shape("output vectors", table.output_vectors, np.float32, senses, size)
+        require_shape("output vectors", table.output_vectors, np.float32, senses, size)
     if table.stabilities is not None:
-        _require_shape("stabilities", table.stabilities, np.float32, senses)
+        require_shape("stabilities", table.stabilities, np.float32, senses)
     if table.labels:
         _check_labels(table.labels, senses)
     if table.forms:
@@ -37,29 +36,45 @@ def check_model(word_vectors: Floats, table: SenseTable, selector: Selector | No
     if np.any(table.vocabulary.counts < 1) or np.any(np.diff(offsets[: words + 1]) < 1):
         raise ValueError("it has words that were never seen, or have no sense")
     keyed = keyed_rows(offsets)
-    if selector:
+    if isinstance(selector, SpaceSelector):
+        _check_space(selector, table)
+    elif selector:
         encoder = as_corpus_encoder(selector.encoder, "format 1")
         width = round_up(encoder.features.shape[-1], FLOATS_PER_LINE)
-        _require_shape("features", encoder.features, np.float32, words + 1, width)
+        require_shape("features", encoder.features, np.float32, words + 1, width)
         if encoder.word_order is not None:
             rows, columns = encoder.word_order.shape
             rows = round_up(max(rows, 2 * WORD_ORDER_SLOTS), WORD_ORDER_SLOTS)
             columns = round_up(columns, FLOATS_PER_LINE)
-            _require_shape("neighbours", encoder.word_order, np.float32, rows, columns)
+            require_shape("neighbours", encoder.word_order, np.float32, rows, columns)
             width += columns
         keys, biases = (senses, offsets[-1]) if table.forms else (keyed, keyed)
         if selector.folding:
             keys, biases = len(selector.keys), len(selector.folding.keys)
             _check_folding(selector.folding, np.diff(offsets), keys)
-        _require_shape("keys", selector.keys, np.float32, keys, width)
-        _require_shape("biases", selector.biases, np.float32, biases)
+        require_shape("keys", selector.keys, np.float32, keys, width)
+        require_shape("biases", selector.biases, np.float32, biases)
     elif keyed:
         raise ValueError("it has senses and no selector")
 
 
+def _check_space(selector: SpaceSelector, table: SenseTable) -> None:
+    sizes, folding, keys = np.diff(table.matcher.offsets), selector.folding, len(selector.keys.values)
+    _check_folding(folding, sizes, keys)
+    if table.first_tied or np.any(np.diff(folding.offsets) < sizes):
+        raise ValueError("it has senses that cannot be chosen")
+    require_shape("biases", selector.biases, np.float32, len(folding.keys))
+    require_shape("phrases", selector.join_odds, np.float32, len(sizes))
+    require_indices("names", selector.name_rivals, len(selector.name_rivals), keys)
+
+
 def _check_labels(labels: Labels, senses: int) -> None:
     synsets = np.array(labels.synset_of_sense, np.int64)
-    _require_indices("synsets", synsets + 1, senses, len(labels.synsets) + 1)
+    require_indices("synsets", synsets + 1, senses, len(labels.synsets) + 1)
+    if labels.hypernyms:
+        require_indices(
+            "hypernyms", np.array(labels.hypernyms) + 1, len(labels.synsets), len(labels.synsets) + 1
+        )
     if not (
         len(labels.ids) == len(labels.lemmas)
         and len(labels.synsets) == len(labels.glosses) == len(labels.parts_of_speech)
@@ -71,40 +86,23 @@ def _check_labels(labels: Labels, senses: int) -> None:
 
 def _check_naming(naming: Naming, senses: int) -> None:
     rows = [*naming.ids, *naming.glosses, *naming.former.values()]
-    _require_indices("names", np.array(rows, np.int64), len(rows), senses)
+    require_indices("names", np.array(rows, np.int64), len(rows), senses)
 
 
 def _check_folding(folding: Folding, sizes: Indices, keys: int) -> None:
-    _require_offsets("parts", folding.offsets, len(sizes))
-    _require_indices("parts", folding.keys, folding.offsets[-1], keys)
-    _require_indices("parts", folding.ranks, folding.offsets[-1], sizes[owners(folding.offsets)])
+    require_offsets("parts", folding.offsets, len(sizes))
+    require_indices("parts", folding.keys, folding.offsets[-1], keys)
+    require_indices("parts", folding.ranks, folding.offsets[-1], sizes[owners(folding.offsets)])
     if np.any((sizes > 1) & (np.diff(folding.offsets) < sizes)):
         raise ValueError("it has senses that cannot be chosen")
 
 
 def _check_forms(forms: Matcher, senses: int) -> None:
     entries = len(forms.vocabulary) + len(forms.other_words) + len(forms.phrase_links)
-    _require_offsets("candidates", forms.offsets, entries)
-    _require_indices("candidates", forms.senses, forms.offsets[-1], senses)
-    _require_indices("heads", forms.heads, entries, len(forms.vocabulary) + 1)
-    _require_shape("entries", forms.is_joined, np.uint8, entries)
-    _require_offsets("phrases", forms.phrase_offsets, entries)
+    require_offsets("candidates", forms.offsets, entries)
+    require_indices("candidates", forms.senses, forms.offsets[-1], senses)
+    require_indices("heads", forms.heads, entries, len(forms.vocabulary) + 1)
+    require_shape("entries", forms.is_joined, np.uint8, entries)
+    require_offsets("phrases", forms.phrase_offsets, entries)
     linked_words = forms.phrase_links & ~(AFTER_BREAK | AFTER_HYPHEN)
-    _require_indices("phrases", linked_words, forms.phrase_offsets[-1], entries)
-
-
-def _require_shape(name: str, array: NDArray[Any], dtype: type, *shape: int) -> None:
-    if array.dtype != dtype or array.shape != shape:
-        raise ValueError(f"its {name} have the wrong shape")
-
-
-def _require_offsets(name: str, offsets: Indices, runs: int) -> None:
-    _require_shape(name, offsets, np.int64, runs + 1)
-    if offsets[0] != 0 or np.any(offsets[1:] < offsets[:-1]):
-        raise ValueError(f"its {name} are out of order")
-
-
-def _require_indices(name: str, indices: Indices, count: int, limit: int | Indices) -> None:
-    _require_shape(name, indices, np.int64, count)
-    if np.any((indices < 0) | (indices >= limit)):
-        raise ValueError(f"its {name} are out of range")
+    require_indices("phrases", linked_words, forms.phrase_offsets[-1], entries)

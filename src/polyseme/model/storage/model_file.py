@@ -8,14 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder, as_corpus_encoder
+from polyseme.encoders.space import Description, SpaceEncoder
+from polyseme.encoders.stored import from_arrays
 from polyseme.kernels.tables import Floats
 from polyseme.model.labels import Labels, Naming
 from polyseme.model.matcher import Matcher
 from polyseme.model.provenance import Provenance
 from polyseme.model.senses import SenseTable
 from polyseme.model.storage.checks import check_model
-from polyseme.model.tagging.folding import Folding
+from polyseme.model.storage.space_file import read_space, space_arrays
+from polyseme.model.tagging.folding import FOLDING_TABLES, Folding
 from polyseme.model.tagging.selector import Rule, Selector
+from polyseme.model.tagging.space.selector import SpaceSelector
 from polyseme.support.archive import Arrays, damaged, output_kind, read_archive, write_archive
 from polyseme.support.files import PathLike
 from polyseme.support.mapped_file import MappedFile
@@ -33,7 +37,6 @@ _FORM_TABLES = {
     "phrase_offsets": "phrase_offsets",
     "phrase_links": "phrase_links",
 }
-_FOLDING_TABLES = "part_offsets", "part_keys", "part_ranks"
 
 
 class ModelParts(NamedTuple):
@@ -41,7 +44,7 @@ class ModelParts(NamedTuple):
 
     word_vectors: Floats
     senses: SenseTable
-    selector: Selector | None
+    selector: Selector | SpaceSelector | None
     tokenizer: Tokenizer
     provenance: Provenance
     file: MappedFile | None = None
@@ -57,10 +60,11 @@ class _SelectorSettings(msgspec.Struct):
     rule: Rule = "softmax"
 
 
-class _Header(msgspec.Struct):
+class _Header(msgspec.Struct, omit_defaults=True):
     tokenizer: Tokenizer
     selector: _SelectorSettings | None
     provenance: Provenance
+    encoder: Description | None = None
 
 
 def write_model(path: PathLike, parts: ModelParts) -> None:
@@ -84,48 +88,54 @@ def write_model(path: PathLike, parts: ModelParts) -> None:
     if senses.naming != Naming():
         arrays["naming"] = _as_table(senses.naming)
     if selector and selector.folding:
-        arrays |= zip(_FOLDING_TABLES, selector.folding, strict=True)
+        arrays |= zip(FOLDING_TABLES, selector.folding, strict=True)
     if senses.forms:
         arrays["other_words"] = _as_table(senses.forms.other_words)
         arrays |= {name: getattr(senses.forms, field) for name, field in _FORM_TABLES.items()}
-    settings = None
-    if selector:
+    settings = description = None
+    if isinstance(selector, SpaceSelector):
+        assert senses.labels
+        description, arrays = selector.encoder.description, space_arrays(selector, senses.labels, arrays)
+    elif selector:
         encoder = as_corpus_encoder(selector.encoder, "format 1")
         reach, decay, padded = encoder.window
         settings = _SelectorSettings(reach, decay, selector.temperature, padded, selector.rule)
         arrays |= {"features": encoder.features, "keys": selector.keys, "biases": selector.biases}
         if encoder.word_order is not None:
             arrays["neighbours"] = encoder.word_order
-    write_archive(path, "model", _Header(parts.tokenizer, settings, parts.provenance), arrays)
+    header = _Header(parts.tokenizer, settings, parts.provenance, description)
+    write_archive(path, "model", header, arrays, is_compressed=description is not None)
 
 
 def _as_table(value: object) -> NDArray[np.uint8]:
     return np.frombuffer(msgspec.json.encode(value), np.uint8)
 
 
-def read_model(path: PathLike) -> tuple[ModelParts, str]:
-    """The model and its checksum."""
+def read_model(path: PathLike, shipped: SpaceEncoder | None = None) -> tuple[ModelParts, str]:
+    """The model and its checksum. `en` shares the `shipped` encoder's file, and has no copy of its own."""
     archive = read_archive(path, "model", _Header)
     header, arrays = archive.header, archive.arrays
     try:
-        word_vectors = arrays["word_vectors"]
-        arrays.setdefault("sense_vectors", word_vectors)
         words = msgspec.convert(json.loads(arrays["words"].tobytes()), list[str])
-        vocabulary, labels, forms, selector = Vocabulary(words, arrays["word_counts"]), None, None, None
+        vocabulary, labels, forms = Vocabulary(words, arrays["word_counts"]), None, None
+        selector: Selector | SpaceSelector | None = None
         if "labels" in arrays:
             labels = msgspec.json.decode(arrays["labels"].data, type=Labels)
         if "other_words" in arrays:
             other_words = msgspec.json.decode(arrays["other_words"].data, type=list[str])
             form_tables = {field: arrays[name] for name, field in _FORM_TABLES.items()}
             forms = Matcher(vocabulary, other_words, **form_tables)
-        if settings := header.selector:
+        if header.encoder and labels and forms:
+            selector = read_space(shipped or from_arrays(header.encoder, arrays), labels, arrays)
+        elif settings := header.selector:
             window = ContextWindow(settings.reach, settings.decay, settings.padded)
             encoder = CorpusEncoder(window, arrays["features"], arrays.get("neighbours"))
-            folding = Folding(*(arrays[name] for name in _FOLDING_TABLES)) if "part_keys" in arrays else None
+            folding = Folding(*(arrays[name] for name in FOLDING_TABLES)) if "part_keys" in arrays else None
             selector = Selector(
                 encoder, arrays["keys"], arrays["biases"], settings.temperature, settings.rule, folding
             )
-        tables = arrays["sense_offsets"], arrays["sense_counts"], arrays["sense_vectors"]
+        word_vectors = arrays["word_vectors"]
+        tables = arrays["sense_offsets"], arrays["sense_counts"], arrays.get("sense_vectors", word_vectors)
         naming = msgspec.json.decode(arrays["naming"].data, type=Naming) if "naming" in arrays else Naming()
         outputs, stabilities = arrays.get("output_vectors"), arrays.get("sense_stabilities")
         senses = SenseTable(vocabulary, *tables, outputs, labels, forms, stabilities, naming)

@@ -10,7 +10,7 @@ from polyseme.encoders.protocol import Encoder, Uses
 from polyseme.kernels.tables import Floats, Indices, Tokens
 from polyseme.model.senses import SenseTable
 from polyseme.model.tagging.selector import Selector
-from polyseme.model.tagging.tags import TagArrays
+from polyseme.model.tagging.tags import Grammar, TagArrays
 from polyseme.support.ragged import owners
 from polyseme.text.corpus.passages import Block, split_block
 from polyseme.text.forms import keep_known
@@ -22,12 +22,16 @@ from polyseme.text.words import Words, split_words
 
 
 class Analysis(NamedTuple):
-    """The tags, each tag's entry, and the ambiguous entries' distributions over senses, concatenated."""
+    """The tags, each tag's entry, and the ambiguous entries' distributions over senses, concatenated.
+
+    In the sense space, each tag also has its use's vector.
+    """
 
     tags: TagArrays
     entries: Indices
     sense_probabilities: Floats
     unspaced: Unspaced
+    vectors: Floats | None = None
 
 
 class Analyser:
@@ -40,6 +44,10 @@ class Analyser:
 
     def read(self, batch: Sequence[Document]) -> Words:
         return self._rejoin(split_words(batch, self.tokenizer.pretokenized))
+
+    def entries(self, words: Words) -> Indices:
+        """Each word's entry, or -1."""
+        return self._lookup.entries(words)
 
     def analyse(self, batch: Sequence[Document], min_probability: float) -> Analysis:
         return self._analyse(self.read(batch), batch, min_probability)
@@ -62,7 +70,7 @@ class Analyser:
         return words
 
     def _analyse(self, words: Words, batch: Sequence[Document], min_probability: float) -> Analysis:
-        entries, matcher = self._lookup.entries(words), self._matcher
+        entries, matcher = self.entries(words), self._matcher
         unspaced = find_unspaced(words, entries < 0)
         tokens, known = known_tokens(entries, words)
         tokens, firsts = matcher.match(tokens)
@@ -97,7 +105,7 @@ class Analyser:
     def probabilities(self, words: Words, target: range, entry: int) -> list[float]:
         """The distribution over `entry`'s senses. The `target` words count as `entry`, even in a phrase."""
         assert self._scorer
-        entries = self._lookup.entries(words)
+        entries = self.entries(words)
         entries[target.start] = entry
         tokens, known = known_tokens(entries, words)
         at, past = known.searchsorted((target.start, target.stop))
@@ -111,7 +119,7 @@ class Analyser:
     def embed(self, encoder: Encoder, texts: Sequence[str], starts: Sequence[int]) -> Floats:
         """The vector of the use at each text's `start`, or zeros if the model does not know its word."""
         words = self.read(texts)
-        tokens, known = known_tokens(self._lookup.entries(words), words)
+        tokens, known = known_tokens(self.entries(words), words)
         entries, firsts = self._matcher.match(tokens)
         first_words, vectors = known[firsts], np.zeros((len(texts), encoder.width), np.float32)
         passages = owners(words.offsets)[first_words]
@@ -127,7 +135,8 @@ def _crop(tags: TagArrays, start: int, length: int) -> TagArrays:
     inside = slice(tags.ends.searchsorted(start, "right"), tags.starts.searchsorted(start + length))
     starts, ends = ((bounds[inside] - start).clip(0, length) for bounds in (tags.starts, tags.ends))
     columns = tags.senses[inside], tags.probabilities[inside], tags.opens_sentence[inside]
-    return TagArrays(tags.documents, np.array([0, len(starts)]), starts, ends, *columns)
+    grammar = tags.grammar and Grammar(*(column[inside] for column in tags.grammar))
+    return TagArrays(tags.documents, np.array([0, len(starts)]), starts, ends, *columns, grammar)
 
 
 def known_tokens(entries: Indices, words: Words) -> tuple[Tokens, Indices]:

@@ -9,6 +9,9 @@ from polyseme.model.matcher import Matcher
 from polyseme.support.ragged import owners, runs, sizes_of
 from polyseme.text.marks import WORD
 
+# A model file's names for a Folding's fields.
+FOLDING_TABLES = "part_offsets", "part_keys", "part_ranks"
+
 
 class Folding(NamedTuple):
     """A *part* is a candidate sense as trained. Entry e has the parts offsets[e] : offsets[e + 1].
@@ -24,7 +27,9 @@ class Folding(NamedTuple):
         """The row of the sense that each part belongs to."""
         return np.asarray(matcher.senses[matcher.offsets[owners(self.offsets)] + self.ranks])
 
-    def fold(self, entries: Tokens, offsets: Indices, probabilities: Floats) -> tuple[Indices, Floats]:
+    def fold(
+        self, entries: Tokens | Indices, offsets: Indices, probabilities: Floats
+    ) -> tuple[Indices, Floats]:
         """Sums parts' probabilities by candidate. Returns each use's argmax, and the sums at `offsets`."""
         firsts, sizes = self.offsets[entries & WORD], sizes_of(self.offsets, entries & WORD)
         candidates = np.repeat(offsets[:-1], sizes) + self.ranks[runs(firsts, sizes)]

@@ -6,14 +6,18 @@ import operator
 from collections.abc import Sequence
 
 from polyseme.errors import OptionError
+from polyseme.kernels.tables import Floats
 from polyseme.lexicon.inventory import part_of_speech
 from polyseme.model.tagging.analysis import Analyser
+from polyseme.model.tagging.lexemes import sense_lexeme
 from polyseme.model.tagging.tags import NOT_IN_TEXT, OTHER_PART_OF_SPEECH, UNKNOWN_WORD, Tag, text_of
 from polyseme.text.segmentation import SegmentationCheck
 from polyseme.text.tokenizer import Document
 from polyseme.text.words import Words, split_phrases
 
 type Span = tuple[int, int]
+# The candidates' probabilities and, in the sense space, the use's vector and its class if it is a name.
+type Scored = tuple[list[float], Floats | None, int | None]
 
 _TARGETS_REMEMBERED = 1 << 14
 
@@ -25,6 +29,7 @@ class Disambiguator:
         self._senses = analyser.senses
         self._candidates = functools.lru_cache(_TARGETS_REMEMBERED)(self._find_candidates)
         self._entry = functools.lru_cache(_TARGETS_REMEMBERED)(self._find_entry)
+        self._lexeme = functools.lru_cache(_TARGETS_REMEMBERED)(functools.partial(sense_lexeme, self._senses))
 
     def disambiguate(
         self, document: Document, word: str | None, span: Span | None, pos: str | None, lemma: str | None
@@ -41,17 +46,28 @@ class Disambiguator:
         text = text_of(document[start:end])
         spelling = text if words.are_tokens else words.spelling(target.start, target.stop - 1)
         is_word = len(target) > 1 or words.spans.hashes[target.start]
+        if lemma is None and pos is None and (tag := self._running_tag(document, start, end)):
+            return tag
         entry = self._entry(lemma) if lemma is not None else self._entry(spelling) if is_word else -1
         rows, ids = self._candidates(entry)
         allowed = self._allowed(rows, pos, lemma)
         if not allowed:
             return Tag(start, end, text, reason=OTHER_PART_OF_SPEECH if rows else UNKNOWN_WORD)
-        scores = self._analyser.probabilities(words, target, entry) if len(allowed) > 1 else [1.0] * len(rows)
+        scores, context, word_class = self._score(words, target, entry, allowed)
         total = sum(scores[rank] for rank in allowed) if len(allowed) < len(rows) else 1
         probabilities = {ids[rank]: scores[rank] / total if total else 1 / len(allowed) for rank in allowed}
         best = max(allowed, key=scores.__getitem__)
-        vector = self._senses.vectors[rows[best]]
-        return Tag(start, end, text, ids[best], probabilities[ids[best]], probabilities, None, vector)
+        rest = self._senses.vectors[rows[best]], self._lexeme(rows[best], word_class), context
+        return Tag(start, end, text, ids[best], probabilities[ids[best]], probabilities, None, *rest)
+
+    def _running_tag(self, document: Document, start: int, end: int) -> Tag | None:
+        """The tag that covers the target in running text, where that should be preferred."""
+        return None
+
+    def _score(self, words: Words, target: range, entry: int, allowed: list[int]) -> Scored:
+        if len(allowed) == 1:
+            return [1.0] * (allowed[0] + 1), None, None
+        return self._analyser.probabilities(words, target, entry), None, None
 
     def _allowed(self, rows: Sequence[int], pos: str | None, lemma: str | None) -> list[int]:
         """The ranks of the candidates that fit `lemma` and `pos`. One with no part of speech fits any."""
@@ -109,7 +125,7 @@ class Disambiguator:
         def is_form(entry: int) -> bool:
             return any(self._is_sense_of(row, lemma) for row in self._candidates(entry)[0])
 
-        tags, entries, _, unspaced = self._analyser.analyse([document], 0)
+        tags, entries, _, unspaced, _ = self._analyser.analyse([document], 0)
         SegmentationCheck().add(unspaced)
         return [
             range(words.starts.searchsorted(start), words.ends.searchsorted(end) + 1)

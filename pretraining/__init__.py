@@ -1,0 +1,1 @@
+"""Rebuilds the weights that polyseme ships. See README.md here."""

@@ -1,0 +1,1 @@
+"""The `fast` encoder: a small network that runs on Numba, distilled from `accurate`."""

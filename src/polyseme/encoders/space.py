@@ -1,0 +1,164 @@
+"""The sense space: what `fast`, `accurate` and `multilingual` have in common."""
+
+import abc
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from operator import index
+from typing import Annotated, NamedTuple
+
+import msgspec
+import numpy as np
+
+from polyseme.encoders.protocol import Uses
+from polyseme.errors import OptionError
+from polyseme.kernels.tables import Floats, Indices, unit
+from polyseme.lexicon.universal import OTHER, WORD_CLASSES
+from polyseme.support.archive import Arrays
+from polyseme.support.ragged import offsets_of, owners
+from polyseme.text.readers.sources import batches
+lazy from polyseme.text.words import Words, split_words
+
+WIDTH = 128
+PHRASE_FEATURES = 12
+# The name of the array that maps an encoder's reading of a definition to a key.
+GLOSS_MAP = "gloss_map"
+_CHARACTERS_AT_ONCE = 1 << 17
+
+type Span = tuple[int, int]
+
+
+class Calibration(msgspec.Struct, frozen=True):
+    """How one encoder's cosines become probabilities. All are fitted on held-out SemCor documents.
+
+    A sense scores scale x cosine + prior_weight x log prior + class_weight x log P(its part of speech).
+    Two uses share a sense with log-odds same_slope x (cosine - same_cosine).
+    """
+
+    scale: float
+    prior_weight: float
+    class_weight: float
+    same_slope: float
+    same_cosine: float
+    min_cosine: float
+    name_margin: float
+    phrase_weights: Annotated[
+        tuple[float, ...], msgspec.Meta(min_length=PHRASE_FEATURES, max_length=PHRASE_FEATURES)
+    ]
+
+
+class Description(msgspec.Struct, frozen=True):
+    """All of an encoder but its arrays. A transformer has a `base` on the hub, and reads its `layers`."""
+
+    name: str
+    calibration: Calibration
+    base: str | None = None
+    revision: str | None = None
+    layers: tuple[int, ...] = ()
+    is_english: bool = True
+
+
+class Reading(NamedTuple):
+    """For each word, its (WIDTH,) unit vector, and its probability of each of WORD_CLASSES."""
+
+    vectors: Floats
+    classes: Floats
+
+
+class SpaceEncoder(abc.ABC):
+    """Turns a use of a word into a unit vector, near to the vectors of other uses with the same sense.
+
+    Get one from `polyseme.encoder`. All three give vectors in one space, so any can read a model's keys.
+    """
+
+    width = WIDTH
+
+    def __init__(self, description: Description, arrays: Arrays) -> None:
+        self.description, self.arrays = description, arrays
+        self.name, self.calibration = description.name, description.calibration
+
+    def __repr__(self) -> str:
+        return f"<polyseme encoder {self.name}>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.description, self.arrays)
+
+    def embed(self, texts: Iterable[str], spans: Iterable[Span]) -> Floats:
+        """(len(texts), 128) unit vectors, for the word or phrase at characters spans[i] of texts[i].
+
+        >>> polyseme.encoder("fast").embed(["the river bank"], [(10, 14)]).shape
+        (1, 128)
+        """
+        texts, bounds = _checked_uses(texts, spans)
+        vectors, done = np.empty((len(texts), WIDTH), np.float32), 0
+        for batch in batches(iter(texts), _CHARACTERS_AT_ONCE):
+            words, marked = _cut_at(split_words(batch, False), bounds[done : done + len(batch)])
+            offsets = offsets_of(owners(words.offsets)[marked], len(batch))
+            if len(empty := np.flatnonzero(np.diff(offsets) == 0)):
+                start, end = bounds[done + empty[0]].tolist()
+                raise OptionError(f"the span {start, end} of text {done + empty[0]} has no word in it")
+            vectors[done : done + len(batch)] = unit(
+                np.add.reduceat(self.read(words).vectors[marked], offsets[:-1])
+            )
+            done += len(batch)
+        return vectors
+
+    def same_sense(self, text: str, span: Span, other_text: str, other_span: Span) -> float:
+        """The probability that two uses of a word have the same sense, if they were as likely to as not.
+
+        >>> fast = polyseme.encoder("fast")
+        >>> fast.same_sense("the bank of the river", (4, 8), "the bank lent me money", (4, 8)) < 0.5
+        True
+        """
+        one, other = self.embed([text, other_text], [span, other_span])
+        log_odds = self.calibration.same_slope * (float(one @ other) - self.calibration.same_cosine)
+        return (1 + math.tanh(log_odds / 2)) / 2
+
+    def encode(self, uses: Uses) -> Iterator[Floats]:
+        """See `protocol.Encoder`."""
+        if uses.text is None or uses.first_words is None:
+            raise OptionError(f"the {self.name} encoder reads text, and cannot read word ids alone")
+        yield self.read(uses.text).vectors[uses.first_words[uses.positions]]
+
+    def read(self, words: Words) -> Reading:
+        """Ready-made tokens are read as the text that they spell. One that is all signs has class X."""
+        if not words.are_tokens:
+            return self._read_text(words)
+        texts, offsets = words.texts(), words.offsets.tolist()
+        running = split_words(
+            [" ".join(texts[first:past]) for first, past in itertools.pairwise(offsets)], False
+        )
+        # In the joined text, a space or the passage's end follows each token.
+        starts = words.spans.starts + np.arange(len(texts))
+        origins = np.append(starts, 0)[words.offsets[:-1]]
+        tokens = starts.searchsorted(running.starts + origins[owners(running.offsets)], "right") - 1
+        reading, vectors = self._read_text(running), np.zeros((len(texts), WIDTH), np.float32)
+        classes = np.zeros((len(texts), len(WORD_CLASSES)), np.float32)
+        classes[:, OTHER] = 1
+        np.add.at(vectors, tokens, reading.vectors)
+        classes[tokens] = reading.classes
+        return Reading(unit(vectors), classes)
+
+    @abc.abstractmethod
+    def _read_text(self, words: Words) -> Reading:
+        """A word's result depends on its own passage alone. Several threads may call this at once."""
+
+
+def _checked_uses(texts: Iterable[str], spans: Iterable[Span]) -> tuple[list[str], Indices]:
+    try:
+        uses = [(text, index(start), index(end)) for text, (start, end) in zip(texts, spans, strict=True)]
+        if isinstance(texts, str) or not all(isinstance(text, str) for text, _, _ in uses):
+            raise TypeError
+    except TypeError, ValueError:
+        raise OptionError("give a list of strings, and a (start, end) of whole numbers for each") from None
+    for number, (text, start, end) in enumerate(uses):
+        if not 0 <= start < end <= len(text):
+            raise OptionError(f"text {number} has {len(text)} characters, and so no span {start, end}")
+    return [use[0] for use in uses], np.array([use[1:] for use in uses], np.int64)
+
+
+def _cut_at(words: Words, bounds: Indices) -> tuple[Words, Indices]:
+    """The words in each passage's span. One that the span cuts is trimmed, as a run of Chinese must be."""
+    starts, ends = bounds[owners(words.offsets)].T
+    marked = np.flatnonzero((words.ends > starts) & (words.starts < ends))
+    return words.trimmed(marked, starts[marked], ends[marked]), marked

@@ -1,0 +1,43 @@
+"""The arrays that a model in the sense space has in place of a `corpus` encoder's: format version 2."""
+
+import numpy as np
+
+from polyseme.encoders.space import WIDTH, SpaceEncoder
+from polyseme.encoders.stored import as_arrays
+from polyseme.kernels.tables import Floats, Quantised
+from polyseme.model.labels import Labels
+from polyseme.model.tagging.folding import FOLDING_TABLES, Folding
+from polyseme.model.tagging.space.selector import SpaceSelector
+from polyseme.support.archive import Arrays
+
+# Vectors are stored in this many steps each side of zero, which moves a cosine by about 0.003.
+VECTOR_LEVELS = 23
+
+
+def space_arrays(selector: SpaceSelector, labels: Labels, arrays: Arrays) -> Arrays:
+    """The model's other `arrays` with the selector's. Sense vectors that are just the keys are left out."""
+    arrays = arrays | Quantised.of(arrays["word_vectors"], VECTOR_LEVELS).arrays("word_vectors")
+    if np.array_equal(arrays["sense_vectors"], synset_vectors(selector.keys, labels)):
+        del arrays["sense_vectors"]
+    arrays |= {
+        "biases": selector.biases,
+        "join_odds": selector.join_odds,
+        "name_rivals": selector.name_rivals,
+    }
+    return arrays | selector.keys.arrays("keys") | as_arrays(selector.encoder)
+
+
+def read_space(encoder: SpaceEncoder, labels: Labels, arrays: Arrays) -> SpaceSelector:
+    """Also puts the word and sense vectors into `arrays`, as floats. The caller checks the rest."""
+    keys = Quantised.stored(arrays, "keys", len(labels.synsets), WIDTH)
+    words = Quantised.stored(arrays, "word_vectors", len(arrays["word_counts"]), WIDTH)
+    arrays["word_vectors"] = words.rows(slice(None))
+    if "sense_vectors" not in arrays:
+        arrays["sense_vectors"] = synset_vectors(keys, labels)
+    folding = Folding(*(arrays[name] for name in FOLDING_TABLES))
+    return SpaceSelector(encoder, keys, arrays["biases"], folding, arrays["join_odds"], arrays["name_rivals"])
+
+
+def synset_vectors(keys: Quantised, labels: Labels) -> Floats:
+    """Each sense's vector is its synset's key."""
+    return keys.rows(np.array(labels.synset_of_sense))

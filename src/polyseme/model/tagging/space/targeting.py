@@ -1,0 +1,29 @@
+"""SenseModel.disambiguate in the sense space."""
+
+from polyseme.lexicon.universal import PROPN
+from polyseme.model.tagging.space.analysis import SpaceAnalyser
+from polyseme.model.tagging.space.selector import NAME
+from polyseme.model.tagging.tagger import Tagger
+from polyseme.model.tagging.tags import Tag
+from polyseme.model.tagging.targeting import Disambiguator, Scored
+from polyseme.text.tokenizer import Document
+from polyseme.text.words import Words
+
+
+class SpaceDisambiguator(Disambiguator):
+    """With no lemma or part of speech given, a target gets the tag that covers it in running text."""
+
+    _analyser: SpaceAnalyser
+
+    def __init__(self, analyser: SpaceAnalyser, tagger: Tagger) -> None:
+        super().__init__(analyser)
+        self._tagger = tagger
+
+    def _running_tag(self, document: Document, start: int, end: int) -> Tag | None:
+        tags = next(self._tagger.tags(self._analyser.analyse([document], 0)))
+        return next((tag for tag in tags if tag.start <= start and end <= tag.end), None)
+
+    def _score(self, words: Words, target: range, entry: int, allowed: list[int]) -> Scored:
+        use, choice = self._analyser.choose_for(words, target, entry, allowed)
+        is_name = choice.kinds[0] == NAME and use.classes[0, PROPN] > 0.5
+        return choice.distributions.tolist(), use.vectors[0], PROPN if is_name else None
