@@ -10,6 +10,7 @@ from typing import Annotated, NamedTuple
 import msgspec
 import numpy as np
 
+from polyseme.encoders.clustering import cluster_uses
 from polyseme.encoders.protocol import Uses
 from polyseme.errors import OptionError
 from polyseme.kernels.tables import Floats, Indices, unit
@@ -102,6 +103,20 @@ class SpaceEncoder(abc.ABC):
             )
             done += len(batch)
         return vectors
+
+    def cluster(self, texts: Iterable[str], spans: Iterable[Span], senses: int | None = None) -> Indices:
+        """A sense number for each use of one word, from 0 for the commonest. Arguments are as in `embed`.
+
+        It finds how many senses there are, unless `senses` says. Copies of a use always share a sense.
+
+        >>> texts = ["the bank of the river", "the bank lent me money", "the bank lent us cash"]
+        >>> polyseme.encoder("fast").cluster(texts, [(4, 8)] * 3, senses=2).tolist()
+        [1, 0, 0]
+        """
+        texts, bounds = _checked_uses(texts, spans)
+        if senses is not None and not (isinstance(senses, int | np.integer) and 1 <= senses <= len(texts)):
+            raise OptionError(f"senses is a whole number from 1 to the number of uses, which is {len(texts)}")
+        return cluster_uses(self.embed(texts, bounds.tolist()), self.calibration.same_cosine, senses)
 
     def same_sense(self, text: str, span: Span, other_text: str, other_span: Span) -> float:
         """The probability that two uses of a word have the same sense, if they were as likely to as not.
