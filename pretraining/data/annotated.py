@@ -1,14 +1,14 @@
 """Reads the hand-annotated sources: SemCor's senses, EWT's parts of speech, and the tuning sets."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import conllu
 import numpy as np
 
-from polyseme.evaluation.tasks.wic import read_pairs
+from polyseme.evaluation.same_sense import Pair
+from polyseme.evaluation.tasks import mcl_wic, wic
+from polyseme.evaluation.tasks.treebank.sentences import Word, read_sentences
 from polyseme.lexicon.annotated import read_annotated
 from polyseme.lexicon.universal import OTHER, PARTICLE, WORD_CLASSES
 from pretraining.data.examples import Example, Label
@@ -46,33 +46,29 @@ def semcor(folder: Path, wordnet: WordNet) -> tuple[list[Example], list[Example]
 
 
 def treebank(path: Path) -> Iterator[Example]:
-    with path.open(encoding="utf-8") as file:
-        for sentence in conllu.parse_incr(
-            file, fields=("id", "form", "lemma", "upos", "_", "_", "_", "deprel")
-        ):
-            text, end, labels = sentence.metadata["text"], 0, []
-            for token in sentence:
-                if isinstance(token["id"], int) and (start := text.find(token["form"], end)) >= 0:
-                    end, tag = start + len(token["form"]), token["upos"]
-                    number = WORD_CLASSES.index(tag) if tag in WORD_CLASSES else OTHER
-                    if tag != "PUNCT":
-                        labels.append(
-                            Label(start, end, [PARTICLE if token["deprel"] == "compound:prt" else number])
-                        )
-            yield Example(text, classes=labels)
+    for sentence in read_sentences(path):
+        words = (word for word in sentence.words if word.pos != "PUNCT")
+        yield Example(
+            sentence.text, classes=[Label(word.start, word.end, [_class_of(word)]) for word in words]
+        )
+
+
+def _class_of(word: Word) -> int:
+    if word.relation == "compound:prt":
+        return PARTICLE
+    return WORD_CLASSES.index(word.pos) if word.pos in WORD_CLASSES else OTHER
 
 
 def wic_pairs(folder: Path) -> Iterator[Example]:
     """Two examples for each pair of the training split. Their label is 1 if they share a sense."""
-    for pair in read_pairs(folder, "train")[:_TUNING_PAIRS]:
-        yield from (Example(text, [Label(*span, [pair.is_same])]) for text, span in pair.uses)
+    return _examples(wic.read_pairs(folder, "train")[:_TUNING_PAIRS])
 
 
 def mcl_wic_pairs(folder: Path) -> Iterator[Example]:
     """The same of MCL-WiC. Both sets only compare settings, and nothing is trained on them."""
-    pairs, answers = (json.loads((folder / f"training.en-en.{end}").read_bytes()) for end in ("data", "gold"))
-    step = len(pairs) // (_TUNING_PAIRS // 2) + 1
-    for pair, answer in list(zip(pairs, answers, strict=True))[::step]:
-        for side in "12":
-            span = int(pair[f"start{side}"]), int(pair[f"end{side}"])
-            yield Example(pair[f"sentence{side}"], [Label(*span, [answer["tag"] == "T"])])
+    pairs = mcl_wic.read_pairs(mcl_wic.find_files(folder, "train")["en"])
+    return _examples(pairs[:: len(pairs) // (_TUNING_PAIRS // 2) + 1])
+
+
+def _examples(pairs: list[Pair]) -> Iterator[Example]:
+    return (Example(text, [Label(*span, [pair.is_same])]) for pair in pairs for text, span in pair.uses)

@@ -16,6 +16,7 @@ type Statistic = Callable[..., Numbers]
 
 _RESAMPLES = 1000  # Leaves 25 replicates in each tail of a 95% interval.
 _WEIGHTS_AT_ONCE = 1 << 18  # Bounds the memory of a batch of resamples.
+_CALIBRATION_BINS = 10
 
 
 def score(statistic: Statistic, is_covered: Mask, *columns: ArrayLike) -> Score:
@@ -55,6 +56,20 @@ def mean(weights: Numbers, values: Numbers) -> Numbers:
 
 def percentage(weights: Numbers, values: Numbers) -> Numbers:
     return 100 * mean(weights, values)
+
+
+def macro_percentage(weights: Numbers, values: Numbers, groups: Numbers) -> Numbers:
+    """The mean of each group's percentage, over the groups that a resample has drawn."""
+    members = groups[:, None] == np.unique(groups)
+    return np.asarray(100 * np.nanmean(weights @ (members * values[:, None]) / (weights @ members), axis=1))
+
+
+def calibration_error(weights: Numbers, probabilities: Numbers, is_right: Numbers) -> Numbers:
+    """Expected calibration error (Naeini et al. 2015). An item whose probability is NaN is left out."""
+    bins = np.minimum(probabilities * _CALIBRATION_BINS // 1, _CALIBRATION_BINS - 1)
+    members = bins[:, None] == np.arange(_CALIBRATION_BINS)
+    gaps = weights @ np.where(members, (is_right - probabilities)[:, None], 0)
+    return np.asarray(np.abs(gaps).sum(axis=1) / (weights @ members.any(axis=1)))
 
 
 def ratio(weights: Numbers, numerators: Numbers, denominators: Numbers) -> Numbers:

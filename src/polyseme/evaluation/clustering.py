@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from polyseme.evaluation import bootstrap
@@ -56,3 +57,10 @@ def report(words: dict[str, Tagged], measures: Iterable[str]) -> Report:
         | scores((range(len(word.classes)) for word in tagged), " of singletons"),
         notes={"words": len(words), "senses_used": fmean(len(set(word.senses) - {None}) for word in tagged)},
     )
+
+
+def report_by_word(words: dict[str, Tagged]) -> Report:
+    """The mean ARI, with each word's own in the notes."""
+    whole = report(words, ["ARI"])
+    by_word = {f"ARI of {word}": agreement(*tagged)["ARI"] for word, tagged in words.items()}
+    return msgspec.structs.replace(whole, notes=whole.notes | by_word)

@@ -58,6 +58,14 @@ def token_span(text: str, index: str) -> tuple[int, int]:
     return start, start + len(tokens[at])
 
 
+def marked_use(text: str, start: int, end: int) -> Use:
+    """A span with no word in it is a ValueError. So is a space at its edge, a sign of shifted offsets."""
+    word = text[start:end]
+    if not (0 <= start < end <= len(text) and word == word.strip() and any(map(str.isalnum, word))):
+        raise ValueError(start, end)
+    return Use(text, (start, end))
+
+
 def require_items[Item](items: list[Item], path: PathLike) -> list[Item]:
     if not items:
         raise InputError(f"{path} has no items for this task; check the path and the task's name")

@@ -2,36 +2,46 @@
 
 import importlib
 import inspect
+import os
 from pathlib import Path
 from typing import Any
 
+from polyseme.encoders import stored
+from polyseme.encoders.space import SpaceEncoder
 from polyseme.errors import InputError, OptionError, PolysemeError
 from polyseme.evaluation.discovery import find_sets
 from polyseme.evaluation.report import Report
-from polyseme.model.sense_model import SenseModel, load
+from polyseme.model.sense_model import SenseModel, is_shipped_name, load
 from polyseme.model.storage.hub import is_hub_name
 from polyseme.model.storage.model_file import MODEL_FILE
+from polyseme.model.tagging.space.selector import SpaceSelector
 from polyseme.support.files import PathLike
 lazy from polyseme.evaluation.vectors import model_of_vectors
 
-_TAGGING_TASKS = ("coarsewsd", "wsd", "wic", "wsi")
-_TASKS = ("scws", "pairs", "analogies", "wordrep", "effect", "synonyms", *_TAGGING_TASKS)
+type _Subject = SenseModel | SpaceEncoder
+
+_VECTOR_TASKS = ("scws", "pairs", "analogies", "wordrep", "effect", "synonyms")
+_ENCODER_TASKS = ("wic", "mcl-wic", "russe")
+_TASKS = (*_VECTOR_TASKS, "coarsewsd", "wsd", "wsi", "ewt", "streusle", *_ENCODER_TASKS)
+_MODULES = {"mcl-wic": "mcl_wic", "ewt": "treebank.ewt", "streusle": "treebank.streusle"}
 _MINIMUMS = {"sample": 1, "seed": 0}
 
 
 def evaluate(
-    model: SenseModel | PathLike,
+    model: SenseModel | SpaceEncoder | PathLike,
     task: str,
     path: PathLike,
     *,
     inventory: PathLike | None = None,
+    encoder: str | None = None,
     **options: Any,
 ) -> Report:
-    """Scores `model` on one benchmark. It may be a model, a model's file, or vectors in word2vec format.
+    """Scores a model, a model's file, an encoder or its name, or vectors in word2vec format, on a benchmark.
 
-    `task` is scws, pairs, analogies, wordrep, effect, synonyms, coarsewsd, wsd, wic or wsi, and `path` is its
-    file or folder. `options` are the task's own: split, raw, sample, seed or literal. `inventory` is the
-    WordNet that a vector file's sense keys belong to.
+    `task` is scws, pairs, analogies, wordrep, effect, synonyms, coarsewsd, wsd, wsi, ewt, streusle, wic,
+    mcl-wic or russe, and `path` is its file or folder. An encoder alone takes the last three. `options` are
+    the task's own: split, raw, sample, seed, literal, languages or exclude. `inventory` is the WordNet that a
+    vector file's sense keys belong to. `encoder` reads a model's file with another encoder, as in `load`.
 
     >>> from pathlib import Path
     >>> _ = Path("ratings.csv").write_text("bank,money,8.5\\nbank,zebra,1.0")
@@ -39,11 +49,15 @@ def evaluate(
     0.5
     """
     _check_options(task, options)
-    return _run(*_open(model, inventory), task, path, options)
+    return _run(*_open(model, inventory, encoder), task, path, options)
 
 
 def evaluate_all(
-    model: SenseModel | PathLike, folder: PathLike, *, inventory: PathLike | None = None
+    model: SenseModel | SpaceEncoder | PathLike,
+    folder: PathLike,
+    *,
+    inventory: PathLike | None = None,
+    encoder: str | None = None,
 ) -> dict[str, Report | PolysemeError]:
     """Runs `evaluate` on each data set in `folder`. Maps "task: path" to a report, or to its error.
 
@@ -55,7 +69,7 @@ def evaluate_all(
     sets = find_sets(Path(folder))
     if not sets:
         raise InputError(f"{folder} holds no set that is known by its file names; name each task and path")
-    opened, results = _open(model, inventory), dict[str, Report | PolysemeError]()
+    opened, results = _open(model, inventory, encoder), dict[str, Report | PolysemeError]()
     for task, path in sets:
         name = f"{task}: {path.relative_to(folder).as_posix()}"
         try:
@@ -75,28 +89,48 @@ def _check_options(task: str, options: dict[str, Any]) -> None:
             raise OptionError(f"--{name} is a whole number, {_MINIMUMS[name]} or more")
 
 
-def _open(model: SenseModel | PathLike, inventory: PathLike | None) -> tuple[SenseModel, bool]:
-    """Returns the model, and whether it can tag, which bare vectors cannot."""
-    if (
-        isinstance(model, SenseModel)
-        or is_hub_name(model)
-        or Path(model).suffix == ".polyseme"
-        or (Path(model).is_file() and MODEL_FILE.recognises(Path(model)))
-    ):
-        if inventory is not None:
-            raise OptionError("--inventory is for vector files, and a model has its own; leave it out")
-        return model if isinstance(model, SenseModel) else load(model), True
-    return model_of_vectors(model, inventory), False
+def _open(
+    subject: _Subject | PathLike, inventory: PathLike | None, encoder: str | None
+) -> tuple[_Subject, bool]:
+    """Returns what to score, and whether it reads context, which bare vectors cannot."""
+    if subject in stored.ENCODER_NAMES and not Path(str(subject)).is_file():
+        subject = stored.encoder(str(subject))
+    if encoder is not None and not (isinstance(subject, str | os.PathLike) and _is_model_file(subject)):
+        raise OptionError("--encoder is for a model's file or name, such as en; leave it out")
+    if isinstance(subject, str | os.PathLike) and not _is_model_file(subject):
+        return model_of_vectors(subject, inventory), False
+    if inventory is not None:
+        raise OptionError("--inventory is for vector files, and a model has its own; leave it out")
+    return subject if isinstance(subject, SenseModel | SpaceEncoder) else load(subject, encoder), True
 
 
-def _run(model: SenseModel, can_tag: bool, task: str, path: PathLike, options: dict[str, Any]) -> Report:
-    if task in _TAGGING_TASKS and not can_tag:
+def _is_model_file(path: PathLike) -> bool:
+    return (
+        is_shipped_name(path)
+        or is_hub_name(path)
+        or Path(path).suffix == ".polyseme"
+        or (Path(path).is_file() and MODEL_FILE.recognises(Path(path)))
+    )
+
+
+def _run(
+    subject: _Subject, reads_context: bool, task: str, path: PathLike, options: dict[str, Any]
+) -> Report:
+    if task not in _VECTOR_TASKS and not reads_context:
         raise OptionError(f"{task} needs a model that chooses senses in context, and vectors alone cannot")
+    if isinstance(subject, SpaceEncoder):
+        if task not in _ENCODER_TASKS:
+            raise OptionError(
+                f"{task} needs senses, and an encoder has none; score en with --encoder {subject.name}"
+            )
+    elif task in _ENCODER_TASKS and isinstance(subject.parts.selector, SpaceSelector):
+        subject = subject.parts.selector.encoder
     module = _task_module(task)
-    scorer = module.score if can_tag or task != "scws" else module.score_without_context
-    report: Report = scorer(model, path, **options)
+    scorer = module.score if reads_context or task != "scws" else module.score_without_context
+    report: Report = scorer(subject, path, **options)
     return report
 
 
 def _task_module(task: str) -> Any:
-    return importlib.import_module(f"polyseme.evaluation.tasks.{task}")  # Only some need Numba.
+    # Only some need Numba.
+    return importlib.import_module(f"polyseme.evaluation.tasks.{_MODULES.get(task, task)}")

@@ -205,6 +205,22 @@ class SenseModel:
         self._require_unchanged()
         return self._disambiguator.disambiguate(checked_document(text), word, span, pos, lemma)
 
+    def disambiguate_many(
+        self, text: Document, spans: Sequence[tuple[int, int]], pos: Sequence[str], lemmas: Sequence[str]
+    ) -> list[Tag]:
+        """`disambiguate` for each span of one text, given its part of speech and lemma.
+
+        In the sense space, the encoder reads the text once for all of them.
+
+        >>> model.disambiguate_many("a loan from the bank", [(16, 20)], ["n"], ["bank"])[0].sense
+        'bank#1'
+        """
+        if not (len(spans) == len(pos) == len(lemmas) and all(isinstance(s, str) for s in (*pos, *lemmas))):
+            raise OptionError("give three lists of one length: spans, and strings for pos and for lemmas")
+        self._require_unchanged()
+        targets = zip(spans, pos, lemmas, strict=True)
+        return self._disambiguator.disambiguate_many(checked_document(text), targets)
+
     def tag(self, text: Document, min_probability: float = 0) -> list[Tag]:
         """A Tag for each word or phrase of `text`, which is a string or a list of tokens.
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import polyseme
-from polyseme.evaluation.tasks.wic import best_threshold
+from polyseme.evaluation.same_sense import best_threshold
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.booleans()), min_size=1))

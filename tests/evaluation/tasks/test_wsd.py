@@ -1,6 +1,10 @@
+from unittest.mock import Mock
+
+import numpy as np
 import pytest
 
 import polyseme
+from polyseme.evaluation.bootstrap import calibration_error
 
 RIVER, MONEY = "bank%1:17:01::", "bank%1:14:00::"
 
@@ -64,3 +68,23 @@ def test_raw_text_gets_no_help(linked, tmp_path):
         pytest.approx(200 / 3),
         100,
     )
+
+
+def test_calibration_error_on_a_worked_example():
+    probabilities, is_right = np.array([1, 0.9, 0.25, 0.25, np.nan]), np.array([1, 0, 1, 0, 0])
+    # The top bin is 0.45 too sure, and the other 0.25 too unsure.
+    assert calibration_error(np.ones((1, 5)), probabilities, is_right) == pytest.approx([0.35])
+
+
+@pytest.mark.parametrize("raw", [False, True])
+def test_a_model_in_the_sense_space_reads_a_document_once(tmp_path, monkeypatch, raw):
+    en, bank = polyseme.load("en"), '<instance id="{}" lemma="bank" pos="NOUN">bank</instance>'
+    words = f"<wf>The</wf>{bank.format('a')}<wf>lent money to the</wf>{bank.format('b')}"
+    (tmp_path / "tiny.data.xml").write_text(f"<corpus><text>{words}</text></corpus>")
+    (tmp_path / "tiny.gold.key.txt").write_text(f"a {MONEY}\nb {RIVER}\n")
+    tags = [en.disambiguate("The bank lent money to the bank", span=(at, at + 4), pos="n") for at in (4, 27)]
+    monkeypatch.setattr(en.encoder, "read", read := Mock(wraps=en.encoder.read))
+    report = polyseme.evaluate(en, "wsd", tmp_path, raw=raw)
+    assert read.call_count == 1 and report.baselines["first_sense"].all.value == 50
+    assert f1(report) == 50 * ((tags[0].sense == MONEY) + (tags[1].sense == RIVER))
+    assert 0 < report.scores["calibration_error"].all.value < 1

@@ -7,7 +7,7 @@ import click
 lazy import msgspec
 
 import polyseme
-from polyseme.cli.options import json_option, model_argument
+from polyseme.cli.options import encoder_option, json_option, model_argument
 from polyseme.cli.output import print_json, print_report, print_table
 from polyseme.support.inert import inert
 lazy from polyseme.evaluation.report import Estimate, Report
@@ -18,29 +18,46 @@ lazy from polyseme.evaluation.report import Estimate, Report
 @click.argument("task")
 @click.argument("path")
 @click.option(
-    "--split", type=click.Choice(["train", "dev", "test"]), help="[default: test for coarsewsd, dev for wic]"
+    "--split",
+    type=click.Choice(["train", "dev", "test"]),
+    help="[default: test for coarsewsd, dev for wic and mcl-wic]",
 )
 @click.option(
     "--raw", flag_value=True, default=None, help="wsd: give the model no lemmas or parts of speech."
 )
-@click.option("--sample", type=int, help="wordrep: questions for each pair, at least.  [default: 4]")
+@click.option(
+    "--sample",
+    type=int,
+    help="wordrep: questions for each pair, at least (default 4). "
+    "wic, mcl-wic: training pairs that fit the threshold (default all).",
+)
+@click.option("--languages", metavar="CODES", help="mcl-wic: such as fr,ru.  [default: all that it finds]")
+@click.option("--exclude", metavar="FILE", help="ewt: leave out this file's sentences, such as STREUSLE's.")
 @click.option(
     "--literal", flag_value=True, default=None, help="wordrep: let a question's first word compete."
 )
 @click.option("--seed", type=int, help="Of wordrep's questions and effect's splits.  [default: 1]")
 @click.option("--inventory", metavar="PATH", help="The WordNet that a vector file's sense keys belong to.")
+@encoder_option
 @json_option
 def evaluate(
-    model_path: str, task: str, path: str, inventory: str | None, as_json: bool, **given: Any
+    model_path: str,
+    task: str,
+    path: str,
+    inventory: str | None,
+    encoder: str | None,
+    as_json: bool,
+    **given: Any,
 ) -> None:
-    """Score a model, or word or sense vectors in word2vec format, on a benchmark.
+    """Score a model, an encoder, or word or sense vectors in word2vec format, on a benchmark.
 
-    TASK is scws, pairs, analogies, wordrep, effect, synonyms, coarsewsd, wsd, wic or wsi, and PATH is its
-    file or folder. The task "all" runs every set that it finds under PATH.
+    TASK is scws, pairs, analogies, wordrep, effect, synonyms, coarsewsd, wsd, wsi, ewt, streusle, wic,
+    mcl-wic or russe, and PATH is its file or folder. The task "all" runs every set that it finds under PATH.
+    For the last three, MODEL may be an encoder alone: fast, accurate or multilingual.
     """
     options = {name: value for name, value in given.items() if value is not None}
     if task != "all":
-        report = polyseme.evaluate(model_path, task, path, inventory=inventory, **options)
+        report = polyseme.evaluate(model_path, task, path, inventory=inventory, encoder=encoder, **options)
         if as_json:
             print_json({"task": task} | msgspec.to_builtins(report))
         else:
@@ -48,7 +65,7 @@ def evaluate(
         return
     if options:
         raise polyseme.OptionError(f"all has no option --{next(iter(options))}; name the task that has")
-    results = polyseme.evaluate_all(model_path, path, inventory=inventory)
+    results = polyseme.evaluate_all(model_path, path, inventory=inventory, encoder=encoder)
     if as_json:
         print_json(msgspec.to_builtins(results, enc_hook=lambda error: {"skipped": str(error)}))
     else:

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import msgspec
-
 from polyseme.evaluation import clustering
 from polyseme.evaluation.reading import Use, lines_with_answers, parsing, require_items, token_span
 from polyseme.evaluation.report import Report
@@ -27,6 +25,4 @@ def score(model: SenseModel, path: PathLike, split: str = "test") -> Report:
         uses = read_uses(data)
         senses = [model.disambiguate(text, span=span).sense for (text, span), _ in uses]
         words[data.resolve().parent.name] = clustering.Tagged([gold for _, gold in uses], senses)
-    report = clustering.report(words, ["ARI"])
-    by_word = {f"ARI of {word}": clustering.agreement(*tagged)["ARI"] for word, tagged in words.items()}
-    return msgspec.structs.replace(report, notes=report.notes | by_word)
+    return clustering.report_by_word(words)

@@ -3,7 +3,7 @@
 import bisect
 import functools
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from polyseme.errors import OptionError
 from polyseme.kernels.tables import Floats
@@ -18,6 +18,8 @@ from polyseme.text.words import Words, split_phrases
 type Span = tuple[int, int]
 # The candidates' probabilities and, in the sense space, the use's vector and its class if it is a name.
 type Scored = tuple[list[float], Floats | None, int | None]
+# Scores a target's words as an entry, among the ranks of its candidates that are allowed.
+type Scorer = Callable[[range, int, list[int]], Scored]
 
 _TARGETS_REMEMBERED = 1 << 14
 
@@ -38,6 +40,32 @@ class Disambiguator:
             raise OptionError("word, pos and lemma are strings")
         span = None if span is None else _checked_span(span)
         words = self._analyser.read([document])
+        return self._tag(document, words, self._scorer(words), word, span, pos, lemma)
+
+    def disambiguate_many(self, document: Document, targets: Iterable[tuple[Span, str, str]]) -> list[Tag]:
+        """Each target is a span, a part of speech and a lemma."""
+        words = self._analyser.read([document])
+        score = self._scorer(words)
+        return [
+            self._tag(document, words, score, None, _checked_span(span), pos, lemma)
+            for span, pos, lemma in targets
+        ]
+
+    def candidates(self, lemma: str, pos: str) -> list[int]:
+        """The rows of the senses that a target with this lemma and part of speech may get."""
+        rows = self._candidates(self._entry(lemma))[0]
+        return [rows[rank] for rank in self._allowed(rows, pos, lemma)]
+
+    def _tag(
+        self,
+        document: Document,
+        words: Words,
+        score: Scorer,
+        word: str | None,
+        span: Span | None,
+        pos: str | None,
+        lemma: str | None,
+    ) -> Tag:
         target = self._locate(document, words, word, span)
         if target is None:
             start, end = span or (0, 0)
@@ -53,7 +81,7 @@ class Disambiguator:
         allowed = self._allowed(rows, pos, lemma)
         if not allowed:
             return Tag(start, end, text, reason=OTHER_PART_OF_SPEECH if rows else UNKNOWN_WORD)
-        scores, context, word_class = self._score(words, target, entry, allowed)
+        scores, context, word_class = score(target, entry, allowed)
         total = sum(scores[rank] for rank in allowed) if len(allowed) < len(rows) else 1
         probabilities = {ids[rank]: scores[rank] / total if total else 1 / len(allowed) for rank in allowed}
         best = max(allowed, key=scores.__getitem__)
@@ -63,6 +91,9 @@ class Disambiguator:
     def _running_tag(self, document: Document, start: int, end: int) -> Tag | None:
         """The tag that covers the target in running text, where that should be preferred."""
         return None
+
+    def _scorer(self, words: Words) -> Scorer:
+        return functools.partial(self._score, words)
 
     def _score(self, words: Words, target: range, entry: int, allowed: list[int]) -> Scored:
         if len(allowed) == 1:

@@ -157,10 +157,10 @@ class SpaceAnalyser(Analyser):
         ), reasons
 
     def choose_for(
-        self, words: Words, target: range, entry: int, allowed: Sequence[int]
+        self, words: Evidence, target: range, entry: int, allowed: Sequence[int]
     ) -> tuple[Evidence, Choice]:
         """The choice among some of `entry`'s candidates, for a target whose lemma or class a caller knows."""
-        read = self.evidence(words).select(np.array(target))
+        read = words.select(np.array(target))
         classes = read.classes.max(0, keepdims=True)
         # The caller says that it has a sense, so a name may be a common noun, and nothing is ruled out.
         classes[:, NOUN] += _NAME_AS_NOUN * classes[:, PROPN]

@@ -1,11 +1,13 @@
 """SenseModel.disambiguate in the sense space."""
 
+import functools
+
 from polyseme.lexicon.universal import PROPN
 from polyseme.model.tagging.space.analysis import SpaceAnalyser
 from polyseme.model.tagging.space.selector import NAME
 from polyseme.model.tagging.tagger import Tagger
 from polyseme.model.tagging.tags import Tag
-from polyseme.model.tagging.targeting import Disambiguator, Scored
+from polyseme.model.tagging.targeting import Disambiguator, Scored, Scorer
 from polyseme.text.tokenizer import Document
 from polyseme.text.words import Words
 
@@ -23,7 +25,13 @@ class SpaceDisambiguator(Disambiguator):
         tags = next(self._tagger.tags(self._analyser.analyse([document], 0)))
         return next((tag for tag in tags if tag.start <= start and end <= tag.end), None)
 
-    def _score(self, words: Words, target: range, entry: int, allowed: list[int]) -> Scored:
-        use, choice = self._analyser.choose_for(words, target, entry, allowed)
-        is_name = choice.kinds[0] == NAME and use.classes[0, PROPN] > 0.5
-        return choice.distributions.tolist(), use.vectors[0], PROPN if is_name else None
+    def _scorer(self, words: Words) -> Scorer:
+        """The encoder reads the words once, when the first target needs them."""
+        evidence = functools.cache(lambda: self._analyser.evidence(words))
+
+        def score(target: range, entry: int, allowed: list[int]) -> Scored:
+            use, choice = self._analyser.choose_for(evidence(), target, entry, allowed)
+            is_name = choice.kinds[0] == NAME and use.classes[0, PROPN] > 0.5
+            return choice.distributions.tolist(), use.vectors[0], PROPN if is_name else None
+
+        return score
