@@ -7,19 +7,21 @@ from pathlib import Path
 
 import torch
 from common import harness
-from harness import seconds
+from common.harness import seconds
 from transformers import AutoModel, AutoTokenizer
 
 import polyseme
 
-_PEER, _PEER_LINES, _PEER_BATCH = "sentence-transformers/all-MiniLM-L6-v2", 1000, 16
+_PEER, _PEER_BATCH = "sentence-transformers/all-MiniLM-L6-v2", 16
+_PEER_TYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16}
 _OBJECT_LINES, _SHORT_LINE = 20_000, 10
 
 
-def peer_seconds(lines: list[str]) -> float:
+def peer_seconds(lines: list[str], dtype: torch.dtype) -> float:
     """Its tokenizing is free, and its batches are of like length."""
     torch.set_num_threads(harness.SETTINGS["workers"])
-    tokenizer, model = AutoTokenizer.from_pretrained(_PEER), AutoModel.from_pretrained(_PEER).eval()
+    tokenizer = AutoTokenizer.from_pretrained(_PEER)
+    model = AutoModel.from_pretrained(_PEER, dtype=dtype).eval()
     lines = sorted(filter(str.strip, lines), key=len)
     batches = [
         tokenizer(lines[start : start + _PEER_BATCH], padding=True, truncation=True, return_tensors="pt")
@@ -72,21 +74,52 @@ def measure(path: Path, text: Path, lines: list[str]) -> dict[str, dict[str, flo
     return rows
 
 
+def measure_english(encoder: str, lines: list[str]) -> dict[str, dict[str, float]]:
+    """Start-up is the time to tag one word. It weighs far more on a slice than on a whole corpus."""
+    with tempfile.TemporaryDirectory() as folder:
+        word, text = Path(folder, "word.txt"), Path(folder, "text.txt")
+        word.write_text("bank\n", encoding="utf-8")
+        text.write_text("\n".join(lines), encoding="utf-8")
+        options = f"--encoder={encoder}", "--format=jsonl", f"--workers={harness.SETTINGS['workers']}"
+        # The first run compiles the kernels, or downloads the transformer.
+        _, start_up, run = (
+            harness.run(*harness.POLYSEME, "tag", "en", file, *options) for file in (word, word, text)
+        )
+    words = count_words(lines)
+    name = f"tag en --encoder {encoder}, {words:,} words"
+    return {
+        name: {"M words/s": words / run.seconds / 1e6, "GB": run.gigabytes},
+        f"{name}, less start-up": {"M words/s": words / (run.seconds - start_up.seconds) / 1e6},
+    }
+
+
+def print_ratios(title: str, rows: dict[str, dict[str, float]], peers: dict[str, float]) -> None:
+    for row in rows.values():
+        row |= {f"x peer in {name}": 1e6 * row["M words/s"] / speed for name, speed in peers.items()}
+    print(title)
+    harness.print_table(rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("text", type=Path)
-    parser.add_argument("models", type=Path, nargs="+")
+    parser.add_argument("models", type=Path, nargs="*", help="other models to time, in every output format")
+    encoders = ["fast", "accurate"]
+    parser.add_argument("--encoders", nargs="*", choices=encoders, default=encoders, help="of the model en")
+    parser.add_argument(
+        "--slice", type=int, default=1000, help="evenly spaced lines that the peer and accurate read"
+    )
     arguments = parser.parse_args()
     lines = arguments.text.read_text(encoding="utf-8").splitlines()
-    sample = list(itertools.islice(lines, 0, None, max(len(lines) // _PEER_LINES, 1)))
-    peer = count_words(sample) / peer_seconds(sample)
-    print(f"{_PEER}: {peer:,.0f} words/s\n")
+    sample = list(itertools.islice(lines, 0, None, max(len(lines) // arguments.slice, 1)))
+    # Which of the two is faster depends on the processor.
+    peers = {name: count_words(sample) / peer_seconds(sample, dtype) for name, dtype in _PEER_TYPES.items()}
+    for name, speed in peers.items():
+        print(f"{_PEER} in {name}: {speed:,.0f} words/s\n")
+    for encoder in arguments.encoders:
+        print_ratios("en", measure_english(encoder, lines if encoder == "fast" else sample), peers)
     for path in arguments.models:
-        rows = measure(path, arguments.text, lines)
-        for row in rows.values():
-            row |= {"x peer": 1e6 * row["M words/s"] / peer}
-        print(path.name)
-        harness.print_table(rows)
+        print_ratios(path.name, measure(path, arguments.text, lines), peers)
 
 
 if __name__ == "__main__":
