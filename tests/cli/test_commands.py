@@ -184,5 +184,8 @@ def test_a_run_survives_a_kill_and_then_ctrl_c(corpus_file, tmp_path):
 
 
 def test_the_demo_tells_trade_from_thrift():
-    trade, thrift = (sentence["tags"][0]["sense"] for sentence in run_json("demo")["sentences"])
+    shown = run_json("demo")
+    river, money = (tag["sense"] for text in shown["en"] for tag in text["tags"] if tag["text"] == "bank")
+    assert river and money and river != money
+    trade, thrift = (sentence["tags"][0]["sense"] for sentence in shown["sentences"])
     assert trade and thrift and trade != thrift

@@ -108,3 +108,25 @@ def test_a_pretokenized_model_reads_spacys_tokens(lines):
         nlp("otter")
     component.sense_model = polyseme.train(lines[:500], "cbow", pretokenized=True, **planted.QUICK)
     assert list(map(senses, nlp.pipe(["(bank).", "otter"]))) == [[None, "bank#1", None, None], ["otter#1"]]
+
+
+def test_en_reads_raw_text_or_trusts_the_pipelines_annotations():
+    nlp = pipeline("en", encoder="fast")
+    raw = nlp("I saw\nthe wood.")
+    assert raw[1]._.sense.startswith("see%2") and raw[3]._.sense is None
+    parsed = nlp.make_doc(raw.text)
+    parsed[1].pos_, parsed[1].lemma_, parsed[4].pos_ = "VERB", "saw", "PRON"
+    again, parsed = nlp.pipe([raw.text, nlp(parsed)])
+    assert senses(again) == senses(raw) and raw[4]._.sense.startswith("wood%1")
+    assert parsed[1]._.sense.startswith("saw%2") and senses(parsed)[2:] == [None] * 4
+
+
+def test_the_encoder_setting_applies_to_a_saved_pipeline_too(tmp_path):
+    with pytest.raises(polyseme.OptionError, match="no encoder 'slow'"):
+        pipeline("en", encoder="slow")("bank")
+    (tmp_path / "g.csv").write_text("lemma,id,gloss\nbank,shore,the land beside a river\n")
+    polyseme.train(base="en", inventory=tmp_path / "g.csv", output=tmp_path / "m")
+    pipeline(tmp_path / "m").to_disk(tmp_path / "pipeline")
+    assert senses(spacy.load(tmp_path / "pipeline")("the river bank"))[2] == "shore"
+    with pytest.raises(polyseme.OptionError, match="no encoder 'slow'"):
+        spacy.load(tmp_path / "pipeline", config={"components.polyseme.encoder": "slow"})

@@ -16,6 +16,11 @@ model_argument = click.argument("model_path", metavar="MODEL")
 corpus_argument = click.argument("corpus", nargs=-1, required=True)
 encoding_option = click.option("--encoding", default="utf-8", show_default=True, help="The input's encoding.")
 workers_option = click.option("--workers", type=int, help="Threads.  [default: all cores]")
+encoder_option = click.option(
+    "--encoder",
+    metavar="NAME",
+    help="In the sense space: fast, accurate or multilingual.  [default: the model's]",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

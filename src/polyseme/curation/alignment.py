@@ -9,9 +9,11 @@ from polyseme.curation.carrying import EditRewriter
 from polyseme.curation.edits import read_edits
 from polyseme.curation.gaps import Gap, find_gaps
 from polyseme.curation.pairing import Pairs, argmax_by_group, pair_senses
+from polyseme.encoders.space import WIDTH
 from polyseme.errors import InputError
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.model.sense_model import SenseModel
+from polyseme.model.tagging.space.selector import SpaceSelector
 from polyseme.support.files import PathLike
 from polyseme.support.outputs import OutputKind
 from polyseme.support.sheets import csv_kind
@@ -121,7 +123,20 @@ def _same_ids(old: SenseModel, new: SenseModel, pairs: Pairs) -> Indices:
 
 
 def _cosines(old: SenseModel, new: SenseModel, pairs: Pairs) -> Floats:
-    """The cosine of each pair, after centring both spaces and rotating the old onto the new (Procrustes)."""
+    """The cosine of each pair. Two models in the sense space are comparable as they are."""
+    is_shared = all(isinstance(model.parts.selector, SpaceSelector) for model in (old, new))
+    old_mean, new_mean, rotation = (
+        (0, 0, np.eye(WIDTH, dtype=np.float32)) if is_shared else _procrustes(old, new)
+    )
+    cosines = []
+    for sources, targets in pairs.blocks():
+        rotated = unit((unit(old.sense_vectors[sources]) - old_mean) @ rotation)
+        cosines.append(np.vecdot(rotated, unit(unit(new.sense_vectors[targets]) - new_mean)))
+    return np.concatenate(cosines).clip(-1, 1)
+
+
+def _procrustes(old: SenseModel, new: SenseModel) -> tuple[Floats, Floats, Floats]:
+    """The centres of the two spaces, and the rotation that best takes the old onto the new."""
     words = new.vocabulary.find(map(new.tokenizer.normalise, old.vocabulary.words))
     shared = np.flatnonzero(words >= 0)[:_ANCHORS]
     if len(shared) < min(_MIN_ANCHORS, len(words)):
@@ -129,9 +144,4 @@ def _cosines(old: SenseModel, new: SenseModel, pairs: Pairs) -> Floats:
     anchors = unit(old.word_vectors[shared]), unit(new.word_vectors[words[shared]])
     old_mean, new_mean = (vectors.mean(axis=0) for vectors in anchors)
     left, _, right = np.linalg.svd((anchors[0] - old_mean).T @ (anchors[1] - new_mean), full_matrices=False)
-    rotation = left @ right
-    cosines = []
-    for sources, targets in pairs.blocks():
-        rotated = unit((unit(old.sense_vectors[sources]) - old_mean) @ rotation)
-        cosines.append(np.vecdot(rotated, unit(unit(new.sense_vectors[targets]) - new_mean)))
-    return np.concatenate(cosines).clip(-1, 1)
+    return old_mean, new_mean, left @ right

@@ -1,4 +1,4 @@
-"""The spaCy component: `nlp.add_pipe("polyseme", config={"model": PATH})`, then `token._.sense`."""
+"""The spaCy component: `nlp.add_pipe("polyseme", config={"model": "en"})`, then `token._.sense`."""
 
 import functools
 import itertools
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from polyseme.errors import MissingExtraError, OptionError
 from polyseme.support.ragged import owners, ranks
 lazy from polyseme.model.sense_model import SenseModel, load
+lazy from polyseme.model.tagging.space.selector import SpaceSelector
 lazy from polyseme.model.tagging.tags import TagArrays
 
 try:
@@ -28,10 +29,13 @@ _FILE = "model.polyseme"
 
 
 class SenseTagger:
-    """Sets `token._.sense` and `token._.sense_probability` from the word or phrase that covers the token."""
+    """Sets `token._.sense` and `token._.sense_probability` from the word or phrase that covers the token.
 
-    def __init__(self, path: str | None, min_probability: float) -> None:
-        self._path = path
+    A model in the sense space trusts any parts of speech and lemmas that earlier components have set.
+    """
+
+    def __init__(self, path: str | None, min_probability: float, encoder: str | None = None) -> None:
+        self._path, self._encoder = path, encoder
         self._min_probability = min_probability
         _register_attributes()
 
@@ -43,8 +47,8 @@ class SenseTagger:
     def sense_model(self) -> SenseModel:
         """Loaded on first use, as a saved pipeline has its own copy. spaCy reserves the name `model`."""
         if self._path is None:
-            raise OptionError('name a model: nlp.add_pipe("polyseme", config={"model": "my.polyseme"})')
-        return load(self._path)
+            raise OptionError('name a model: nlp.add_pipe("polyseme", config={"model": "en"})')
+        return load(self._path, self._encoder)
 
     def __call__(self, doc: Doc) -> Doc:
         self._tag([doc])
@@ -60,12 +64,34 @@ class SenseTagger:
         self.sense_model.save(Path(path, _FILE))
 
     def from_disk(self, path: Path, exclude: Iterable[str] = ()) -> SenseTagger:
-        """Opens the pipeline's own copy, unless `spacy.load(config=...)` has named another model."""
-        is_overridden = _is_overridden(Path(path), self._path)
-        self.sense_model = load(self._path if self._path and is_overridden else Path(path, _FILE))
+        """Opens the pipeline's own copy, unless `spacy.load(config=...)` has named another model.
+
+        The copy holds the encoder that it was saved with.
+        """
+        saved = _saved_settings(Path(path))
+        if self._path and self._path != saved.get("model", self._path):
+            self.sense_model = load(self._path, self._encoder)
+        else:
+            encoder = None if self._encoder == saved.get("encoder") else self._encoder
+            self.sense_model = load(Path(path, _FILE), encoder)
         return self
 
     def _tag(self, docs: list[Doc]) -> None:
+        is_in_space = isinstance(self.sense_model.parts.selector, SpaceSelector)
+        for is_parsed, run in itertools.groupby(docs, lambda doc: is_in_space and _is_parsed(doc)):
+            (self._tag_parsed if is_parsed else self._tag_text)(list(run))
+
+    def _tag_parsed(self, docs: list[Doc]) -> None:
+        for doc in docs:
+            _clear(doc)
+            tokens = [token for token in doc if not token.is_space]
+            columns = ([getattr(token, name) for token in tokens] for name in ("text", "pos_", "lemma_"))
+            words, parts_of_speech, lemmas = columns
+            for tag in self.sense_model.tag_parsed(words, parts_of_speech, lemmas, self._min_probability):
+                for token in tokens[tag.start : tag.end] if tag.sense else ():
+                    token._.sense, token._.sense_probability = tag.sense, tag.probability
+
+    def _tag_text(self, docs: list[Doc]) -> None:
         model, waiting = self.sense_model, iter(docs)
         by_tokens = model.tokenizer.pretokenized
         texts = [[token.text for token in doc] if by_tokens else doc.text for doc in docs]
@@ -78,6 +104,15 @@ def _register_attributes() -> None:
         Token.set_extension(name, default=None, force=True)
 
 
+def _is_parsed(doc: Doc) -> bool:
+    return bool(doc.has_annotation("POS") or doc.has_annotation("LEMMA"))
+
+
+def _clear(doc: Doc) -> None:
+    for key in list(filter(_is_our_key, doc.user_data)):
+        del doc.user_data[key]
+
+
 def _is_our_key(key: object) -> bool:
     match key:
         case ("._.", name, int(), None):
@@ -85,11 +120,11 @@ def _is_our_key(key: object) -> bool:
     return False
 
 
-def _is_overridden(component: Path, model: str | None) -> bool:
-    """spaCy tells a component nothing of overrides, so `model` is compared with the saved config's."""
+def _saved_settings(component: Path) -> dict[str, Any]:
+    """spaCy tells a component nothing of overrides, so its settings are compared with the saved config's."""
     config = component.parent / "config.cfg"
     components = load_config(config, interpolate=True).get("components", {}) if config.is_file() else {}
-    return bool(components.get(component.name, {}).get("model", model) != model)
+    return dict(components.get(component.name, {}))
 
 
 def _annotate(docs: list[Doc], tags: TagArrays, ids: tuple[str, ...], by_tokens: bool) -> None:
@@ -105,8 +140,7 @@ def _annotate(docs: list[Doc], tags: TagArrays, ids: tuple[str, ...], by_tokens:
     columns: tuple[list[Any], ...] = list(map(ids.__getitem__, senses)), probabilities
     where = offsets[tokens].tolist()
     for doc, (start, end) in zip(docs, itertools.pairwise(tokens.searchsorted(cuts).tolist()), strict=True):
-        for key in list(filter(_is_our_key, doc.user_data)):
-            del doc.user_data[key]
+        _clear(doc)
         # This is where `token._` keeps values. Setting them through it would make objects for each token.
         for name, values in zip(_ATTRIBUTES, columns, strict=True):
             keys = itertools.product(["._."], [name], where[start:end], [None])
@@ -120,8 +154,10 @@ def _batch_positions(positions: NDArray[np.int64], offsets: NDArray[np.int64]) -
 
 @Language.factory(  # type: ignore[untyped-decorator]
     "polyseme",
-    default_config={"model": None, "min_probability": 0.0},
+    default_config={"model": None, "encoder": None, "min_probability": 0.0},
     assigns=[f"token._.{name}" for name in _ATTRIBUTES],
 )
-def make_component(nlp: Language, name: str, model: str | Path | None, min_probability: float) -> SenseTagger:
-    return SenseTagger(None if model is None else str(model), min_probability)
+def make_component(
+    nlp: Language, name: str, model: str | Path | None, encoder: str | None, min_probability: float
+) -> SenseTagger:
+    return SenseTagger(None if model is None else str(model), min_probability, encoder)

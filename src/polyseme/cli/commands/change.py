@@ -8,6 +8,7 @@ import polyseme
 from polyseme.cli.options import (
     corpus_argument,
     count_option,
+    encoder_option,
     grouping_options,
     json_option,
     model_argument,
@@ -32,6 +33,7 @@ lazy from polyseme.text.readers.sources import files_under
 @click.option(
     "-o", "--output", "outputs", multiple=True, metavar="FILE", help="A .csv, .json or .svg. Repeatable."
 )
+@encoder_option
 @passage_options
 @json_option
 def change(
@@ -45,7 +47,7 @@ def change(
     """Rank words by how their senses' shares differ between years, periods, genres or authors."""
     for path in outputs:
         require_format(path, REPORT_FILES, (file for name in options["corpus"] for file in files_under(name)))
-    model = polyseme.load(model_path)
+    model = polyseme.load(model_path, options.pop("encoder"))
     headwords = list(map(model.headword, words))
     with shown_progress() as progress:
         changes = polyseme.measure_change(model, progress=progress, **options)

@@ -5,7 +5,14 @@ from typing import Any
 import click
 
 import polyseme
-from polyseme.cli.options import json_option, lines_option, model_argument, passage_options, refuse_given
+from polyseme.cli.options import (
+    encoder_option,
+    json_option,
+    lines_option,
+    model_argument,
+    passage_options,
+    refuse_given,
+)
 from polyseme.cli.output import print_json, print_table, print_uses
 from polyseme.cli.progress import shown_progress
 from polyseme.support.inert import inert
@@ -30,6 +37,7 @@ _SENSE_FIELDS = "id", "word", "count", "share", "stability", "pos", "gloss", "sy
     help="Show uses from this file or folder. Repeatable.",
 )
 @lines_option(5)
+@encoder_option
 @passage_options
 @json_option
 def senses(
@@ -48,7 +56,7 @@ def senses(
         raise click.UsageError("--examples needs a WORD; for many words at once, use explore.")
     if not corpus:
         refuse_given(options, "--examples")
-    model = polyseme.load(model_path)
+    model = polyseme.load(model_path, options.pop("encoder"))
     if word is None:
         _print_ranking(model, topn or _WORDS_RANKED, as_json)
         return
@@ -72,9 +80,9 @@ def senses(
 
 
 def _print_ranking(model: polyseme.SenseModel, topn: int, as_json: bool) -> None:
-    ranking = []
+    ranking, has_counts = [], model.sense_table.counts.any()  # A glossary has none.
     for word, evidence in model.most_ambiguous(topn):
-        seen = [sense.count for sense in model.senses(word) if sense.count]
+        seen = [sense.count for sense in model.senses(word) if sense.count or not has_counts]
         ranking.append({"word": word, "evidence": evidence, "senses": len(seen), "count": sum(seen)})
     if as_json:
         print_json(ranking)
@@ -93,7 +101,9 @@ def describe_senses(model: polyseme.SenseModel, word: str, topn: int) -> list[di
 
 
 def print_senses(described: list[dict[str, Any]]) -> None:
-    known = {name for sense in described for name, value in sense.items() if value is not None}
+    known = {name for sense in described for name, value in sense.items() if value not in (None, [])}
+    if not any(sense["count"] for sense in described):
+        known -= {"count", "share"}
     columns = [name for name in ("count", "share", "stability", "neighbours", "gloss") if name in known]
     shown = [sense | {"share": f"{sense['share']:.0%}"} for sense in described]
     print_table(("sense", *columns), [[sense[column] for column in ("id", *columns)] for sense in shown])

@@ -8,12 +8,20 @@ from typing import Any
 import click
 
 import polyseme
-from polyseme.cli.options import field_option, model_argument, reading_options, refuse_given, workers_option
+from polyseme.cli.options import (
+    encoder_option,
+    field_option,
+    model_argument,
+    reading_options,
+    refuse_given,
+    workers_option,
+)
 from polyseme.support.files import PathLike
 from polyseme.support.inert import inert
 lazy from polyseme.cli import tag_formats
 lazy from polyseme.cli.tag_formats.json_lines import require_field_absent
 lazy from polyseme.cli.tag_formats.rows import into_rows
+lazy from polyseme.cli.tag_formats.word_filter import WordFilter
 lazy from polyseme.text.corpus.reading import Corpus
 lazy from polyseme.text.readers.sources import files_under, is_index
 
@@ -32,6 +40,8 @@ lazy from polyseme.text.readers.sources import files_under, is_index
 @click.option(
     "--min-probability", type=float, default=0.0, help="Give no sense that is less likely than this."
 )
+@click.option("--word", "words", multiple=True, help="Keep only this word's tags, in any form. Repeatable.")
+@encoder_option
 @field_option("--tags-field", "tags", "The field that JSON Lines output adds.")
 @workers_option
 @reading_options
@@ -40,17 +50,23 @@ def tag(
     model_path: str,
     files: tuple[str, ...],
     output_format: str,
+    words: tuple[str, ...],
+    encoder: str | None,
     tags_field: str,
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Tag every word of files, folders or standard input, and write a record for each line or record."""
+    """Tag every word of files, folders or standard input, and write a record for each line or record.
+
+    MODEL is a file, or en for the English model that comes with polyseme.
+    """
     if as_json and output_format != "jsonl":
         raise click.UsageError(f"--json and --format {output_format} ask for different things.")
     if output_format != "jsonl":
         refuse_given(["tags_field"], "--format jsonl")
     tagging = {name: options.pop(name) for name in ("min_probability", "workers")}
-    model = polyseme.load(model_path)
+    model = polyseme.load(model_path, encoder)
+    word_filter = WordFilter(model, words) if words else None
     if any(map(_is_output, files)):
         raise click.UsageError("A file cannot be both the input and the output.")
     # The shell creates a redirected output first. Inside an input folder it would be read without end.
@@ -63,7 +79,7 @@ def tag(
     if output_format == "jsonl":
         blocks = require_field_absent(tags_field, blocks)
     for block, tags in model.tag_blocks(blocks, **tagging):
-        for piece in write(into_rows(block, tags)):
+        for piece in write(into_rows(block, tags, word_filter.passes(tags) if word_filter else None)):
             _show(piece)
         sys.stdout.flush()
 

@@ -1,4 +1,4 @@
-"""`polyseme train`: trains a model on a corpus, and saves it."""
+"""`polyseme train`: trains a model on a corpus or on a dictionary alone, and saves it."""
 
 import time
 from contextlib import nullcontext
@@ -9,7 +9,7 @@ import click
 
 import polyseme
 from polyseme.cli.commands.info import summary
-from polyseme.cli.options import corpus_argument, json_option, reading_options, refuse_given
+from polyseme.cli.options import encoder_option, json_option, reading_options, refuse_given
 from polyseme.cli.output import print_json
 from polyseme.cli.progress import shown_progress
 from polyseme.support.inert import inert
@@ -17,9 +17,12 @@ from polyseme.support.progress import silent
 lazy from polyseme.training.checkpoints import checkpoint_path
 lazy from polyseme.training.ranks import launched_rank
 
+# Those that `polyseme.train` cannot tell from their defaults. It refuses the others itself.
+_CORPUS_OPTIONS = "preset", "device", "resume", "encoding", "text_field", "input_format"
+
 
 @click.command()
-@corpus_argument
+@click.argument("corpus", nargs=-1)
 @click.option("-o", "--output", required=True, metavar="MODEL", help="Where to save the model.")
 @click.option(
     "--method",
@@ -36,6 +39,10 @@ lazy from polyseme.training.ranks import launched_rank
 @click.option(
     "--inventory-encoding", metavar="NAME", help="That of a TSV or CSV dictionary.  [default: utf-8]"
 )
+@click.option(
+    "--base", metavar="MODEL", help="en: make the senses of --inventory from its glosses, with no corpus."
+)
+@encoder_option
 @click.option("--annotated", metavar="PATH", help="linked: also learn from SemCor or unified WSD XML.")
 @click.option("--init-vectors", metavar="FILE", help="Start from word2vec or GloVe vectors.")
 @click.option("--vector-size", type=int, help="Dimensions.  [default: 300]")
@@ -81,7 +88,15 @@ def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -
     Reads plain text, HTML, TEI, DOCX, PDF, JSON Lines, CSV, Parquet, CoNLL-U, vertical files, MediaWiki dumps
     and indexes.
     Under torchrun, its processes share the work.
+
+    With --base en and --inventory, it needs no corpus.
     """
+    if not corpus and options["base"] is None:
+        raise click.UsageError("Missing argument 'CORPUS...': give text, or --base en with --inventory.")
+    if not corpus:
+        refuse_given(_CORPUS_OPTIONS, "a corpus")
+    if options["base"] is None and options["encoder"] != "corpus":
+        refuse_given(["encoder"], "--base")
     if options["inventory"] is None:
         refuse_given(["inventory_encoding"], "--inventory")
     began = time.perf_counter()
@@ -102,6 +117,9 @@ def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -
     report = summary(model) | {"output": output, "seconds": time.perf_counter() - began}
     if as_json:
         print_json(report)
+    elif not corpus:
+        line = "{output}: {senses:,} senses from their glosses, by the {encoder} encoder, in {seconds:.1f} s."
+        click.echo(inert(line.format(**report)))
     else:
         line = "{output}: {words:,} words, {senses:,} senses from {tokens:,} tokens in {seconds:.1f} s."
         if report["repeated_tokens"]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from polyseme.cli.tag_formats.lexemes import LexemeStrings
 from polyseme.cli.tag_formats.pieces import SenseStrings, on_one_line, pack_strings, print_in_chunks
 from polyseme.cli.tag_formats.printing import (
     Bytes,
@@ -22,24 +23,30 @@ from polyseme.cli.tag_formats.rows import Lines, Rows
 from polyseme.cli.tag_formats.sentences import Sentences, into_sentences
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.senses import SenseTable
+from polyseme.model.tagging.lexemes import sense_lexeme
+from polyseme.model.tagging.tags import Lexeme
 from polyseme.support.inert import one_line
 from polyseme.support.jit import helper, kernel
 from polyseme.text.characters import Points
 from polyseme.text.corpus.passages import Passage
 
-_UNIVERSAL_TAGS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "r": "ADV"}
 _SPACES = tuple(map(ord, " \u00a0\u2009\u202f\u3000"))
 _SYNTAX = "\t_" * 5
+_PUNCTUATION = literal(f"\tPUNCT{_SYNTAX}\t")
 _SENTENCE_ID, _TEXT, _NO_SPACE, _RANGE = map(
     literal, ("# sent_id = ", "\n# text = ", "SpaceAfter=No|", "TokenRange=")
 )
 
 
 class Conllu:
+    """A word that is not wanted keeps its row, lemma and part of speech, so that its sentence stays whole."""
+
     def __init__(self, table: SenseTable, shows_source: bool) -> None:
         self._table, self._shows_source = table, shows_source
         self._records_done = self._sentences_done = 0  # Sentences count within a record that spans blocks.
-        self._cells = SenseStrings(len(table), self._cells_of)
+        self._names = SenseStrings(len(table), self._sense_attribute)
+        self._by_sense = SenseStrings(len(table), lambda sense: _cells(sense_lexeme(table, sense)))
+        self._by_tag = LexemeStrings(table, lambda lexeme, _: _cells(lexeme))
 
     def write(self, rows: Rows) -> Iterator[bytes]:
         text, number = on_one_line(rows.text), self._records_done + 1
@@ -47,10 +54,12 @@ class Conllu:
             self._heading(passage, place, at) for at, (passage, place) in enumerate(rows.positions(), number)
         )
         sentences, senses = into_sentences(text, rows), np.append(rows.senses, -1)
+        grammar, shown = rows.tags.grammar, np.where(np.append(rows.is_wanted, False), senses, -1)
+        cells = self._by_tag.of(rows, grammar) if grammar else self._by_sense.covering(senses)
         sentences.ranks[:] += self._sentences_done
         self._records_done += len(rows.passages) - rows.is_unfinished
         self._sentences_done = (self._sentences_done + len(sentences.ranks)) * rows.is_unfinished
-        columns = self._cells.covering(senses), senses, rows.probabilities
+        columns = cells, bool(grammar), senses, self._names.covering(shown), shown, rows.probabilities
         # CoNLL-U requires Unicode NFC. Offsets still index the text as it was given.
         is_composed = all(unicodedata.is_normalized("NFC", passage.text) for passage in rows.block)
         for piece in print_in_chunks(
@@ -67,13 +76,15 @@ class Conllu:
         unit = "title" if isinstance(place, str) else passage.origin.unit
         return f"{heading}# file = {one_line(passage.origin.file)}\n# {unit} = {one_line(str(place))}\n"
 
-    def _cells_of(self, sense: int) -> str:
-        """The columns from LEMMA to MISC, up to the digits of the probability."""
-        table, lemma, pos = self._table, "_", "_"
-        if sense >= table.first_tied:
-            lemma, pos = one_line(table.word_of(sense)), _UNIVERSAL_TAGS.get(table.pos_of(sense) or "", "_")
-        name = sense >= 0 and one_line(table.id_of(sense)).replace("|", "\\p")
-        return f"\t{lemma}\t{pos}{_SYNTAX}\t" + (f"Sense={name}|SenseProbability=" if name else "")
+    def _sense_attribute(self, sense: int) -> str:
+        """The start of MISC, up to the digits of the probability."""
+        name = sense >= 0 and one_line(self._table.id_of(sense)).replace("|", "\\p")
+        return f"Sense={name}|SenseProbability=" if name else ""
+
+
+def _cells(lexeme: Lexeme) -> str:
+    """The columns between FORM and MISC."""
+    return f"\t{one_line(lexeme.lemma or '_')}\t{lexeme.pos or '_'}{_SYNTAX}\t"
 
 
 @kernel
@@ -83,12 +94,16 @@ def _print(
     headings: Strings,
     first_number: int,
     cells: Strings,
+    has_grammar: bool,
     senses: Indices,
+    names: Strings,
+    shown: Indices,
     probabilities: Floats,
     first: int,
     last: int,
     out: Bytes,
 ) -> int:
+    """`cells` is indexed by tag if the model `has_grammar`, and otherwise by sense."""
     at = sentence = 0
     for row in range(first, last):
         while row >= sentences.offsets[sentence + 1]:
@@ -98,8 +113,14 @@ def _print(
         start, end, tag = sentences.starts[row], sentences.ends[row], sentences.tags[row]
         at = put_byte(out, put_number(out, at, row - sentences.offsets[sentence] + 1, 1), ord("\t"))
         at = _put_single_spaced(out, at, text.points[start:end])
-        at = put_string(out, at, cells, senses[tag])
-        if senses[tag] >= 0:
+        if has_grammar and tag < 0:  # Punctuation is its own lemma.
+            at = put_bytes(
+                out, put_text(out, put_byte(out, at, ord("\t")), text.points[start:end]), _PUNCTUATION
+            )
+        else:
+            at = put_string(out, at, cells, tag if has_grammar else senses[tag])
+        if shown[tag] >= 0:
+            at = put_string(out, at, names, shown[tag])
             at = put_byte(out, put_fraction(out, at, probabilities[tag], 4), ord("|"))
         if row + 1 < len(sentences.starts) and sentences.starts[row + 1] == end:
             at = put_bytes(out, at, _NO_SPACE)

@@ -35,7 +35,7 @@ class Inline:
     def write(self, rows: Rows) -> Iterator[bytes]:
         text = on_one_line(rows.text)
         text = text._replace(points=text.points[:-1]) if rows.is_unfinished else text
-        senses = np.append(np.where(self._is_informative[rows.senses], rows.senses, -1), -1)
+        senses = np.append(np.where(self._is_informative[rows.senses] & rows.is_wanted, rows.senses, -1), -1)
         return print_in_chunks(_print, len(senses), text, self._ids.covering(senses), senses, rows.continues)
 
 

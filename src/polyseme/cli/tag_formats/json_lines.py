@@ -9,6 +9,7 @@ from json.encoder import encode_basestring_ascii as quoted
 import numpy as np
 from numpy.typing import NDArray
 
+from polyseme.cli.tag_formats.lexemes import LexemeStrings
 from polyseme.cli.tag_formats.pieces import SenseStrings, pack_strings, print_in_chunks
 from polyseme.cli.tag_formats.printing import (
     Bytes,
@@ -25,13 +26,13 @@ from polyseme.cli.tag_formats.rows import Lines, Rows
 from polyseme.errors import InputError
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.senses import SenseTable
-from polyseme.model.tagging.tags import TOO_UNSURE, UNKNOWN_WORD
+from polyseme.model.tagging.tags import TOO_UNSURE, UNKNOWN_WORD, Lexeme
 from polyseme.support.jit import kernel
 from polyseme.text.corpus.passages import Block, Passage
 
 _START, _END, _TEXT, _CLOSING = map(literal, ('{"start":', ',"end":', ',"text":', "]}\n"))
 _UNSURE, _UNKNOWN = (literal(f'null,"reason":"{reason}"') for reason in (TOO_UNSURE, UNKNOWN_WORD))
-_CONTINUES = literal(',"continues":true')
+_NULL, _CONTINUES = map(literal, ("null", ',"continues":true'))
 _NOT_PLAIN_ASCII = re.compile(r"[^\0-~]+")
 
 
@@ -44,15 +45,18 @@ class JsonLines:
             len(table),
             lambda row: f',"sense":{"null" if row < 0 else quoted(table.id_of(row))},"probability":',
         )
+        self._lexemes = LexemeStrings(table, _lexeme_members)
 
     def write(self, rows: Rows) -> Iterator[bytes]:
+        rows, grammar = rows.wanted_only(), rows.tags.grammar
+        lexemes = self._lexemes.of(rows, grammar) if grammar else pack_strings(())
         if rows.text.offset:
             openings = ["," * (self._has_tags and len(rows.senses) > 0)]
         else:
             openings, self._has_tags = list(itertools.starmap(self._opening, rows.positions())), False
         self._has_tags |= len(rows.senses) > 0
         first_rows, names = rows.offsets + np.arange(len(rows.offsets)), self._senses.covering(rows.senses)
-        columns = first_rows, rows.senses, rows.probabilities, rows.continues, not rows.is_unfinished
+        columns = lexemes, first_rows, rows.senses, rows.probabilities, rows.continues, not rows.is_unfinished
         return print_in_chunks(_print, first_rows[-1], rows.text, pack_strings(openings), names, *columns)
 
     def _opening(self, passage: Passage, place: int | str) -> str:
@@ -76,6 +80,14 @@ class JsonLines:
         return f"{{{members}{',' * bool(members)}{self._list_opening}"
 
 
+def _lexeme_members(lexeme: Lexeme, reason: str | None) -> str:
+    members = {"reason": reason} if reason else {}
+    members |= {name: getattr(lexeme, name) for name in ("lemma", "pos", "synset", "supersense")}
+    return "".join(
+        f',"{name}":{"null" if value is None else quoted(value)}' for name, value in members.items()
+    )
+
+
 def require_field_absent(field: str, blocks: Iterable[Block]) -> Iterator[Block]:
     """Passes blocks on until a record already has `field`. The records before that are still written."""
     for block in blocks:
@@ -92,6 +104,7 @@ def _print(
     text: Lines,
     openings: Strings,
     names: Strings,
+    lexemes: Strings,
     first_rows: Indices,
     senses: Indices,
     probabilities: Floats,
@@ -101,8 +114,12 @@ def _print(
     last: int,
     out: Bytes,
 ) -> int:
-    """Writes output rows `first` to `last`. A record has a row for its opening, then one for each tag."""
+    """Writes output rows `first` to `last`. A record has a row for its opening, then one for each tag.
+
+    `lexemes` has a string for each tag, with any reason in it, or is empty outside the sense space.
+    """
     at = record = 0
+    has_lexemes = len(lexemes.starts) > 0
     for row in range(first, last):
         while row >= first_rows[record + 1]:
             record += 1
@@ -120,12 +137,16 @@ def _print(
             at = put_string(out, at, names, sense)
             if sense >= 0:
                 at = put_fraction(out, at, probabilities[tag], 6)
+            elif has_lexemes:
+                at = put_bytes(out, at, _NULL)
             else:
                 at = (
                     put_bytes(out, at, _UNKNOWN)
                     if np.isnan(probabilities[tag])
                     else put_bytes(out, at, _UNSURE)
                 )
+            if has_lexemes:
+                at = put_string(out, at, lexemes, tag)
             if continues[tag]:
                 at = put_bytes(out, at, _CONTINUES)
             at = put_byte(out, at, ord("}"))

@@ -1,5 +1,6 @@
 """Prepares the inputs of the output kernels, and runs those kernels over chunks of rows."""
 
+import operator
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
@@ -15,9 +16,14 @@ ROWS_AT_ONCE = 1 << 16
 _USUAL_BYTES_PER_ROW = 128  # A first guess: a chunk that needs more is written again.
 _LINE_BREAKS = code_points(LINE_BREAKS)
 
+as_utf8: Callable[[str], bytes] = operator.methodcaller("encode", errors="backslashreplace")
+
 
 def pack_strings(texts: Iterable[str]) -> Strings:
-    encoded = [text.encode(errors="backslashreplace") for text in texts]
+    return pack_bytes(list(map(as_utf8, texts)))
+
+
+def pack_bytes(encoded: list[bytes]) -> Strings:
     offsets = np.cumulative_sum(np.fromiter(map(len, encoded), np.int64), include_initial=True)
     return Strings(np.frombuffer(b"".join(encoded), np.uint8), offsets[:-1], offsets[1:])
 
@@ -26,16 +32,17 @@ class SenseStrings:
     """A cache of one string per sense, and a last one for -1. It fills on demand, for a quick start."""
 
     def __init__(self, senses: int, make: Callable[[int], str]) -> None:
-        self._make = make
-        self._made = Strings(pack_strings(()).utf8, np.zeros(senses + 1, np.int64), np.full(senses + 1, -1))
+        # Zeroed arrays take no memory until they are written to.
+        self._make, self._is_made = make, np.zeros(senses + 1, bool)
+        self._made = Strings(pack_strings(()).utf8, *np.zeros((2, senses + 1), np.int64))
 
     def covering(self, senses: Indices) -> Strings:
         utf8, starts, ends = self._made
-        if len(new := np.unique(senses[ends[senses] < 0])):
+        if len(new := np.unique(senses[~self._is_made[senses]])):
             added = pack_strings(map(self._make, new.tolist()))
             starts[new], ends[new] = added.starts + len(utf8), added.ends + len(utf8)
             joined = np.frombuffer(b"".join([utf8.data, added.utf8.data]), np.uint8)
-            self._made = Strings(joined, starts, ends)
+            self._made, self._is_made[new] = Strings(joined, starts, ends), True
         return self._made
 
 

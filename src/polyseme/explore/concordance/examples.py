@@ -103,6 +103,8 @@ class Concordance:
             return np.asarray(tagged)
         model, own = self._model, np.minimum(headwords, len(self._model) - 1)
         spelled = self._index.counts(map(model.headwords.names.__getitem__, headwords.tolist()))
+        if not model.provenance.corpus_fingerprint:  # Its counts of words and of senses are not of one text.
+            return np.asarray(np.maximum(tagged, spelled))
         trained = np.bincount(self._headwords, model.sense_table.counts)[headwords]
         estimated = spelled * (own == headwords) * trained / model.vocabulary.counts[own]
         return np.asarray(np.maximum(tagged, estimated))

@@ -145,6 +145,7 @@ class _Pages:
         site.write(f"words/{page_name(word)}", page)
         # A word's own inflections are neighbours of all its senses, and so do not tell them apart.
         hints = [", ".join([near for near in card.neighbours if near[:4] != word[:4]][:2]) for card in cards]
+        hints = [hint or card.sense.id for hint, card in zip(hints, cards, strict=True)]
         return _Row(word, sum(counts), [card.share for card in cards], hints)
 
     def _change_of(self, word: str, ids: list[str]) -> dict[str, Any]:

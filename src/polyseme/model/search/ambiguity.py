@@ -15,12 +15,14 @@ def ambiguity(table: SenseTable, headwords: Headwords) -> Floats:
     """Rao's quadratic entropy of each word of the vocabulary, which is 0 if the corpus shows one sense."""
     matcher, evidence = table.matcher, np.zeros(len(table.vocabulary), np.float32)
     sizes = np.diff(matcher.offsets[: len(evidence) + 1])
+    # A glossary has no counts, so its senses weigh the same.
+    all_counts = table.counts if table.counts.any() else np.ones_like(table.counts)
     for size in np.unique(sizes[sizes > 1]):
         same_size = np.flatnonzero(sizes == size)
         for words in np.array_split(same_size, len(same_size) // _WORDS_AT_ONCE + 1):
             rows = matcher.senses[matcher.offsets[words, None] + np.arange(size)]
             # An inventory's counts are by lemma, so only those of the word's own lemma count.
-            counts = table.counts[rows] * (headwords.of_sense[rows] == words[:, None])
+            counts = all_counts[rows] * (headwords.of_sense[rows] == words[:, None])
             weights = counts / (counts.sum(axis=1, keepdims=True) + _SMOOTHING_COUNT)
             if table.stabilities is not None:
                 weights *= table.stabilities[rows]
