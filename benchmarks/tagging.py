@@ -87,10 +87,10 @@ def measure_english(encoder: str, lines: list[str]) -> dict[str, dict[str, float
         )
     words = count_words(lines)
     name = f"tag en --encoder {encoder}, {words:,} words"
-    return {
-        name: {"M words/s": words / run.seconds / 1e6, "GB": run.gigabytes},
-        f"{name}, less start-up": {"M words/s": words / (run.seconds - start_up.seconds) / 1e6},
-    }
+    rows = {name: {"M words/s": words / run.seconds / 1e6, "GB": run.gigabytes}}
+    if run.seconds > 2 * start_up.seconds:  # Otherwise the difference is mostly noise.
+        rows[f"{name}, less start-up"] = {"M words/s": words / (run.seconds - start_up.seconds) / 1e6}
+    return rows
 
 
 def print_ratios(title: str, rows: dict[str, dict[str, float]], peers: dict[str, float]) -> None:

@@ -42,7 +42,7 @@ def write_split(stem, pairs):
 def mcl_wic(tmp_path):
     right = [(RIVER, "T"), (MONEY, "F")]
     write_split(tmp_path / "mcl/training/training.en-en", right * 3)
-    write_split(tmp_path / "mcl/dev/multilingual/dev.en-en", right * 3)
+    write_split(tmp_path / "mcl/dev/multilingual/dev.en-en", right * 2)
     write_split(tmp_path / "mcl/dev/multilingual/dev.fr-fr", [(RIVER, "F"), (MONEY, "F")])
     return tmp_path / "mcl"
 
@@ -55,7 +55,7 @@ def test_mcl_wic_averages_languages_under_the_english_threshold(mcl_wic, induced
     encoder = ByFirstLetter()
     for subject in encoder, induced:
         report = polyseme.evaluate(subject, "mcl-wic", mcl_wic)
-        assert (report.items, accuracy(report)) == (8, 75)
+        assert (report.items, accuracy(report)) == (6, 75)
         assert {name: accuracy(part) for name, part in report.parts.items()} == {"en": 100, "fr": 50}
     assert encoder.texts_read == 2 * 3  # Each of the three files has two distinct uses.
     report = polyseme.evaluate(encoder, "mcl-wic", mcl_wic, sample=2, languages="fr")
