@@ -157,3 +157,17 @@ def test_a_glossary_is_curated_exported_and_aligned_with_en(glossary, en, tmp_pa
     assert run_json("align", glossary, "new")["matches"][0]["similarity"] == pytest.approx(1, abs=1e-4)
     mapping = polyseme.align(polyseme.load(glossary), en).mapping
     assert mapping["shore"].startswith("bank%1:17:") and not mapping["lender"].startswith("bank%1:17:")
+
+
+def test_gaps_need_wordnets_glosses_and_never_fetch_them(en, model_of, wordnet, monkeypatch):
+    induced = model_of({"bank": [[1, 0], [0, 1]], "river": [[1, 0]], "money": [[0, 1]]})
+    without = polyseme.align(induced, en)
+    assert without.lacks_glosses and without.gaps is None
+    monkeypatch.setenv("WNSEARCHDIR", str(wordnet))
+    assert polyseme.align(induced, en).gaps is not None
+
+
+def test_a_glossary_may_have_phrases_alone(tmp_path):
+    (tmp_path / "g.csv").write_text("lemma,id,gloss\nhot dog,food,a sausage in a bun\n")
+    assert run_json("train", "--base", "en", "--inventory", "g.csv", "-o", "m")["senses"] == 1
+    assert run_json("senses", "m") == run_json("similar", "m", "hot dog") == []

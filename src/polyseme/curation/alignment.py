@@ -12,6 +12,7 @@ from polyseme.curation.pairing import Pairs, argmax_by_group, pair_senses
 from polyseme.encoders.space import WIDTH
 from polyseme.errors import InputError
 from polyseme.kernels.tables import Floats, Indices, unit
+from polyseme.lexicon.download import is_wordnet_at_hand
 from polyseme.model.sense_model import SenseModel
 from polyseme.model.tagging.space.selector import SpaceSelector
 from polyseme.support.files import PathLike
@@ -84,10 +85,19 @@ class Alignment:
 
     @functools.cached_property
     def gaps(self) -> list[Gap] | None:
-        """The senses that the dictionary lacks, or None unless exactly one model is tied to a dictionary."""
+        """The senses that the dictionary lacks. None unless just one model has a dictionary, with glosses."""
+        pair = self._induced_and_linked()
+        return find_gaps(*pair) if pair and not self.lacks_glosses else None
+
+    @property
+    def lacks_glosses(self) -> bool:
+        """Whether `gaps` needs WordNet's glosses, as with `en`, and WordNet is not on this machine."""
+        labels = (pair := self._induced_and_linked()) and pair[1].sense_table.labels
+        return bool(labels and labels.hypernyms) and not is_wordnet_at_hand()
+
+    def _induced_and_linked(self) -> tuple[SenseModel, SenseModel] | None:
         induced, linked = sorted((self._old, self._new), key=lambda model: model.sense_table.is_tied)
-        is_one_tied = linked.sense_table.is_tied > induced.sense_table.is_tied
-        return find_gaps(induced, linked) if is_one_tied else None
+        return (induced, linked) if linked.sense_table.is_tied > induced.sense_table.is_tied else None
 
     def as_dict(self) -> dict[str, Any]:
         gaps = None if self.gaps is None else [gap._asdict() for gap in self.gaps]

@@ -11,14 +11,10 @@ from polyseme.support.inert import inert
 lazy from polyseme.curation.alignment import ALIGNMENT_FILES, Match
 lazy from polyseme.curation.carrying import CHECK, edit_file_kind
 lazy from polyseme.curation.gaps import Gap
-lazy from polyseme.lexicon.download import is_wordnet_at_hand
 lazy from polyseme.support.sheets import require_format, write_csv, write_json, write_text
 
 _NEIGHBOURS = 5  # Few enough for one table row.
-_WITHOUT_GLOSSES = (
-    "WordNet is not here, so gaps were judged by synonyms in place of glosses, and are less sure; "
-    "set WNSEARCHDIR to its folder."
-)
+_WITHOUT_GLOSSES = "To list the senses that WordNet lacks takes its glosses; set WNSEARCHDIR to its folder."
 
 
 @click.command()
@@ -47,7 +43,7 @@ def align(
     if edits:
         _output_edits(alignment.carry_edits(edits, encoding), output, as_json)
         return
-    if alignment.gaps is not None and any(map(_lacks_glosses, models)):
+    if alignment.lacks_glosses:
         click.echo(_WITHOUT_GLOSSES, err=True)
     if output and suffix == ".csv":
         write_csv(output, Match._fields, alignment.matches)
@@ -60,11 +56,6 @@ def align(
         _print_changes(alignment, models[0], topn)
     else:
         _print_gaps(alignment.gaps, min(models, key=lambda model: model.sense_table.is_tied), topn)
-
-
-def _lacks_glosses(model: polyseme.SenseModel) -> bool:
-    labels = model.sense_table.labels
-    return bool(labels and labels.hypernyms) and not is_wordnet_at_hand()
 
 
 def _output_edits(lines: list[str], output: str | None, as_json: bool) -> None:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from polyseme.cli.tag_formats.lexemes import LexemeStrings
 from polyseme.cli.tag_formats.pieces import SenseStrings, on_one_line, pack_strings, print_in_chunks
@@ -45,7 +46,7 @@ class Conllu:
         self._table, self._shows_source = table, shows_source
         self._records_done = self._sentences_done = 0  # Sentences count within a record that spans blocks.
         self._names = SenseStrings(len(table), self._sense_attribute)
-        self._by_sense = SenseStrings(len(table), lambda sense: _cells(sense_lexeme(table, sense)))
+        self._by_sense = SenseStrings(2 * len(table), self._cells_by_sense)
         self._by_tag = LexemeStrings(table, lambda lexeme, _: _cells(lexeme))
 
     def write(self, rows: Rows) -> Iterator[bytes]:
@@ -54,12 +55,17 @@ class Conllu:
             self._heading(passage, place, at) for at, (passage, place) in enumerate(rows.positions(), number)
         )
         sentences, senses = into_sentences(text, rows), np.append(rows.senses, -1)
-        grammar, shown = rows.tags.grammar, np.where(np.append(rows.is_wanted, False), senses, -1)
-        cells = self._by_tag.of(rows, grammar) if grammar else self._by_sense.covering(senses)
+        is_hidden = np.append(~rows.is_wanted & (rows.senses >= 0), False)
+        is_shown = (senses >= 0) & ~is_hidden
+        if grammar := rows.tags.grammar:
+            cells, names = self._by_tag.of(rows, grammar), self._names.covering(senses[is_shown])
+        else:
+            senses[is_hidden] += len(self._table)
+            cells, names = self._by_sense.covering(senses), pack_strings(())
         sentences.ranks[:] += self._sentences_done
         self._records_done += len(rows.passages) - rows.is_unfinished
         self._sentences_done = (self._sentences_done + len(sentences.ranks)) * rows.is_unfinished
-        columns = cells, bool(grammar), senses, self._names.covering(shown), shown, rows.probabilities
+        columns = bool(grammar), cells, names, senses, is_shown, rows.probabilities
         # CoNLL-U requires Unicode NFC. Offsets still index the text as it was given.
         is_composed = all(unicodedata.is_normalized("NFC", passage.text) for passage in rows.block)
         for piece in print_in_chunks(
@@ -76,15 +82,20 @@ class Conllu:
         unit = "title" if isinstance(place, str) else passage.origin.unit
         return f"{heading}# file = {one_line(passage.origin.file)}\n# {unit} = {one_line(str(place))}\n"
 
+    def _cells_by_sense(self, number: int) -> str:
+        """The numbers after the last sense stand for the senses again, but of words that are not wanted."""
+        is_hidden, sense = divmod(number, len(self._table)) if number >= 0 else (True, -1)
+        return _cells(sense_lexeme(self._table, sense)) + ("" if is_hidden else self._sense_attribute(sense))
+
     def _sense_attribute(self, sense: int) -> str:
         """The start of MISC, up to the digits of the probability."""
-        name = sense >= 0 and one_line(self._table.id_of(sense)).replace("|", "\\p")
-        return f"Sense={name}|SenseProbability=" if name else ""
+        name = one_line(self._table.id_of(sense)).replace("|", "\\p")
+        return f"Sense={name}|SenseProbability="
 
 
 def _cells(lexeme: Lexeme) -> str:
     """The columns between FORM and MISC."""
-    return f"\t{one_line(lexeme.lemma or '_')}\t{lexeme.pos or '_'}{_SYNTAX}\t"
+    return f"\t{one_line(lexeme.lemma) if lexeme.lemma else '_'}\t{lexeme.pos or '_'}{_SYNTAX}\t"
 
 
 @kernel
@@ -93,17 +104,17 @@ def _print(
     sentences: Sentences,
     headings: Strings,
     first_number: int,
-    cells: Strings,
     has_grammar: bool,
-    senses: Indices,
+    cells: Strings,
     names: Strings,
-    shown: Indices,
+    senses: Indices,
+    is_shown: NDArray[np.bool_],
     probabilities: Floats,
     first: int,
     last: int,
     out: Bytes,
 ) -> int:
-    """`cells` is indexed by tag if the model `has_grammar`, and otherwise by sense."""
+    """If the model `has_grammar`, `cells` are by tag. Otherwise they are by sense, and hold its name too."""
     at = sentence = 0
     for row in range(first, last):
         while row >= sentences.offsets[sentence + 1]:
@@ -119,8 +130,9 @@ def _print(
             )
         else:
             at = put_string(out, at, cells, tag if has_grammar else senses[tag])
-        if shown[tag] >= 0:
-            at = put_string(out, at, names, shown[tag])
+        if is_shown[tag]:
+            if has_grammar:
+                at = put_string(out, at, names, senses[tag])
             at = put_byte(out, put_fraction(out, at, probabilities[tag], 4), ord("|"))
         if row + 1 < len(sentences.starts) and sentences.starts[row + 1] == end:
             at = put_bytes(out, at, _NO_SPACE)

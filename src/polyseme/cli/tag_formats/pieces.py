@@ -13,7 +13,7 @@ from polyseme.text.characters import code_points
 
 # Bounds the output buffer, so that a very long line is written in several chunks.
 ROWS_AT_ONCE = 1 << 16
-_USUAL_BYTES_PER_ROW = 128  # A first guess: a chunk that needs more is written again.
+_USUAL_BYTES_PER_ROW = 192  # A first guess: a chunk that needs more is written again.
 _LINE_BREAKS = code_points(LINE_BREAKS)
 
 as_utf8: Callable[[str], bytes] = operator.methodcaller("encode", errors="backslashreplace")

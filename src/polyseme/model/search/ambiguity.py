@@ -16,7 +16,7 @@ def ambiguity(table: SenseTable, headwords: Headwords) -> Floats:
     matcher, evidence = table.matcher, np.zeros(len(table.vocabulary), np.float32)
     sizes = np.diff(matcher.offsets[: len(evidence) + 1])
     # A glossary has no counts, so its senses weigh the same.
-    all_counts = table.counts if table.counts.any() else np.ones_like(table.counts)
+    all_counts = table.counts if table.counts.any() else np.full_like(table.counts, _SMOOTHING_COUNT)
     for size in np.unique(sizes[sizes > 1]):
         same_size = np.flatnonzero(sizes == size)
         for words in np.array_split(same_size, len(same_size) // _WORDS_AT_ONCE + 1):

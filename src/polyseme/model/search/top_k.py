@@ -31,6 +31,9 @@ class Space:
         self, queries: Sequence[Floats], topn: int, bonuses: Floats | None = None
     ) -> Iterator[Ranking]:
         """The `topn` rows for each query in turn. `bonuses`, one for each row, are added to the cosines."""
+        if not len(self._vectors):  # A glossary of phrases alone has no words.
+            yield from ([] for _ in queries)
+            return
         for start in range(0, len(queries), _QUERIES_AT_ONCE):
             batch = unit(np.array(queries[start : start + _QUERIES_AT_ONCE], np.float32))
             yield from _rankings(self._blocks(batch, max(_SCORES_AT_ONCE // len(batch), topn), bonuses), topn)
@@ -49,7 +52,7 @@ class Space:
 
 
 def top_rows(scores: Floats, topn: int) -> Ranking:
-    return next(_rankings(iter([scores[None]]), topn))
+    return next(_rankings(iter([scores[None]]), topn)) if len(scores) else []
 
 
 def _rankings(blocks: Iterator[Floats], topn: int) -> Iterator[Ranking]:
