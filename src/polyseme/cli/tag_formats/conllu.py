@@ -33,6 +33,7 @@ from polyseme.text.corpus.passages import Passage
 
 _SPACES = tuple(map(ord, " \u00a0\u2009\u202f\u3000"))
 _SYNTAX = "\t_" * 5
+_NO_CELLS = f"\t_\t_{_SYNTAX}\t"
 _PUNCTUATION = literal(f"\tPUNCT{_SYNTAX}\t")
 _SENTENCE_ID, _TEXT, _NO_SPACE, _RANGE = map(
     literal, ("# sent_id = ", "\n# text = ", "SpaceAfter=No|", "TokenRange=")
@@ -84,8 +85,10 @@ class Conllu:
 
     def _cells_by_sense(self, number: int) -> str:
         """The numbers after the last sense stand for the senses again, but of words that are not wanted."""
-        is_hidden, sense = divmod(number, len(self._table)) if number >= 0 else (True, -1)
-        return _cells(sense_lexeme(self._table, sense)) + ("" if is_hidden else self._sense_attribute(sense))
+        table, size = self._table, len(self._table.counts)
+        sense = number - size if number >= size else number
+        cells = _cells(sense_lexeme(table, sense)) if sense >= table.first_tied else _NO_CELLS
+        return cells + self._sense_attribute(sense) if 0 <= number < size else cells
 
     def _sense_attribute(self, sense: int) -> str:
         """The start of MISC, up to the digits of the probability."""

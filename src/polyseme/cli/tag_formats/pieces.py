@@ -1,6 +1,5 @@
 """Prepares the inputs of the output kernels, and runs those kernels over chunks of rows."""
 
-import operator
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
@@ -16,7 +15,9 @@ ROWS_AT_ONCE = 1 << 16
 _USUAL_BYTES_PER_ROW = 192  # A first guess: a chunk that needs more is written again.
 _LINE_BREAKS = code_points(LINE_BREAKS)
 
-as_utf8: Callable[[str], bytes] = operator.methodcaller("encode", errors="backslashreplace")
+
+def as_utf8(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")
 
 
 def pack_strings(texts: Iterable[str]) -> Strings:
