@@ -40,10 +40,10 @@ MULTILINGUAL = Description(
 SAMPLE_WORDS = 9_000_000
 # Which parts of each source are read. A part has 50,000 words.
 ALL = slice(None)
-TEACHER_SOURCES = {"semcor": ALL, "ewt": ALL, "relatives": ALL}
-STUDENT_SOURCES = TEACHER_SOURCES | {"wikipedia": slice(24)}
-MULTILINGUAL_SOURCES = {"semcor": slice(7), "ewt": slice(1)}
-TEACHER_STEPS, MULTILINGUAL_STEPS = 1800, 600
+TEACHER_SOURCES = {"semcor": ALL, "ewt": ALL, "relatives": slice(10)}
+STUDENT_SOURCES = TEACHER_SOURCES | {"relatives": ALL, "wikipedia": slice(16)}
+MULTILINGUAL_SOURCES = {"semcor": slice(5), "ewt": slice(1)}
+TEACHER_STEPS, MULTILINGUAL_STEPS = 900, 450
 
 
 class Build:

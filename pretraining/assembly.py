@@ -74,21 +74,9 @@ class Assembly:
 
     def gloss_map(self, encoder: SpaceEncoder) -> Floats:
         """Ridge regression from the readings of WordNet's definitions to their keys, for ambiguous lemmas."""
-        senses = [
-            self._wordnet.senses[example.senses[0].values[0]] for example in self._wordnet.definitions()
-        ]
-        senses = [
-            sense for sense in senses if self._wordnet.group_sizes[self._wordnet.sense_of_key[sense.id]] > 1
-        ]
-        features = gloss_features(
-            encoder,
-            [sense.lemma for sense in senses],
-            [self._wordnet.synsets[sense.synset].definition for sense in senses],
-        )
-        products = features.T @ features + _GLOSS_RIDGE * np.eye(features.shape[1], dtype=np.float32)
-        return np.linalg.solve(products, features.T @ self._keys[[sense.synset for sense in senses]]).astype(
-            np.float32
-        )
+        senses = self._wordnet.defined_ambiguous_senses()
+        features = gloss_features(encoder, *self._wordnet.lemmas_and_definitions(senses))
+        return ridge_map(features, self._keys[self._wordnet.synset_of_sense[senses]])
 
     def write_english(self, encoder: SpaceEncoder, text: Path, output: Path) -> None:
         """A sense's count is its tags in SemCor, plus its uses in `text` as the model tags them."""
@@ -126,6 +114,11 @@ class Assembly:
         return (
             (np.log((joined + 0.5) / (apart + 0.5))[lemmas] * matcher.is_joined).round(1).astype(np.float32)
         )
+
+
+def ridge_map(features: Floats, keys: Floats) -> Floats:
+    products = features.T @ features + _GLOSS_RIDGE * np.eye(features.shape[1], dtype=np.float32)
+    return np.linalg.solve(products, features.T @ keys).astype(np.float32)
 
 
 def _with_selector(parts: ModelParts, **fields: object) -> ModelParts:

@@ -140,12 +140,12 @@ class Calibrator:
         )
         # SemCor seldom marks a verb whose particle lies apart, so those teach nothing.
         is_used = (rules == 0) & ~is_inside & (found.lasts < found.pasts)
-        fitted = LogisticRegression(C=10, fit_intercept=False, max_iter=1000).fit(
+        fitted = LogisticRegression(alpha=0.1, fit_intercept=False, max_iter=1000).fit(
             features[is_used], is_joined[is_used]
         )
         accuracy = fitted.score(features[is_used], is_joined[is_used])
         print(f"phrases: {accuracy:.1%} right; {is_joined[is_used].mean():.1%} of {is_used.sum()} are units")
-        self._set(phrase_weights=tuple(fitted.coef_[0].round(3).tolist()))
+        self._set(phrase_weights=tuple(fitted.coef_[0].astype(float).round(3).tolist()))
 
     def _fit_thresholds(self) -> None:
         uses = self._evidence.select(self._single_words(np.ones(len(self._is_fair), bool))[0])
@@ -220,7 +220,7 @@ class Calibrator:
             count = min(_PAIRS_PER_LEMMA, is_same.sum(), (~is_same).sum())
             pairs += [random.permutation(found[side])[:count] for side in (is_same, ~is_same)]
         one, other = np.concatenate(pairs).T
-        fitted = LogisticRegression(C=1e4).fit(
+        fitted = LogisticRegression(alpha=1e-4).fit(
             (vectors[one] * vectors[other]).sum(1, keepdims=True), marks.senses[one] == marks.senses[other]
         )
         slope = float(fitted.coef_[0, 0])

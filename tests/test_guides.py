@@ -20,6 +20,7 @@ BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DO
 @pytest.mark.parametrize(
     ("guide", "file", "text"),
     [
+        ("english.md", "english.jsonl", '"harbour"'),
         ("your-corpus.md", "tagged.txt", "bank#river"),
         ("dictionary.md", "tags.jsonl", '"bank.shore"'),
         ("sense-change.md", "bank.csv", "1980"),

@@ -80,5 +80,14 @@ class WordNet:
             lemma = self.senses[sense].lemma
             yield Example(f"{lemma}: {synset.definition}", [Label(0, len(lemma), [sense])])
 
+    def defined_ambiguous_senses(self) -> Indices:
+        """Of each synset that has an ambiguous lemma, the sense that `definitions` shows."""
+        senses = np.array([example.senses[0].values[0] for example in self.definitions()])
+        return senses[self.group_sizes[senses] > 1]
+
+    def lemmas_and_definitions(self, numbers: Indices) -> tuple[list[str], list[str]]:
+        senses = [self.senses[number] for number in numbers]
+        return [sense.lemma for sense in senses], [self.synsets[sense.synset].definition for sense in senses]
+
     def synonyms(self) -> Iterator[Example]:
         return (Example(", ".join(self.senses[sense].lemma for sense in members)) for members in self.members)

@@ -1,6 +1,6 @@
 """Scores marked uses against the keys of their lemma's senses, in training and on the tuning sets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
@@ -53,10 +53,15 @@ class Senses:
         return (self._weights[senses] - self._tag_counts[found] * (self._tags[found] == tags)).log()
 
     @torch.no_grad()
-    def tuning_scores(self, read: Callable[[str], tuple[Text, Tensor]], keys: Tensor) -> dict[str, float]:
+    def tuning_scores(
+        self,
+        read: Callable[[str], tuple[Text, Tensor]],
+        keys: Tensor,
+        sources: Sequence[str] = TUNING_SOURCES,
+    ) -> dict[str, float]:
         """Accuracies. `read` gives a source's text and its words' outputs, which start with their vectors."""
         scores = {}
-        for source in TUNING_SOURCES:
+        for source in sources:
             text, outputs = read(source)
             vectors, answers = marked_vectors(outputs[:, :WIDTH], text.marks), text.marks[:, 2:]
             if source.endswith("wic"):

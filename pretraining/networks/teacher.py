@@ -11,7 +11,7 @@ from polyseme.encoders.space import WIDTH
 from polyseme.encoders.transformer.network import Head
 from polyseme.lexicon.universal import WORD_CLASSES
 from pretraining.networks.keys import Keys
-from pretraining.networks.senses import PRIOR_WEIGHT, SCALE, Senses
+from pretraining.networks.senses import PRIOR_WEIGHT, SCALE, TUNING_SOURCES, Senses
 from pretraining.networks.states import States
 from pretraining.networks.stream import DEVICE, Prepared, Text, joined, log_softmax_runs, runs, sum_runs
 
@@ -58,6 +58,8 @@ def train_head(
     )
     chances = (_COMMON_TAGS / uses.senses.bincount()[uses.senses]).clamp(max=1).sqrt()
     frequencies = sum_runs(chances, senses.synsets[uses.senses], len(data["supersenses"])).add(0.5).log()
+    # A second head has no settings of its own to compare.
+    tuning = TUNING_SOURCES if isinstance(keys, Keys) else ("semeval2007",)
     for step in range(steps):
         chosen, words = (
             chances.multinomial(_BATCH),
@@ -92,7 +94,7 @@ def train_head(
                 print(
                     step + 1,
                     f"loss {loss:.3f}",
-                    senses.tuning_scores(lambda source: label(head, states, source), all_keys),
+                    senses.tuning_scores(lambda source: label(head, states, source), all_keys, tuning),
                     flush=True,
                 )
     return head.eval(), all_keys

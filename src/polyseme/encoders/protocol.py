@@ -26,7 +26,7 @@ class Uses(NamedTuple):
 class Encoder(Protocol):
     @property
     def width(self) -> int:
-        """The length of a vector: a multiple of FLOATS_PER_LINE, so that kernels can read it."""
+        """The length of a vector: a multiple of 16, as `kernels.tables.new_table` pads its rows."""
 
     def encode(self, uses: Uses) -> Iterator[Floats]:
         """Yields a row for each use, in order, as (n, width) batches. Each batch may overwrite the last.

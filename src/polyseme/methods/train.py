@@ -99,12 +99,9 @@ def train(
     (8, True)
     """
     if base is not None:
-        others = dict(options, corpus=corpus or None, method=method, annotated=annotated)
-        others |= {
-            "init_vectors": init_vectors,
-            "keep_case": keep_case or None,
-            "pretokenized": pretokenized or None,
-        }
+        others = dict(options, corpus=corpus, method=method, annotated=annotated, init_vectors=init_vectors)
+        others |= {"keep_case": keep_case, "pretokenized": pretokenized, "distributed": distributed}
+        others |= {"preset": preset != "default", "device": device != "cpu", "resume": resume}
         return _from_glosses(base, encoder, inventory, inventory_encoding, output, progress, others)
     if corpus is None or encoder not in (None, "corpus"):
         raise OptionError(
@@ -180,7 +177,7 @@ def _from_glosses(
 ) -> SenseModel:
     if source is None:
         raise OptionError("--base needs --inventory: the dictionary whose senses the model will have")
-    if given := [name for name, value in others.items() if value is not None]:
+    if given := [name for name, value in others.items() if value]:
         name = "corpus" if given[0] == "corpus" else "--" + given[0].replace("_", "-")
         raise OptionError(f"--base learns from the dictionary alone, and takes no {name}; leave it out")
     if output is not None:

@@ -250,7 +250,7 @@ class SenseModel:
 
         Give "" for one that is not known. Only a model in the sense space makes use of them.
 
-        >>> polyseme.load("en").tag_parsed(["I", "saw", "wood"], ["", "VERB", ""], ["", "saw", ""])[1].lemma
+        >>> polyseme.load("en").tag_parsed(["I", "saw", "it"], ["", "VERB", ""], ["", "saw", ""])[1].lemma
         'saw'
         """
         if isinstance(tokens, str) or not len(tokens) == len(pos) == len(lemmas):

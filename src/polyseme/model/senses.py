@@ -171,7 +171,8 @@ class SenseTable:
         if not self.reads_wordnet(row):
             return self.naming.glosses.get(row, self.labels.glosses[synset])
         synonyms, above = ", ".join(self._lemmas_of(synset)), self._lemmas_of(self.labels.hypernyms[synset])
-        return f"{synonyms} (a kind of {above[0]})" if above else synonyms
+        relation = "a way to" if self.pos_of(row) == "v" else "a kind of"
+        return f"{synonyms} ({relation} {above[0]})" if above else synonyms
 
     def _lemmas_of(self, synset: int) -> list[str]:
         offsets, rows = self._rows_by_synset

@@ -53,5 +53,5 @@ def helper[Function: Callable[..., Any]](function: Function) -> Function:
 
 
 def inlined[Function: Callable[..., Any]](function: Function) -> Function:
-    """A helper that is too small to be worth a call."""
+    """Like `helper`, but always inlined into its caller."""
     return cast(Function, numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function))

@@ -52,12 +52,37 @@ def test_format_1_with_curation_still_opens():
     assert model.disambiguate("river banks", "bank").sense == model.senses("slope")[0].id
 
 
+def test_format_2_still_opens_whole(tmp_path):
+    fixture = FIXTURE.parents[1] / "format-2" / "glossary.polyseme"
+    model = polyseme.load(fixture)
+    assert [tag.sense for tag in model.tag("river banks, and money bank")] == [
+        None,
+        "slope",
+        None,
+        None,
+        "lender",
+    ]
+    model.save(tmp_path / "m")
+    old, new = (archive.read_archive(path, "model", storage._Header) for path in (fixture, tmp_path / "m"))
+    assert old.header == new.header
+    np.testing.assert_equal(new.arrays, old.arrays)
+
+
 @pytest.mark.parametrize("name", ["plain", "linked", "curated"])
 def test_format_1_opens_whole(tmp_path, name):
     paths = FIXTURE.with_stem(name), tmp_path / "m"
     polyseme.load(paths[0]).save(paths[1])
     old, new = (archive.read_archive(path, "model", storage._Header) for path in paths)
     assert old.header == new.header
+    assert b'"format_version":"1"' in paths[1].read_bytes()
+    # Labels are JSON, in which an empty field may be left out.
+    old_labels, new_labels = (polyseme.load(path).sense_table.labels for path in paths)
+    assert old_labels == new_labels
+    assert (
+        bool(old_labels)
+        == (old.arrays.pop("labels", None) is not None)
+        == (new.arrays.pop("labels", None) is not None)
+    )
     np.testing.assert_equal(new.arrays, old.arrays)
 
 
@@ -161,10 +186,10 @@ def test_a_model_curated_from_a_loaded_one_pickles_whole(tmp_path):
     assert model.disambiguate("the river bank", word="bank").sense == "bank#shore"
 
 
-def test_a_newer_format_asks_for_an_upgrade(model, tmp_path, monkeypatch):
+def test_a_newer_format_asks_for_an_upgrade(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(archive, "FORMAT_VERSION", 99)
-        model.save(tmp_path / "m")
+        polyseme.load(FIXTURE.parents[1] / "format-2" / "glossary.polyseme").save(tmp_path / "m")
     with pytest.raises(ModelFileError, match=r"version 99.*upgrade"):
         polyseme.load(tmp_path / "m")
 

@@ -17,7 +17,7 @@ _MIN_AGREEMENT, _MIN_CONTEXTS = 3.0, 20
 
 
 class Workspace(NamedTuple):
-    """One thread's own memory, sized for one word's sample."""
+    """One thread's scratch arrays for clustering one word's sampled contexts."""
 
     k_means: KMeans
     halves: Floats  # For each context, the sums of two interleaved halves of its words.

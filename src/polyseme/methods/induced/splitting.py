@@ -107,7 +107,7 @@ class Splitter:
         return selectivity, min(bar, settings.SENSE_COSINE)
 
     def _settled(self, uses: _Uses, centroids: Floats, shares: Floats) -> tuple[Floats, Floats]:
-        """Expectation-maximisation, which also shares out the uses of senses that were dropped."""
+        """Refines centroids and proportions by EM over all uses, including those of dropped senses."""
         for _ in range(settings.SETTLING_ROUNDS):
             chances = np.exp(uses.contexts @ centroids.T / self._temperature) * shares
             chances /= chances.sum(axis=1, keepdims=True)

@@ -14,7 +14,10 @@ from polyseme.text.words import split_phrases
 
 
 class Glosses(NamedTuple):
-    """Synset s has tokens[offsets[s] : offsets[s + 1]]. words[t] is token t's id in the corpus, or -1."""
+    """Synset s's gloss is tokens[offsets[s] : offsets[s + 1]], as ids in the glosses' own vocabulary.
+
+    words[id] is that word's id in the corpus, or -1.
+    """
 
     tokens: Indices
     offsets: Indices

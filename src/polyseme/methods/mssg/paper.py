@@ -54,7 +54,9 @@ def train(trainer: Trainer, config: MssgConfig, start: StartVectors | None) -> L
 def run_stage(
     trainer: Trainer, config: Config, offsets: Indices, arrays: Arrays, keeps_unused: bool = False
 ) -> tuple[Learned, Indices]:
-    """Runs Algorithm 1. Returns the model, and each sense's row in `arrays` before pruning and sorting.
+    """Runs MSSG's online clustering, which is Algorithm 1 of Chen et al. (2015).
+
+    Returns the model, and each sense's row in `arrays` before pruning and sorting.
 
     The outputs are the global vectors, with a spare last row, and contexts are made of them too.
     """

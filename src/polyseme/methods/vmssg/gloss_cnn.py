@@ -41,7 +41,7 @@ class Network(NamedTuple):
 def compose(
     glosses: Glosses, word_vectors: Floats, schedule: Schedule, progress: Progress
 ) -> tuple[Floats, StageReport]:
-    """Each gloss's pooled features, from the epoch that ranked held-out glosses best."""
+    """Trains the CNN. Returns each gloss's pooled features from the best held-out epoch, or 0 if empty."""
     with ExitStack() as cleanup:
         cleanup.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(schedule.workers)

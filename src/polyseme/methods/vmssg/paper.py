@@ -1,4 +1,7 @@
-"""CNN-VMSSG as published. Its clusters start at random, so a sense need not stay with its first synset."""
+"""CNN-VMSSG as published. Its clusters start at random, so a sense need not stay with its first synset.
+
+Its context clustering is `assign` in kernels/cpu/steps/mssg.py, which MSSG shares.
+"""
 
 import dataclasses
 

@@ -1,4 +1,7 @@
-"""CNN-VMSSG's default recipe, in which an anchor keeps each sense's cluster tied to its synset."""
+"""CNN-VMSSG's default recipe, in which an anchor keeps each sense's cluster tied to its synset.
+
+Its context clustering is `assign` in kernels/cpu/steps/mssg.py, which MSSG shares.
+"""
 
 from typing import Annotated
 

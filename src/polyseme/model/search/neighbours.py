@@ -63,7 +63,8 @@ class Neighbours:
     @functools.cached_property
     def _is_familiar(self) -> NDArray[np.bool_]:
         counts = self._table.counts
-        return np.asarray(counts > (counts.sum() * _FAMILIAR_FREQUENCY if self._table.is_tied else 0))
+        min_count = counts.sum() * _FAMILIAR_FREQUENCY if self._table.is_tied else 0
+        return np.asarray((counts > min_count) | (not counts.any()))  # A glossary has no counts.
 
     def by_collocation(self, query: Query, topn: int) -> Nearest:
         if self._table.output_vectors is None:

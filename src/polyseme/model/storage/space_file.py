@@ -17,8 +17,9 @@ VECTOR_LEVELS = 23
 def space_arrays(selector: SpaceSelector, labels: Labels, arrays: Arrays) -> Arrays:
     """The model's other `arrays` with the selector's. Sense vectors that are just the keys are left out."""
     arrays = arrays | Quantised.of(arrays["word_vectors"], VECTOR_LEVELS).arrays("word_vectors")
-    if np.array_equal(arrays["sense_vectors"], synset_vectors(selector.keys, labels)):
-        del arrays["sense_vectors"]
+    vectors = arrays.pop("sense_vectors")
+    changed = np.flatnonzero((vectors != synset_vectors(selector.keys, labels)).any(1))
+    arrays |= {"changed_senses": changed, "changed_vectors": vectors[changed]}
     arrays |= {
         "biases": selector.biases,
         "join_odds": selector.join_odds,
@@ -32,8 +33,8 @@ def read_space(encoder: SpaceEncoder, labels: Labels, arrays: Arrays) -> SpaceSe
     keys = Quantised.stored(arrays, "keys", len(labels.synsets), WIDTH)
     words = Quantised.stored(arrays, "word_vectors", len(arrays["word_counts"]), WIDTH)
     arrays["word_vectors"] = words.rows(slice(None))
-    if "sense_vectors" not in arrays:
-        arrays["sense_vectors"] = synset_vectors(keys, labels)
+    arrays["sense_vectors"] = synset_vectors(keys, labels)
+    arrays["sense_vectors"][arrays["changed_senses"]] = arrays["changed_vectors"]
     folding = Folding(*(arrays[name] for name in FOLDING_TABLES))
     return SpaceSelector(encoder, keys, arrays["biases"], folding, arrays["join_odds"], arrays["name_rivals"])
 

@@ -1,4 +1,7 @@
-"""Reinforcement learning for MUSE's selector: exploration, and the Q-learning and policy gradient updates."""
+"""Reinforcement learning for MUSE's selector: exploration, and the Q-learning and policy gradient updates.
+
+The matrix Q of Lee and Chen (2017) is `selector.keys`. Their P is updated in `muse_paper._reward`.
+"""
 
 from typing import NamedTuple
 
@@ -43,6 +46,7 @@ def scores_to_ascent(
 
     Policy gradient (REINFORCE) ascends R * log softmax(scores)[chosen]. Q-learning descends the cross-entropy
     between R and sigmoid(scores[chosen]). `baseline` is the `fit` of an average sense, or NaN for none.
+    In the paper, `fit` is the dot product of the sense's row of U with its collocate's row of V.
     """
     reward = sigmoid(fit)
     has_baseline = not np.isnan(baseline)

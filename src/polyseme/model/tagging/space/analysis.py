@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.kernels.tables import Indices, unit
+from polyseme.encoders.protocol import Encoder
+from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.lexicon.universal import ADJ, AUX, NOUN, OTHER, PARTICLE, PROPN, VERB, WORD_CLASSES
 from polyseme.model.headwords import Headwords, find_headwords
 from polyseme.model.senses import SenseTable
@@ -15,7 +16,7 @@ from polyseme.model.tagging.analysis import Analyser, Analysis
 from polyseme.model.tagging.space.phrases import find_phrases, phrase_features, winning_phrases
 from polyseme.model.tagging.space.selector import ANY_CLASS, NAME, Choice, Chooser, Evidence, SpaceSelector
 from polyseme.model.tagging.tags import REASONS, Grammar, TagArrays
-from polyseme.support.ragged import runs, sizes_of
+from polyseme.support.ragged import owners, runs, sizes_of
 from polyseme.text.characters import LETTER, character_classes
 from polyseme.text.marks import AFTER_BREAK, STARTS_SENTENCE
 from polyseme.text.segmentation import find_unspaced
@@ -175,6 +176,14 @@ class SpaceAnalyser(Analyser):
         return use, self.chooser.choose(
             use, allowed=np.isin(np.arange(len(self._matcher.candidates(entry))), allowed)
         )
+
+    def embed(self, encoder: Encoder, texts: Sequence[str], starts: Sequence[int]) -> Floats:
+        """Every word has a vector here, whether or not it is known or lies in a phrase."""
+        words, vectors = self.read(texts), np.zeros((len(texts), encoder.width), np.float32)
+        passages = owners(words.offsets)
+        is_wanted = words.starts == np.array(starts)[passages]
+        vectors[passages[is_wanted]] = self.selector.encoder.read(words).vectors[is_wanted]
+        return vectors
 
     def _sizes(self, entries: Indices) -> Indices:
         return np.where(entries < 0, 0, sizes_of(self._matcher.offsets, entries))
