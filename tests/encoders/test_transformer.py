@@ -19,6 +19,9 @@ from polyseme.methods.glossary.model import glossary_model
 from polyseme.support.progress import silent
 from polyseme.text.words import split_words
 
+# transformers imports the package `kernels`, whose extension module does this on Python 3.15.
+pytestmark = pytest.mark.filterwarnings("ignore:type builtins.*multiple Py_tp_repr:DeprecationWarning")
+
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 
 
