@@ -16,7 +16,8 @@ from pretraining.networks.teacher import label
 
 _GOLD_PULL = 0.5
 _SUBSTITUTES, _SUBSTITUTED_SHARE, _SUBSTITUTE_PULL = 12, 0.12, 0.7
-_LOWER_CASE_SHARE, _UNFINISHED_SHARE, _DROPPED_SHARE = 0.03, 0.25, 0.03
+_LOWER_CASE_SHARE, _UNFINISHED_SHARE, _DROPPED_SHARE = 0.1, 0.25, 0.04
+_IMPOSTOR_SHARE = 0.02
 _WORDS_AT_ONCE = 1 << 15
 
 
@@ -45,6 +46,7 @@ class Labels:
         self._data, self._keys = data, keys
         self.candidate_words = torch.repeat_interleave(data["candidate_offsets"].diff())
         self.candidate_synsets = data["synset_of_sense"][data["candidate_senses"]]
+        self._kinds = data["synset_classes"][self.candidate_synsets] * 8 + data["candidate_inflections"]
         texts, outputs = zip(*(label(head, states, *source) for source in sources.items()), strict=True)
         text, outputs = joined(list(texts)), torch.cat(outputs)
         self.inputs, self._is_start = inputs(data, text), text.openings == PASSAGE
@@ -86,6 +88,11 @@ class Labels:
             torch.rand(2, len(rows) + 1, device=DEVICE)[:, is_start.cumsum(0)],
             rows[:, 0].clone(),
         )
+        # Some words trade places with others of their kind, and keep their targets. So the student learns to
+        # follow the context where a word fits none of its senses, which is how a new sense shows.
+        impostors = (can_change & (torch.rand(len(rows), device=DEVICE) < _IMPOSTOR_SHARE)).nonzero()[:, 0]
+        impostors = impostors[self._kinds[chosen[impostors]].argsort()]
+        rows[impostors, :4] = rows[impostors.roll(1), :4]
         rows[(chances[0] < _LOWER_CASE_SHARE) & (rows[:, 1] < SHAPES + YEAR), 1] = SHAPES + LOWER
         rows[(chances[1] < _UNFINISHED_SHARE) & is_start.roll(-1), 5] = SIGNS_AFTER
         rows[:, 0] *= torch.rand(len(rows), device=DEVICE) > _DROPPED_SHARE
@@ -110,8 +117,7 @@ class Labels:
 
     def _find_substitutes(self) -> Tensor:
         """For each candidate, those of like meaning, class and inflection. Ambiguous words are preferred."""
-        data, words = self._data, self.candidate_words
-        kinds = data["synset_classes"][self.candidate_synsets] * 8 + data["candidate_inflections"]
+        data, words, kinds = self._data, self.candidate_words, self._kinds
         substitutes = torch.arange(len(kinds), device=DEVICE)[:, None].repeat(1, _SUBSTITUTES)
         bonuses = (
             0.04 * data["candidate_offsets"].diff()[words].clamp(max=8).log()
