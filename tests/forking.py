@@ -30,7 +30,7 @@ if __name__ == "__main__":
     model = polyseme.load(path)
     list(model.tag_arrays(planted.corpus(3000), workers=2))  # Its threads must be gone by the fork.
     child = context.Process(target=model.tag, args=["bank"], daemon=True)
-    with model._analyser._lookup._lock:
+    with model.analyser._lookup._lock:
         child.start()
     child.join(60)
     assert child.exitcode == 0

@@ -24,6 +24,8 @@ from polyseme.version import __version__
 # Lazy, so that --help waits for neither NumPy nor Numba.
 lazy from polyseme.curation.alignment import Alignment, align
 lazy from polyseme.curation.curate import curate
+lazy from polyseme.curation.split import split
+lazy from polyseme.curation.teach import teach
 lazy from polyseme.encoders.stored import encoder
 lazy from polyseme.evaluation.report import Report
 lazy from polyseme.evaluation.running import evaluate, evaluate_all
@@ -66,5 +68,7 @@ __all__ = [
     "index",
     "load",
     "measure_change",
+    "split",
+    "teach",
     "train",
 ]

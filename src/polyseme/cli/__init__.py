@@ -11,7 +11,7 @@ import click
 
 from polyseme.cli.commands.align import align
 from polyseme.cli.commands.change import change
-from polyseme.cli.commands.curate import curate
+from polyseme.cli.commands.curate import curate, split, teach
 from polyseme.cli.commands.demo import demo
 from polyseme.cli.commands.evaluate import evaluate
 from polyseme.cli.commands.explore import explore
@@ -27,7 +27,10 @@ from polyseme.support.inert import inert
 from polyseme.version import __version__
 
 _INTERRUPTED = 130  # The shell's exit status for SIGINT.
-_COMMANDS = demo, index, train, senses, similar, tag, info, export, evaluate, explore, change, curate, align
+_COMMANDS = (
+    *(demo, index, train, senses, similar, tag, info, export, evaluate, explore, change),
+    *(curate, split, teach, align),
+)
 
 
 class _Group(click.Group):

@@ -9,10 +9,11 @@ from polyseme.curation.carrying import EditRewriter
 from polyseme.curation.edits import read_edits
 from polyseme.curation.gaps import Gap, find_gaps
 from polyseme.curation.pairing import Pairs, argmax_by_group, pair_senses
-from polyseme.encoders.space import WIDTH
+from polyseme.encoders.space import WIDTH, SpaceEncoder
 from polyseme.errors import InputError
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.lexicon.download import is_wordnet_at_hand
+from polyseme.model.replacing import sense_keys
 from polyseme.model.sense_model import SenseModel
 from polyseme.model.tagging.space.selector import SpaceSelector
 from polyseme.support.files import PathLike
@@ -133,7 +134,7 @@ def _same_ids(old: SenseModel, new: SenseModel, pairs: Pairs) -> Indices:
 
 
 def _cosines(old: SenseModel, new: SenseModel, pairs: Pairs) -> Floats:
-    """The cosine of each pair. Two models in the sense space are comparable as they are."""
+    """The cosine of each pair. Keys in the sense space compare as they are, and vectors once rotated."""
     is_shared = all(isinstance(model.parts.selector, SpaceSelector) for model in (old, new))
     old_mean, new_mean, rotation = (
         (0, 0, np.eye(WIDTH, dtype=np.float32)) if is_shared else _procrustes(old, new)
@@ -142,7 +143,12 @@ def _cosines(old: SenseModel, new: SenseModel, pairs: Pairs) -> Floats:
     for sources, targets in pairs.blocks():
         rotated = unit((unit(old.sense_vectors[sources]) - old_mean) @ rotation)
         cosines.append(np.vecdot(rotated, unit(unit(new.sense_vectors[targets]) - new_mean)))
-    return np.concatenate(cosines).clip(-1, 1)
+    found = np.concatenate(cosines)
+    if not is_shared and all(isinstance(model.encoder, SpaceEncoder) for model in (old, new)):
+        old_keys, new_keys = unit(sense_keys(old)), unit(sense_keys(new))
+        both = np.flatnonzero(old_keys.any(1)[pairs.sources] & new_keys.any(1)[pairs.targets])
+        found[both] = np.vecdot(old_keys[pairs.sources[both]], new_keys[pairs.targets[both]])
+    return found.clip(-1, 1)
 
 
 def _procrustes(old: SenseModel, new: SenseModel) -> tuple[Floats, Floats, Floats]:

@@ -16,7 +16,7 @@ from polyseme.model.tagging.folding import Folding
 from polyseme.model.tagging.selector import Selector
 from polyseme.model.tagging.space.selector import SpaceSelector
 from polyseme.support.files import PathLike
-from polyseme.support.ragged import offsets_of, owners, ranks
+from polyseme.support.ragged import offsets_of, owners
 
 
 def curate(model: SenseModel, edits: PathLike, encoding: str = "utf-8") -> SenseModel:
@@ -97,7 +97,10 @@ def _naming(old: SenseTable, new: SenseTable, plan: Plan, kept: Indices, positio
         for name, row in known.items()
         if name not in in_use and row is not None and positions[row] != DROPPED
     }
-    return Naming(renamed, glosses, former)
+    portraits = {
+        new: old.naming.portraits[row] for new, row in enumerate(kept.tolist()) if row in old.naming.portraits
+    }
+    return Naming(renamed, glosses, former, portraits)
 
 
 def _fold_selector(
@@ -106,7 +109,7 @@ def _fold_selector(
     """Redirects the trained keys to the merged senses, so that an edit changes no other tag."""
     if np.array_equal(positions, np.arange(len(positions))):
         return selector
-    parts = selector.folding or Folding(old.offsets, old.senses, ranks(old.offsets))
+    parts = selector.folding or Folding.of(old)
     entries = owners(parts.offsets)
     senses = positions[parts.senses(old)]
     # In the sense space, even a word's only sense has a key, which a use may be too far from.

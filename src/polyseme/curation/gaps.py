@@ -7,14 +7,18 @@ from scipy import sparse
 
 from polyseme.curation.pairing import Pairs, argmax_by_group, pair_senses
 from polyseme.encoders.corpus.encoder import as_corpus_encoder
-from polyseme.kernels.tables import Floats, Indices, unit
+from polyseme.encoders.space import SpaceEncoder
+from polyseme.kernels.tables import Floats, unit
+from polyseme.model.replacing import sense_keys
 from polyseme.model.sense_model import SenseModel
+from polyseme.model.senses import Sense
 from polyseme.model.tagging.selector import Selector
 from polyseme.support.ragged import owners
+lazy from polyseme.methods.glossary.gloss_keys import gloss_keys
 
 # A gap's cosine with its best gloss is under _POOR_FIT. Some glosses, such as those of numbers, resemble no
 # context at all, so another sense of the word must also fit better by _MIN_CONTRAST.
-_POOR_FIT, _MIN_CONTRAST = 0.15, 0.2
+_POOR_FIT, _POOR_FIT_IN_SPACE, _MIN_CONTRAST = 0.15, 0.45, 0.2
 
 
 class Gap(NamedTuple):
@@ -36,7 +40,8 @@ def find_gaps(induced: SenseModel, linked: SenseModel) -> list[Gap]:
     contrasts, uses = best_of_word[headwords[senses]] - fits, table.counts[senses]
     shares = uses / np.bincount(headwords, table.counts)[headwords[senses]]
     confidence = contrasts * np.log1p(uses) * (1 if table.stabilities is None else table.stabilities[senses])
-    gaps = np.flatnonzero((fits < _POOR_FIT) & (contrasts >= _MIN_CONTRAST) & (uses > 0))
+    poor_fit = _POOR_FIT_IN_SPACE if isinstance(induced.encoder, SpaceEncoder) else _POOR_FIT
+    gaps = np.flatnonzero((fits < poor_fit) & (contrasts >= _MIN_CONTRAST) & (uses > 0))
     order = gaps[np.argsort(-confidence[gaps], stable=True)]
     columns = (column[order].tolist() for column in (senses, uses, shares, fits, nearest))
     return [
@@ -55,12 +60,13 @@ def _best_fits(induced: SenseModel, linked: SenseModel) -> tuple[Pairs, Floats]:
         return Pairs(pairs.sources[:0], pairs.targets[:0]), np.empty(0, np.float32)
     rows, glosses = np.unique(pairs.targets[is_asked], return_inverse=True)
     pairs = Pairs(pairs.sources[is_asked], glosses)
-    features = as_corpus_encoder(selector.encoder, "finding a dictionary's gaps").features
-    contexts = _gloss_contexts(induced, linked, rows, features)
-    keys = selector.keys[:, : contexts.shape[1]]
-    if selector.folding:
-        keys, trained = np.zeros((len(induced.sense_table), keys.shape[1]), np.float32), keys
-        np.add.at(keys, selector.folding.senses(induced.sense_table.matcher), trained[selector.folding.keys])
+    senses = [linked.sense_table.describe(rows[at : at + 1])[0] for at in range(len(rows))]
+    if isinstance(selector.encoder, SpaceEncoder):
+        contexts = gloss_keys(selector.encoder, [s.word for s in senses], [s.gloss or "" for s in senses])
+    else:
+        features = as_corpus_encoder(selector.encoder, "finding a dictionary's gaps").features
+        contexts = _gloss_contexts(induced, senses, features)
+    keys = sense_keys(induced)[:, : contexts.shape[1]]
     fits = np.concatenate(
         [np.vecdot(unit(keys[sources]), contexts[targets]) for sources, targets in pairs.blocks()]
     )
@@ -68,9 +74,8 @@ def _best_fits(induced: SenseModel, linked: SenseModel) -> tuple[Pairs, Floats]:
     return Pairs(pairs.sources[best], rows[pairs.targets[best]]), fits[best]
 
 
-def _gloss_contexts(induced: SenseModel, linked: SenseModel, rows: Indices, features: Floats) -> Floats:
+def _gloss_contexts(induced: SenseModel, senses: list[Sense], features: Floats) -> Floats:
     """Embeds each gloss as a unit bag of the induced model's context features, leaving out the lemma."""
-    senses = [linked.sense_table.describe(rows[at : at + 1])[0] for at in range(len(rows))]
     lemmas = induced.vocabulary.find(induced.tokenizer.normalise(sense.word) for sense in senses)
     sums = [np.empty((0, features.shape[1]), np.float32)]
     for tags in induced.tag_arrays(sense.gloss or "" for sense in senses):

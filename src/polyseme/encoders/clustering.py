@@ -1,68 +1,135 @@
-"""Sense induction in the sense space: over-cluster by spherical k-means, then merge by average linkage."""
+"""The one rule of sense induction: over-cluster a word's uses, then merge the clusters of one sense."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from polyseme.kernels.tables import Floats, Indices, unit
+from polyseme.kernels.cpu.agglomeration import Clusters, Limits, agglomerate, leave_out_neighbours
+from polyseme.kernels.cpu.kmeans import new_k_means, refine, spread_centroids
+from polyseme.kernels.cpu.occurrences import add_by_group
+from polyseme.kernels.tables import Floats, Indices, new_table, padded, take_rows, unit
 
-_FIRST_CLUSTERS, _MAX_ITERATIONS = 12, 25
-# A cluster with a smaller share of the uses is taken for noise, and joins its nearest.
-_MIN_SHARE = 0.03
-# Cosine distances under this are rounding errors: the uses are copies.
-_MIN_DISTANCE = 1e-5
+_FIRST_CLUSTERS, _ROUNDS, _SETTLING_ROUNDS = 12, 8, 2
+# A cluster with a smaller share of the uses must be clearly apart: under this part of the usual threshold.
+_RARE_SHARE, _RARE_STRICTNESS = 0.05, 0.5
 
 
-def cluster_uses(vectors: Floats, same_cosine: float, senses: int | None = None) -> Indices:
-    """The sense of each of one word's unit vectors, numbered from 0 for the commonest."""
-    if not len(vectors):
+class Rule(NamedTuple):
+    """Two clusters are one sense if the cosine of their means reaches `same_cosine`.
+
+    `typical_product` is the mean dot product of two uses of one sense. A sense needs `min_uses`. An encoder
+    that takes topics for senses has a stricter `first_cosine`, by which a word must split, or stay whole.
+    """
+
+    same_cosine: float
+    typical_product: float
+    min_uses: float = 1
+    min_senses: int = 1
+    max_senses: int = _FIRST_CLUSTERS
+    first_cosine: float | None = None
+
+    def exactly(self, senses: int | None) -> Rule:
+        return self if senses is None else self._replace(min_senses=senses, max_senses=senses)
+
+
+class Sample(NamedTuple):
+    """One word's uses. The unit `vectors` are clustered, and the clusters are compared by their `views`.
+
+    `sources` numbers the documents or stretches of text that the uses come from, in rising order.
+    """
+
+    vectors: Floats
+    views: Floats
+    sources: Indices
+
+    @classmethod
+    def of(cls, vectors: Floats, sources: Indices | None = None) -> Sample:
+        """For an encoder whose cosines need no other view. By default, every use has a source of its own."""
+        table = padded(vectors)
+        return cls(table, table, np.arange(len(vectors)) if sources is None else sources)
+
+    def select(self, uses: Indices) -> Sample:
+        return Sample(take_rows(self.vectors, uses), take_rows(self.views, uses), self.sources[uses])
+
+
+def cluster_uses(sample: Sample, rule: Rule, seed: int = 0) -> Indices:
+    """The sense of each use, numbered from 0 for the commonest. Copies of a use share a sense."""
+    if not len(sample.sources):
         return np.empty(0, np.int64)
-    clusters = spherical_k_means(vectors, max(_FIRST_CLUSTERS, 2 * (senses or 0)))
-    assignments = _merge(_sums(vectors, clusters), np.bincount(clusters), same_cosine, senses)[clusters]
-    _, firsts, sizes = np.unique(assignments, return_index=True, return_counts=True)
-    return np.lexsort((firsts, -sizes)).argsort()[assignments]
+    clusters = _over_cluster(sample.vectors, max(_FIRST_CLUSTERS, 2 * rule.min_senses), seed)
+    senses = _settled(sample.vectors, _merge(sample, clusters, rule)[clusters])
+    _, firsts, sizes = np.unique(senses, return_index=True, return_counts=True)
+    return np.lexsort((firsts, -sizes)).argsort()[senses]
 
 
-def spherical_k_means(vectors: Floats, max_clusters: int) -> Indices:
-    """Each vector's cluster. None is empty, so there are fewer if too few of the vectors differ."""
-    centres, assignments = _first_centres(vectors, max_clusters), np.empty(0, np.int64)
-    for _ in range(_MAX_ITERATIONS):
-        previous = assignments
-        assignments = np.unique((vectors @ centres.T).argmax(1), return_inverse=True)[1]
-        if np.array_equal(assignments, previous):
-            break
-        centres = unit(_sums(vectors, assignments))
-    return assignments
+def stabilities(sample: Sample, senses: Indices, rule: Rule, seed: int) -> Floats:
+    """Each half of the sources is clustered afresh. A sense scores its best Jaccard overlap with that."""
+    count = int(senses.max()) + 1
+    halves, overlaps = np.unique(sample.sources, return_inverse=True)[1] % 2, np.zeros(count, np.float32)
+    for half in range(2):
+        if len(uses := np.flatnonzero(halves == half)):
+            part = sample.select(uses)
+            found = cluster_uses(part, rule.exactly(count)._replace(min_uses=rule.min_uses / 2), seed + half)
+            nearest = (sample.vectors @ centroids(part.vectors, found).T).argmax(1)
+            shared = np.bincount(senses * count + nearest, minlength=count**2).reshape(count, count)
+            overlaps += (shared / (shared.sum(0) + shared.sum(1)[:, None] - shared)).max(1) / 2
+    return overlaps
 
 
-def _first_centres(vectors: Floats, max_clusters: int) -> Floats:
-    """k-means++ (Arthur and Vassilvitskii 2007), with a fixed seed."""
-    random, chosen, distances = np.random.default_rng(0), list[int](), np.full(len(vectors), 2.0)
-    while len(chosen) < max_clusters and distances.any():
-        chosen.append(random.choice(len(vectors), p=distances / distances.sum()))
-        distances = np.minimum(distances, 1 - vectors @ vectors[chosen[-1]])
-        distances[distances < _MIN_DISTANCE] = 0
-    return vectors[chosen]
+def centroids(vectors: Floats, senses: Indices) -> Floats:
+    """The unit mean of each sense's vectors."""
+    return unit(_sums(vectors, senses))
 
 
-def _merge(sums: Floats, sizes: Indices, same_cosine: float, senses: int | None) -> Indices:
-    """The sense of each cluster. Two clusters merge if their uses' mean cosine reaches `same_cosine`."""
-    merged, min_size = np.arange(len(sizes)), _MIN_SHARE * sizes.sum()
-    while len(sizes) > (senses or 1):
-        # The mean cosine between two sets of unit vectors is the dot product of their means.
-        cosines = sums @ sums.T / np.outer(sizes, sizes)
-        np.fill_diagonal(cosines, -np.inf)
-        pair = divmod(cosines.argmax(), len(sizes))
-        if cosines.max() < same_cosine:
-            if sizes.min() < min_size:
-                pair = sizes.argmin(), cosines[sizes.argmin()].argmax()
-            elif senses is None:
-                break
-        kept, gone = sorted(pair)
-        sums[kept] += sums[gone]
-        sizes[kept] += sizes[gone]
-        sums, sizes = np.delete(sums, gone, 0), np.delete(sizes, gone)
-        merged = np.where(merged == gone, kept, merged - (merged > gone))
-    return merged
+def _over_cluster(vectors: Floats, count: int, seed: int) -> Indices:
+    """Spherical k-means. No cluster is empty."""
+    state = new_k_means(seed % 2**64, vectors, count)
+    found = spread_centroids(state, state.trials, np.ones(len(vectors), np.float32))
+    refine(state.trials[:found], state, _ROUNDS)
+    return np.unique(state.labels, return_inverse=True)[1]
 
 
-def _sums(vectors: Floats, assignments: Indices) -> Floats:
-    return np.stack([vectors[assignments == cluster].sum(0) for cluster in range(assignments.max() + 1)])
+def _merge(sample: Sample, labels: Indices, rule: Rule) -> Indices:
+    """The sense of each cluster."""
+    sums, sizes = _sums(sample.views, labels).astype(float), np.bincount(labels)
+    clusters = Clusters(sums @ sums.T, np.outer(sizes, sizes).astype(float), sizes)
+    leave_out_neighbours(sample.views, labels, sample.sources, clusters)
+    assignments = np.empty(len(sizes), np.int64)
+
+    def merge(cosine: float, rare_cosine: float) -> Indices:
+        counts = (
+            float(rule.min_uses),
+            _RARE_SHARE * len(labels),
+            rare_cosine,
+            int(rule.min_senses),
+            int(rule.max_senses),
+        )
+        limits = Limits(float(cosine), float(rule.typical_product), *counts)
+        agglomerate(
+            Clusters(clusters.products.copy(), clusters.pairs.copy(), sizes.copy()), limits, assignments
+        )
+        return np.unique(assignments, return_inverse=True)[1]
+
+    first = rule.same_cosine if rule.first_cosine is None else rule.first_cosine
+    senses = merge(first, _RARE_STRICTNESS * first)
+    return (
+        merge(rule.same_cosine, _RARE_STRICTNESS * first)
+        if senses.any() and first < rule.same_cosine
+        else senses
+    )
+
+
+def _settled(vectors: Floats, senses: Indices) -> Indices:
+    """Uses near the edge of a first cluster move to their nearest sense, unless that would empty one."""
+    if not senses.any():
+        return senses
+    state = new_k_means(0, vectors, int(senses.max()) + 1)
+    state.trials[:] = centroids(vectors, senses)
+    refine(state.trials, state, _SETTLING_ROUNDS)
+    return state.labels if len(np.unique(state.labels)) == len(state.trials) else senses
+
+
+def _sums(vectors: Floats, labels: Indices) -> Floats:
+    sums = new_table(int(labels.max()) + 1, vectors.shape[1])
+    add_by_group(vectors, labels, sums)
+    return sums

@@ -10,7 +10,6 @@ from typing import Annotated, NamedTuple
 import msgspec
 import numpy as np
 
-from polyseme.encoders.clustering import cluster_uses
 from polyseme.encoders.protocol import Uses
 from polyseme.errors import OptionError
 from polyseme.kernels.tables import Floats, Indices, unit
@@ -18,6 +17,7 @@ from polyseme.lexicon.universal import OTHER, WORD_CLASSES
 from polyseme.support.archive import Arrays
 from polyseme.support.ragged import offsets_of, owners
 from polyseme.text.readers.sources import batches
+lazy from polyseme.encoders.clustering import Rule, Sample, cluster_uses
 lazy from polyseme.text.words import Words, split_words
 
 WIDTH = 128
@@ -25,6 +25,8 @@ PHRASE_FEATURES = 12
 # The name of the array that maps an encoder's reading of a definition to a key.
 GLOSS_MAP = "gloss_map"
 _CHARACTERS_AT_ONCE = 1 << 17
+# Between two clusters' means. Chosen on CoarseWSD's training split, pseudo-words and monosemous nouns.
+_SAME_SENSE_COSINE = 0.8
 
 type Span = tuple[int, int]
 
@@ -116,7 +118,12 @@ class SpaceEncoder(abc.ABC):
         texts, bounds = _checked_uses(texts, spans)
         if senses is not None and not (isinstance(senses, int | np.integer) and 1 <= senses <= len(texts)):
             raise OptionError(f"senses is a whole number from 1 to the number of uses, which is {len(texts)}")
-        return cluster_uses(self.embed(texts, bounds.tolist()), self.calibration.same_cosine, senses)
+        return cluster_uses(Sample.of(self.embed(texts, bounds.tolist())), self.rule.exactly(senses))
+
+    @property
+    def rule(self) -> Rule:
+        """When clusters of this encoder's vectors are one sense. For two lone uses, it is `same_sense`."""
+        return Rule(_SAME_SENSE_COSINE, self.calibration.same_cosine / _SAME_SENSE_COSINE)
 
     def same_sense(self, text: str, span: Span, other_text: str, other_span: Span) -> float:
         """The probability that two uses of a word have the same sense, if they were as likely to as not.

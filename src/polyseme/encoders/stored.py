@@ -50,7 +50,7 @@ def read_encoder(path: PathLike) -> SpaceEncoder:
 
 
 def write_encoder(path: PathLike, stored: SpaceEncoder) -> None:
-    write_archive(path, "encoder", _Header(stored.description), as_arrays(stored), is_compressed=True)
+    write_archive(path, "encoder", _Header(stored.description), as_arrays(stored), 2, is_compressed=True)
 
 
 def as_arrays(stored: SpaceEncoder) -> Arrays:

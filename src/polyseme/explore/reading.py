@@ -13,7 +13,7 @@ from polyseme.model.tagging.tags import TagArrays
 from polyseme.support.progress import Progress, silent
 from polyseme.support.ragged import owners
 from polyseme.text.corpus.index import Index
-from polyseme.text.corpus.passages import Block, Passage
+from polyseme.text.corpus.passages import Block, Passage, are_repeated
 from polyseme.text.corpus.reading import Corpus
 from polyseme.text.readers.sources import Source
 
@@ -59,13 +59,8 @@ class Reading:
         for block, tags in model.tag_blocks(blocks, workers=self.workers):
             passages = owners(tags.cuts)
             documents = document + np.cumsum([passage.opens_document for passage in block])
-            yield Batch(block, tags, passages, documents[passages], _repeats(block, tags, passages))
+            yield Batch(
+                block, tags, passages, documents[passages], are_repeated(block, passages, tags.starts)
+            )
             document, tokens = documents[-1], tokens + len(passages)
             self.progress(stage, tokens, None)
-
-
-def _repeats(block: Block, tags: TagArrays, passages: Indices) -> NDArray[np.bool_]:
-    bounds = [at << 32 | bound for at, passage in enumerate(block) for bound in passage.repeats]
-    if not bounds:
-        return np.zeros(len(passages), bool)
-    return np.asarray(np.searchsorted(bounds, passages << 32 | tags.starts, "right") % 2 == 1)

@@ -75,6 +75,13 @@ def take_rows(table: Floats, rows: Indices) -> Floats:
     return table.take(rows, 0, new_table(len(rows), table.shape[1]), "clip")
 
 
+def padded(vectors: Floats) -> Floats:
+    """A copy that is laid out as `new_table` does it."""
+    table = new_table(*vectors.shape)
+    table[:, : vectors.shape[1]] = vectors
+    return table
+
+
 def unpadded(table: Floats, vector_size: int) -> Floats:
     return np.ascontiguousarray(table[:, :vector_size])
 

@@ -17,6 +17,8 @@ type MinCount = Annotated[int, Meta(ge=0)]
 type Sample = Annotated[float, Meta(ge=0, le=1e15)]
 type SenseCount = Annotated[int, Meta(ge=1, le=MAX_INDUCED_SENSES)]
 type SplitCount = Annotated[int, Meta(ge=1)]
+type Workers = Annotated[int, Meta(ge=1, le=1_024)]
+type Seed = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 type PriorWeight = Annotated[float, Meta(ge=0, le=10)]
 type Rate = Annotated[float, Meta(gt=0, le=1_000)]
 
@@ -29,8 +31,8 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     sample: Sample = 1e-4  # word2vec's threshold for subsampling frequent words.
     alpha: Rate = 0.035  # The initial learning rate, which falls linearly to 0.
     epochs: Epochs | None = None
-    workers: Annotated[int, Meta(ge=1, le=1_024)] = msgspec.field(default_factory=usable_cores)
-    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 1
+    workers: Workers = msgspec.field(default_factory=usable_cores)
+    seed: Seed = 1
 
 
 class WarmStartConfig(Config, frozen=True, kw_only=True):
@@ -40,7 +42,9 @@ class WarmStartConfig(Config, frozen=True, kw_only=True):
     warm_epochs: Epochs | None = None
 
 
-def make_config[AnyConfig: Config](kind: type[AnyConfig], options: dict[str, Any], method: str) -> AnyConfig:
+def make_config[AnyConfig: msgspec.Struct](
+    kind: type[AnyConfig], options: dict[str, Any], method: str
+) -> AnyConfig:
     """Validates the options and builds a config. Constructing one directly would skip these checks."""
     for name in options:
         if name not in kind.__struct_fields__:

@@ -1,6 +1,7 @@
 """polyseme.train: from text to a model, by any method."""
 
 import itertools
+from collections import Counter
 from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,12 +15,14 @@ from polyseme.encoders import stored
 from polyseme.encoders.space import SpaceEncoder
 from polyseme.errors import OptionError
 from polyseme.lexicon.annotated import read_annotated, with_tag_counts
+from polyseme.lexicon.english import is_english
 from polyseme.lexicon.sources import read_inventory
 from polyseme.methods.catalogue import look_up, require_parallel
 from polyseme.methods.config import make_config
+from polyseme.methods.induced.in_space import Text
 from polyseme.methods.shared.start_vectors import match_vectors
-from polyseme.model.provenance import Provenance
-from polyseme.model.sense_model import SenseModel, load
+from polyseme.model.provenance import Provenance, source_names
+from polyseme.model.sense_model import SenseModel, load_english
 from polyseme.model.storage.model_file import MODEL_FILE, ModelParts
 from polyseme.model.storage.vector_files import read_vectors
 from polyseme.support.extras import require_extra
@@ -28,6 +31,8 @@ from polyseme.support.machine import usable_cores
 from polyseme.support.outputs import require_output
 from polyseme.support.progress import Progress, silent
 from polyseme.text.corpus.encoding import encode
+from polyseme.text.corpus.index import Index
+from polyseme.text.corpus.passages import split_block
 from polyseme.text.corpus.reading import Corpus
 from polyseme.text.readers import InputFormat
 from polyseme.text.readers.encodings import Encoding
@@ -38,10 +43,10 @@ from polyseme.training.devices import open_backend
 from polyseme.training.loop import Trainer
 from polyseme.training.ranks import Ranks, place_on_machine
 from polyseme.version import __version__
-lazy from polyseme.methods.glossary.model import glossary_model
+lazy from polyseme.methods.glossary.recipe import train_on_base
 lazy from polyseme.training.distributed import joined
 
-_SOURCES_RECORDED = 100
+_BLOCKS_PEEKED = 4  # Enough to get past a preface or a licence in another language.
 
 
 def train(
@@ -74,8 +79,10 @@ def train(
     corpus : a path, a list of paths, an index, or an iterable of strings or of token lists.
     method : "induced", "linked", "muse", "cnn-vmssg", "mssg", "np-mssg", "skipgram" or "cbow".
         The default is "induced", or "linked" if there is an `inventory`.
-    base, encoder : with an `inventory` and no corpus, a model such as "en" whose encoder, or the one named,
-        turns the inventory's definitions into senses.
+    encoder : what reads a use: "fast", "accurate", "multilingual" or "corpus". For "induced", the default is
+        "fast" if the corpus is English. For other text, and for the other methods, it is "corpus".
+    base : a model such as "en". It is adapted to the corpus, and gains the senses that it lacks. With an
+        `inventory`, its encoder makes that dictionary's senses in place of its own, and needs no corpus.
     preset : "default", or "paper" for the published settings of MUSE, CNN-VMSSG, MSSG or NP-MSSG.
     output, resume : where to save the model, and whether to go on from a stopped run's checkpoint beside it.
     device, distributed : "cpu" or "cuda", and whether every process of a torchrun job makes this same call.
@@ -98,18 +105,20 @@ def train(
     >>> len(model), "bank" in model
     (8, True)
     """
+    reading = {"encoding": encoding, "text_field": text_field, "input_format": input_format}
     if base is not None:
-        others = dict(options, corpus=corpus, method=method, annotated=annotated, init_vectors=init_vectors)
-        others |= {"keep_case": keep_case, "pretokenized": pretokenized, "distributed": distributed}
-        others |= {"preset": preset != "default", "device": device != "cpu", "resume": resume}
-        return _from_glosses(base, encoder, inventory, inventory_encoding, output, progress, others)
-    if corpus is None or encoder not in (None, "corpus"):
-        raise OptionError(
-            "give a corpus, which trains the corpus encoder, or else --base en with --inventory"
-        )
+        unused = {"method": method, "annotated": annotated, "init_vectors": init_vectors, "resume": resume}
+        unused |= {"keep_case": keep_case, "pretokenized": pretokenized, "distributed": distributed}
+        unused |= {"preset": preset != "default", "device": device != "cpu"}
+        options |= {name: value for name, value in unused.items() if value}
+        text = None if corpus is None else Corpus(corpus, **reading)
+        return train_on_base(base, encoder, text, inventory, inventory_encoding, output, progress, options)
+    if corpus is None:
+        raise OptionError("give a corpus, or else --base en with --inventory")
     if method is None:
         method = "induced" if inventory is None else "linked"
     config_type, recipe = look_up(method, preset, inventory is not None, annotated is not None)
+    in_space = _chosen_encoder(encoder, method)
     if device == "cuda" or distributed:
         require_parallel(method, preset)
     local_rank, local_ranks = place_on_machine() if distributed else (0, 1)
@@ -132,11 +141,21 @@ def train(
         if output is not None:
             require_output(output, MODEL_FILE)
         checkpoints = Checkpoints(output, resume)
-        opened = Corpus(corpus, encoding=encoding, text_field=text_field, input_format=input_format)
+        opened = Corpus(corpus, **reading)
         resources, described = _read_resources(inventory, inventory_encoding, annotated)
 
         tokenizer = Tokenizer(bool(keep_case), bool(pretokenized))
-        encoded = encode(opened, tokenizer, config.min_count, folder, progress, config.workers)
+        may_be_english = encoder is None and method == "induced" and _starts_in_english(opened)
+        # The encoders of the sense space read the text again, which an index allows even for a pipe.
+        index = Index(opened, config.workers, progress) if in_space or may_be_english else None
+        encoded = encode(index or opened, tokenizer, config.min_count, folder, progress, config.workers)
+        vocabulary = encoded.vocabulary
+        if index:
+            in_english = is_english(dict(zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)))
+            if in_space := in_space or (stored.encoder("fast") if in_english else None):
+                reads_english = in_english or in_space.description.is_english
+                resources["text"] = Text(index, in_space, load_english() if reads_english else None)
+                described |= {"encoder": in_space.name, "counts": "estimated"}
         start = None if blocks is None else match_vectors(blocks, encoded)
         settings = msgspec.structs.asdict(config)
         settings |= {"preset": preset, "init_vectors": init_vectors and file_name(init_vectors)} | described
@@ -151,7 +170,7 @@ def train(
     provenance = Provenance(
         method=method,
         config=settings | {"epochs": trainer.reports[-1].epochs, "device": device, "ranks": ranks.size},
-        sources=[file_name(path) for path in opened.paths[:_SOURCES_RECORDED]],
+        sources=source_names(opened.paths),
         tokens=encoded.tokens_read,
         corpus_fingerprint=encoded.fingerprint,
         stages=trainer.reports,
@@ -166,32 +185,20 @@ def train(
     return model
 
 
-def _from_glosses(
-    base: SenseModel | PathLike,
-    encoder: str | None,
-    source: PathLike | None,
-    encoding: str,
-    output: PathLike | None,
-    progress: Progress,
-    others: dict[str, object],
-) -> SenseModel:
-    if source is None:
-        raise OptionError("--base needs --inventory: the dictionary whose senses the model will have")
-    if given := [name for name, value in others.items() if value]:
-        name = "corpus" if given[0] == "corpus" else "--" + given[0].replace("_", "-")
-        raise OptionError(f"--base learns from the dictionary alone, and takes no {name}; leave it out")
-    if output is not None:
-        require_output(output, MODEL_FILE)
-    inventory, found = (
-        read_inventory(source, encoding),
-        (base if isinstance(base, SenseModel) else load(base)).encoder,
-    )
-    if not isinstance(found, SpaceEncoder):
-        raise OptionError("--base needs a model in the sense space, such as en")
-    model = glossary_model(stored.encoder(encoder) if encoder else found, inventory, progress)
-    if output is not None:
-        model.save(output)
-    return model
+def _chosen_encoder(name: str | None, method: str) -> SpaceEncoder | None:
+    if name in (None, "corpus"):
+        return None
+    if name not in stored.ENCODER_NAMES:
+        raise OptionError(f"there is no encoder {name!r}; choose corpus, {', '.join(stored.ENCODER_NAMES)}")
+    if method != "induced":
+        remedy = "use --base en" if method in ("linked", "cnn-vmssg") else "use the default method"
+        raise OptionError(f"{method} trains the corpus encoder; leave --encoder out, or {remedy}")
+    return stored.encoder(name)
+
+
+def _starts_in_english(corpus: Corpus) -> bool:
+    blocks = corpus.peek(_BLOCKS_PEEKED)
+    return is_english(Counter(word.lower() for block in blocks for word in split_block(block, False).texts()))
 
 
 def _read_resources(

@@ -36,9 +36,17 @@ class Labels(msgspec.Struct, frozen=True, omit_defaults=True):
         )
 
 
+class Portrait(msgspec.Struct, frozen=True):
+    """What tells an induced sense from its siblings: words that could take its place, and words beside it."""
+
+    substitutes: list[str] = []
+    collocates: list[str] = []
+
+
 class Naming(msgspec.Struct, frozen=True):
-    """Curation's overrides of ids and glosses, by row. `former` maps renamed and merged ids to rows."""
+    """Ids, glosses and portraits that senses were given, by row. `former` maps old ids to rows."""
 
     ids: dict[int, str] = {}
     glosses: dict[int, str] = {}
     former: dict[str, int] = {}
+    portraits: dict[int, Portrait] = {}

@@ -70,6 +70,14 @@ class Matcher:
         other = entry - len(self.vocabulary)
         return [self.vocabulary.words[entry] if other < 0 else self.other_words[other]]
 
+    def entries_with(self, senses: Indices) -> Indices:
+        """The entries that have any of the senses among their candidates."""
+        return np.unique(self.offsets.searchsorted(np.flatnonzero(np.isin(self.senses, senses)), "right") - 1)
+
+    def written_forms(self, entries: Indices) -> list[str]:
+        """Their words and phrases. A phrase may also be written as one token."""
+        return list({joiner.join(self.spellings(entry)) for entry in entries.tolist() for joiner in " _"})
+
     @functools.cached_property
     def phrase_words_with_clitics(self) -> frozenset[str]:
         """Phrase words such as "parkinson's". There are none if "'s" is itself a word of the model."""

@@ -1,8 +1,13 @@
 """The record of how a model was trained: method, options, corpus and timings."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
+
+from polyseme.support.files import PathLike, file_name
+
+_SOURCES_RECORDED = 100
 
 
 class StageReport(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -30,3 +35,12 @@ class Provenance(msgspec.Struct, frozen=True):
     created: str
     polyseme_version: str
     repeated_tokens: int = 0
+
+    @property
+    def has_estimated_counts(self) -> bool:
+        """Whether the senses' counts come from a sample of each word's uses."""
+        return self.config.get("counts") == "estimated"
+
+
+def source_names(paths: Sequence[PathLike]) -> list[str]:
+    return [file_name(path) for path in paths[:_SOURCES_RECORDED]]

@@ -14,9 +14,11 @@ lazy from gensim.models import KeyedVectors
 from polyseme.encoders import stored
 from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
 from polyseme.encoders.protocol import Encoder
+from polyseme.encoders.space import SpaceEncoder
 from polyseme.errors import ModelFileError, OptionError
 from polyseme.kernels.tables import Floats, new_table
 from polyseme.model.headwords import Headwords, find_headwords
+from polyseme.model.labels import Portrait
 from polyseme.model.search.ambiguity import ambiguity
 from polyseme.model.search.neighbours import Nearest, Neighbours, checked_topn
 from polyseme.model.search.terms import TermResolver
@@ -186,6 +188,19 @@ class SenseModel:
         """`topn` (word, score) pairs that characterise `sense`: near to it, and less near to its word."""
         return next(self.neighbours.telling([self.resolver.require(sense)], topn))
 
+    def portrait(self, sense: str) -> Portrait:
+        """The `substitutes` and `collocates` that induction found for one of a word's several senses.
+
+        >>> "loan" in model.portrait("bank#2").collocates
+        False
+        """
+        row = self.resolver.require(sense).sense
+        if row is None:
+            raise OptionError(
+                f"{sense!r} is a word; name one of its senses, such as {self.senses(sense)[0].id}"
+            )
+        return self.sense_table.naming.portraits.get(row, Portrait())
+
     def disambiguate(
         self,
         text: Document,
@@ -255,10 +270,10 @@ class SenseModel:
         """
         if isinstance(tokens, str) or not len(tokens) == len(pos) == len(lemmas):
             raise OptionError("give three lists of one length: tokens, parts of speech and lemmas")
-        if not isinstance(self._analyser, SpaceAnalyser) or not tokens:
+        if not isinstance(self.analyser, SpaceAnalyser) or not tokens:
             return self.tag(tokens, min_probability)
         batch, threshold = [checked_document(tokens)], _checked_probability(min_probability)
-        return next(self._tagger.tags(self._analyser.analyse_parsed(batch, pos, lemmas, threshold)))
+        return next(self._tagger.tags(self.analyser.analyse_parsed(batch, pos, lemmas, threshold)))
 
     def tag_blocks(
         self, blocks: Iterable[Block], min_probability: float = 0, workers: int | None = None
@@ -270,7 +285,7 @@ class SenseModel:
             self._require_unchanged()
             return block, analyser.analyse_block(block, min_probability)
 
-        analyser, segmentation = self._analyser, SegmentationCheck()
+        analyser, segmentation = self.analyser, SegmentationCheck()
         for has_passages, burst in itertools.groupby(blocks, bool):
             for block, analysis in map_in_order(analyse, burst, workers) if has_passages else ():
                 segmentation.add(analysis.unspaced, f"{block[analysis.unspaced.passage].where()},")
@@ -278,7 +293,7 @@ class SenseModel:
 
     def embed_uses(self, texts: Sequence[str], starts: Sequence[int]) -> Floats:
         """(len(texts), width) context vectors, of the word at character starts[i] of texts[i]."""
-        return self._analyser.embed(self.encoder, texts, starts)
+        return self.analyser.embed(self.encoder, texts, starts)
 
     @functools.cached_property
     def sense_ids(self) -> tuple[str, ...]:
@@ -314,7 +329,7 @@ class SenseModel:
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise OptionError("this takes an iterable of texts, such as an open file; use tag for one")
         require_not_a_table(texts)
-        analyser, threshold = self._analyser, _checked_probability(min_probability)
+        analyser, threshold = self.analyser, _checked_probability(min_probability)
 
         def analyse(batch: list[Document]) -> Analysis:
             self._require_unchanged()
@@ -336,7 +351,7 @@ class SenseModel:
         return CorpusEncoder(ContextWindow(reach=20, decay=0.9), features)
 
     @functools.cached_property
-    def _analyser(self) -> Analyser:
+    def analyser(self) -> Analyser:
         if isinstance(self.parts.selector, SpaceSelector):
             return SpaceAnalyser(self.tokenizer, self.sense_table, self.parts.selector)
         return Analyser(self.tokenizer, self.sense_table, self.parts.selector)
@@ -347,9 +362,9 @@ class SenseModel:
 
     @functools.cached_property
     def _disambiguator(self) -> Disambiguator:
-        if isinstance(self._analyser, SpaceAnalyser):
-            return SpaceDisambiguator(self._analyser, self._tagger)
-        return Disambiguator(self._analyser)
+        if isinstance(self.analyser, SpaceAnalyser):
+            return SpaceDisambiguator(self.analyser, self._tagger)
+        return Disambiguator(self.analyser)
 
 
 def _checked_probability(min_probability: float) -> float:
@@ -376,12 +391,12 @@ def load(path: PathLike, encoder: str | None = None) -> SenseModel:
     True
     """
     if is_shipped_name(path):
-        parts, checksum = read_model(stored.SHIPPED / f"{path}.polyseme", stored.encoder("fast"))
+        parts, checksum = _read_english()
     else:
         parts, checksum = read_model(download(str(path)) if is_hub_name(path) else path)
         path = path if is_hub_name(path) else Path(path).resolve()
     if encoder is not None:
-        if isinstance(parts.selector, SpaceSelector):
+        if parts.selector and isinstance(parts.selector.encoder, SpaceEncoder):
             parts = parts._replace(
                 selector=dataclasses.replace(parts.selector, encoder=stored.encoder(encoder))
             )
@@ -390,6 +405,15 @@ def load(path: PathLike, encoder: str | None = None) -> SenseModel:
                 f"{path} is not in the sense space, so {encoder!r} cannot read it; leave --encoder out"
             )
     return SenseModel(parts, (path, encoder, checksum))
+
+
+def load_english() -> SenseModel:
+    """The shipped `en`, even beside a file of that name."""
+    return SenseModel(_read_english()[0])
+
+
+def _read_english() -> tuple[ModelParts, str]:
+    return read_model(stored.SHIPPED / "en.polyseme", stored.encoder("fast"))
 
 
 def is_shipped_name(path: object) -> bool:

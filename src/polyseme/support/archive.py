@@ -19,13 +19,15 @@ from polyseme.support.files import PathLike
 from polyseme.support.mapped_file import MappedFile
 from polyseme.support.outputs import OutputKind, replacing
 
-# Version 2 compresses its arrays. A file that does not is still written as version 1, which 0.1.0 can open.
+# Version 2 holds an encoder of the sense space, and may compress its arrays. Any other file is still written
+# as version 1, which 0.1.0 can open.
 FORMAT_VERSION = 2
 
 type Arrays = dict[str, NDArray[Any]]
 type Kind = Literal["model", "checkpoint", "encoder"]
 
 _DTYPES = {"F32": np.float32, "F64": np.float64, "I64": np.int64, "U8": np.uint8}
+_DTYPES |= {"F16": np.float16, "I8": np.int8}
 _COMPRESSED_DTYPES = {"float16", "float32", "int8", "int64", "uint8"}
 _COMPRESSION_LEVEL = 9
 
@@ -45,7 +47,12 @@ class Archive[Header]:
 
 
 def write_archive(
-    path: PathLike, kind: Kind, header: msgspec.Struct, arrays: Arrays, is_compressed: bool = False
+    path: PathLike,
+    kind: Kind,
+    header: msgspec.Struct,
+    arrays: Arrays,
+    version: int = 1,
+    is_compressed: bool = False,
 ) -> None:
     # safetensors would silently write the wrong values for a strided array.
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
@@ -53,7 +60,7 @@ def write_archive(
     text = msgspec.json.encode(header).decode()
     metadata = {
         "format": f"polyseme {kind}",
-        "format_version": str(FORMAT_VERSION if is_compressed else 1),
+        "format_version": str(version),
         "header": text,
         "checksum": _checksum(text, arrays),
     }
@@ -125,6 +132,8 @@ def _compressed(name: str, array: NDArray[Any]) -> tuple[str, NDArray[np.uint8]]
 
 
 def _decompressed(label: str, content: NDArray[np.uint8]) -> tuple[str, NDArray[Any]]:
+    if " " not in label:
+        return label, content
     name, dtype, *sizes = label.split(" ")
     if dtype not in _COMPRESSED_DTYPES:
         raise ValueError(f"its {name} are of an unknown type")

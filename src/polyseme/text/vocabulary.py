@@ -30,6 +30,10 @@ class Vocabulary:
         index = self.index
         return np.array([index.get(word, -1) for word in words], np.int64)
 
+    @functools.cached_property
+    def total(self) -> int:
+        return int(self.counts.sum())
+
     @property
     def frequencies(self) -> NDArray[np.float64]:
         return np.asarray(self.counts / self.counts.sum())

@@ -4,40 +4,45 @@ import reference
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polyseme.kernels.cpu.agglomeration import Limits, agglomerate
+from polyseme.kernels.cpu.agglomeration import Clusters, Limits, agglomerate, leave_out_neighbours
 from polyseme.kernels.cpu.supervision import Examples, fit_keys
 from polyseme.kernels.tables import random_table
 
 
-def merged_in_numpy(sums, sizes, limits):
-    """Works from the halves' sums, which the kernel never sees."""
-    groups = [[cluster] for cluster in range(len(sums))]
-    while len(groups) > 1:
-        counts = np.array([sizes[group].sum(axis=0) for group in groups])
-        totals = np.array([sums[group].sum(axis=0) for group in groups])
-        products, pairs = totals[:, 0] @ totals[:, 1].T, np.outer(counts[:, 0], counts[:, 1])
-        products = (products + products.T) / (pairs + pairs.T)
-        lengths = np.sqrt(np.maximum(products.diagonal(), 0.02))
-        cosines = products / np.outer(lengths, lengths) - 1e9 * np.eye(len(groups))
+def merged_in_numpy(vectors, labels, sources, limits):
+    """Works from every pair of uses, which the kernel never sees."""
+    is_apart = sources[:, None] != sources
+    groups = [[cluster] for cluster in range(labels.max() + 1)]
+    while len(groups) > limits.min_clusters:
+        members = np.array([np.isin(labels, group) for group in groups], float)
+        products, pairs = (members @ (table * is_apart) @ members.T for table in (vectors @ vectors.T, 1))
+        lengths = np.sqrt(np.maximum((products.diagonal() + 1) / (pairs.diagonal() + 1), 0.02))
+        cosines = products / pairs.clip(1) / np.outer(lengths, lengths) - 1e9 * np.eye(len(groups))
         one, other = np.unravel_index(cosines.argmax(), cosines.shape)
-        if counts.sum(axis=1).min() < limits.min_uses:
-            one = counts.sum(axis=1).argmin()
+        sizes = members.sum(1)
+        is_small = pairs.diagonal() < limits.min_uses * (limits.min_uses - 1)
+        is_small |= (sizes < limits.rare_uses) & (cosines.max(1) >= limits.rare_cosine)
+        if cosines.max() < limits.same_cosine and is_small.any():
+            one = np.where(is_small, sizes, np.inf).argmin()
             other = cosines[one].argmax()
-        elif cosines.max() < limits.highest_cosine and len(groups) <= limits.max_clusters:
+        elif cosines.max() < limits.same_cosine and len(groups) <= limits.max_clusters:
             break
         groups[min(one, other)] += groups.pop(max(one, other))
     return sorted(map(sorted, groups))
 
 
-@given(st.integers(1, 9), st.floats(0, 120), st.floats(-0.5, 1), st.integers(1, 9), st.integers(0, 99))
-def test_agglomeration_matches_numpy(clusters, minimum, cosine, most, seed):
-    random, limits = np.random.default_rng(seed), Limits(minimum, cosine, most)
-    sizes = random.integers(3, 60, (clusters, 2))
-    sums = (random.normal(size=(clusters, 1, 5)) + random.normal(size=(clusters, 2, 5))) * sizes[..., None]
-    products, assignments = sums[:, 0] @ sums[:, 1].T, np.empty(clusters, np.int64)
-    left = agglomerate((products + products.T) / 2, sizes.copy(), limits, assignments)
-    found = [np.flatnonzero(assignments == home).tolist() for home in np.unique(assignments)]
-    assert found == merged_in_numpy(sums, sizes, limits) and left == len(found)
+@given(st.integers(1, 9), st.floats(1, 30), st.floats(-0.5, 1), st.integers(1, 9), st.integers(0, 99))
+def test_agglomeration_matches_numpy(count, minimum, cosine, most, seed):
+    random, limits = np.random.default_rng(seed), Limits(cosine, 1.0, minimum + 0.01, 20.0, 0.1, 1, most)
+    labels = random.permutation(np.repeat(range(count), random.integers(6, 40, count)))
+    vectors = random_table(count, 16, 1, seed)[labels] + random_table(len(labels), 16, 1, seed + 1)
+    sources, members = np.arange(len(labels)) // 3, np.eye(count)[labels].T
+    sums, sizes = members @ vectors, np.bincount(labels)
+    clusters = Clusters(sums @ sums.T, np.outer(sizes, sizes).astype(float), sizes)
+    leave_out_neighbours(vectors, labels, sources, clusters)
+    agglomerate(clusters, limits, assignments := np.empty(count, np.int64))
+    found = [np.flatnonzero(assignments == lowest).tolist() for lowest in np.unique(assignments)]
+    assert found == merged_in_numpy(vectors, labels, sources, limits)
 
 
 @pytest.mark.parametrize("is_right", [[False, True, False], [True, False, True]])

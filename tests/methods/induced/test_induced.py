@@ -53,7 +53,7 @@ def test_merged_words_are_parted_in_a_small_corpus_of_real_text():
         pattern.sub(lambda word: merged[word[0].lower()], path.read_text("utf-8"))
         for path in sorted(speeches_folder().iterdir())[::2]
     ]
-    model = polyseme.train(texts, vector_size=100, epochs=1, workers=1)
+    model = polyseme.train(texts, encoder="corpus", vector_size=100, epochs=1, workers=1)
     assert sum(len(model.senses(pair)) > 1 for pair in pairs) >= 6
     assert [len(model.senses(word)) for word in ("the", "of", "and", "was")] == [1] * 4
 

@@ -58,7 +58,7 @@ def demo(output: str | None, as_json: bool) -> None:
         print_json({"en": plain, "tokens": model.provenance.tokens, "senses": senses, "sentences": tagged})
         return
     click.echo(f"\nLearned from {model.provenance.tokens:,} tokens:\n")
-    print_senses(senses)
+    print_senses(senses, model.provenance.has_estimated_counts)
     click.echo()
     rows = [(tag.sense, tag.probability, sentence) for sentence, tag in tags.items()]
     print_table(("sense", "probability", "sentence"), rows)

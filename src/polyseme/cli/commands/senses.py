@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+lazy import msgspec
 
 import polyseme
 from polyseme.cli.options import (
@@ -19,6 +20,7 @@ from polyseme.support.inert import inert
 
 _NEIGHBOURS, _WORDS_RANKED = 8, 30  # About one row, and one screen, of a terminal.
 _SENSE_FIELDS = "id", "word", "count", "share", "stability", "pos", "gloss", "synset"
+_COLUMNS = "count", "share", "stability", "neighbours", "substitutes", "collocates", "gloss"
 
 
 @click.command()
@@ -48,7 +50,7 @@ def senses(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Show a word's senses, with their shares, telling neighbours and any glosses.
+    """Show a word's senses, with their shares, the words that tell them apart, and any glosses.
 
     With no WORD, list the words with the most evidence of several senses.
     """
@@ -70,7 +72,7 @@ def senses(
             described = [sense | {"examples": examples[sense["id"]].as_dict()} for sense in described]
         print_json(described)
         return
-    print_senses(described)
+    print_senses(described, model.provenance.has_estimated_counts)
     for sense, found in examples.items():
         click.echo(f"\n{inert(sense)}: {found.uses:,} found")
         if found.collocates:
@@ -92,18 +94,25 @@ def _print_ranking(model: polyseme.SenseModel, topn: int, as_json: bool) -> None
         print_table(("word", "evidence", "senses", "count"), [list(row.values()) for row in ranking])
 
 
-def describe_senses(model: polyseme.SenseModel, word: str, topn: int) -> list[dict[str, Any]]:
+def describe_senses(model: polyseme.SenseModel, word: str, topn: int = _NEIGHBOURS) -> list[dict[str, Any]]:
     return [
         {name: getattr(sense, name) for name in _SENSE_FIELDS}
         | {"neighbours": [near for near, _ in model.telling_neighbours(sense.id, topn)]}
+        | msgspec.structs.asdict(model.portrait(sense.id))
         for sense in model.senses(word)
     ]
 
 
-def print_senses(described: list[dict[str, Any]]) -> None:
-    known = {name for sense in described for name, value in sense.items() if value not in (None, [])}
+def print_senses(described: list[dict[str, Any]], are_estimates: bool) -> None:
+    """Substitutes say more than neighbours, and take their place."""
+    known = {name for sense in described for name, value in sense.items() if value not in (None, [], "")}
     if not any(sense["count"] for sense in described):
         known -= {"count", "share"}
-    columns = [name for name in ("count", "share", "stability", "neighbours", "gloss") if name in known]
-    shown = [sense | {"share": f"{sense['share']:.0%}"} for sense in described]
+    if all(sense["substitutes"] for sense in described):
+        known -= {"neighbours"}
+    columns = [name for name in _COLUMNS if name in known]
+    shown = [
+        sense | {"share": f"{sense['share']:.0%}", "count": f"{'~' * are_estimates}{sense['count']:,}"}
+        for sense in described
+    ]
     print_table(("sense", *columns), [[sense[column] for column in ("id", *columns)] for sense in shown])

@@ -9,7 +9,7 @@ import click
 
 import polyseme
 from polyseme.cli.commands.info import summary
-from polyseme.cli.options import encoder_option, json_option, reading_options, refuse_given
+from polyseme.cli.options import json_option, reading_options, refuse_given
 from polyseme.cli.output import print_json
 from polyseme.cli.progress import shown_progress
 from polyseme.support.inert import inert
@@ -19,6 +19,7 @@ lazy from polyseme.training.ranks import launched_rank
 
 # Those that `polyseme.train` cannot tell from their defaults. It refuses the others itself.
 _CORPUS_OPTIONS = "preset", "device", "resume", "encoding", "text_field", "input_format"
+_NEW_SENSES_LISTED = 20
 
 
 @click.command()
@@ -40,9 +41,15 @@ _CORPUS_OPTIONS = "preset", "device", "resume", "encoding", "text_field", "input
     "--inventory-encoding", metavar="NAME", help="That of a TSV or CSV dictionary.  [default: utf-8]"
 )
 @click.option(
-    "--base", metavar="MODEL", help="en: make the senses of --inventory from its glosses, with no corpus."
+    "--base",
+    metavar="MODEL",
+    help="en: adapt it to CORPUS, or make the senses of --inventory from its glosses.",
 )
-@encoder_option
+@click.option(
+    "--encoder",
+    metavar="NAME",
+    help="fast, accurate, multilingual or corpus.  [default: fast to induce English senses, or corpus]",
+)
 @click.option("--annotated", metavar="PATH", help="linked: also learn from SemCor or unified WSD XML.")
 @click.option("--init-vectors", metavar="FILE", help="Start from word2vec or GloVe vectors.")
 @click.option("--vector-size", type=int, help="Dimensions.  [default: 300]")
@@ -95,8 +102,6 @@ def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -
         raise click.UsageError("Missing argument 'CORPUS...': give text, or --base en with --inventory.")
     if not corpus:
         refuse_given(_CORPUS_OPTIONS, "a corpus")
-    if options["base"] is None and options["encoder"] != "corpus":
-        refuse_given(["encoder"], "--base")
     if options["inventory"] is None:
         refuse_given(["inventory_encoding"], "--inventory")
     began = time.perf_counter()
@@ -106,7 +111,7 @@ def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -
     try:
         with nullcontext(silent) if rank else shown_progress() as progress:
             model = polyseme.train(
-                files, output=output, distributed=rank is not None, progress=progress, **given
+                files or None, output=output, distributed=rank is not None, progress=progress, **given
             )
     except KeyboardInterrupt as interrupt:
         if checkpoint_path(output).exists():
@@ -120,12 +125,23 @@ def train(corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -
     elif not corpus:
         line = "{output}: {senses:,} senses from their glosses, by the {encoder} encoder, in {seconds:.1f} s."
         click.echo(inert(line.format(**report)))
+    elif options["base"]:
+        new = model.provenance.config["new_senses"]
+        line = "{output}: adapted to {tokens:,} tokens by the {encoder} encoder in {seconds:.1f} s."
+        listed = f": {', '.join(new[:_NEW_SENSES_LISTED])}" + ", and others that info lists" * (
+            len(new) > _NEW_SENSES_LISTED
+        )
+        click.echo(inert(f"{line.format(**report)} New senses{listed if new else ': none'}."))
     else:
         line = "{output}: {words:,} words, {senses:,} senses from {tokens:,} tokens in {seconds:.1f} s."
+        if report["method"] == "induced":
+            line += " The {encoder} encoder found the senses."
+        if model.provenance.has_estimated_counts:
+            line += " Their counts are estimates, from a sample of each word's uses."
         if report["repeated_tokens"]:
             line += " Repeated passages counted once, which left out {repeated_tokens:,} more."
         if "inventory_senses" in report:
             line += " The text has {inventory_senses_seen:,} of the inventory's {inventory_senses:,} senses."
-        if model.parts.selector and report["words"] == report["senses"]:
+        if model.parts.selector and not model.headwords.has_siblings().any():
             line += " No word has several senses: that takes more text, or longer documents."
         click.echo(inert(line.format(**report)))

@@ -56,7 +56,9 @@ class Concordance:
         # An extra last element absorbs the -1 of unknown words.
         is_wanted, counts = np.zeros(rows + 1, bool), np.zeros(rows + 1, np.int64)
         is_wanted[senses], random = True, np.random.default_rng(0)
-        blocks = self._index.blocks_with(_forms(model, senses)) if self._index else reading.index.blocks()
+        matcher, blocks = model.sense_table.matcher, reading.index.blocks()
+        if self._index:
+            blocks = self._index.blocks_with(matcher.written_forms(matcher.entries_with(senses)))
         for batch in reading.tagged(model, "gathering examples", blocks):
             counted = np.where(batch.is_repeat, -1, batch.tags.senses)
             np.add.at(counts, counted, 1)
@@ -108,13 +110,6 @@ class Concordance:
         trained = np.bincount(self._headwords, model.sense_table.counts)[headwords]
         estimated = spelled * (own == headwords) * trained / model.vocabulary.counts[own]
         return np.asarray(np.maximum(tagged, estimated))
-
-
-def _forms(model: SenseModel, senses: Indices) -> list[str]:
-    """Every word and phrase that can have one of the senses. A phrase may also be written as one token."""
-    matcher = model.sense_table.matcher
-    entries = matcher.offsets.searchsorted(np.flatnonzero(np.isin(matcher.senses, senses)), "right") - 1
-    return list({joiner.join(matcher.spellings(entry)) for entry in entries.tolist() for joiner in " _"})
 
 
 def require_lines(lines: int) -> None:

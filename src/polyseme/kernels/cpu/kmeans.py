@@ -5,9 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from polyseme.kernels.cpu.rows import add_row, clear_row, copy_row, dot, normalise_row
-from polyseme.kernels.cpu.sampling import Random, below
+from polyseme.kernels.cpu.sampling import Random, below, uniform
 from polyseme.kernels.tables import Floats, Indices, new_table
 from polyseme.support.jit import kernel
+
+# Cosine distances under this are rounding errors: the contexts are copies.
+_MIN_DISTANCE = 1e-5
 
 
 class KMeans(NamedTuple):
@@ -38,6 +41,29 @@ def fit_centroids(state: KMeans, centroids: Floats, restarts: int, rounds: int) 
             best_fit = fit
             for cluster in range(len(centroids)):
                 copy_row(centroids[cluster], state.trials[cluster])
+
+
+@kernel
+def spread_centroids(state: KMeans, centroids: Floats, distances: Floats) -> int:
+    """k-means++ (Arthur and Vassilvitskii 2007). Returns how many it found: fewer, if few contexts differ.
+
+    `distances` start equal, and become each context's cosine distance from its nearest centroid.
+    """
+    for cluster in range(len(centroids)):
+        total, chosen = 0.0, -1
+        for distance in distances:
+            total += distance
+        remaining = uniform(state.random) * total
+        for slot, distance in enumerate(distances):
+            if distance > 0 and remaining >= 0:
+                chosen, remaining = slot, remaining - distance
+        if chosen < 0:
+            return cluster
+        copy_row(centroids[cluster], state.contexts[chosen])
+        for slot, context in enumerate(state.contexts):
+            distance = 1 - dot(centroids[cluster], context)
+            distances[slot] = min(distances[slot], distance) if distance > _MIN_DISTANCE else 0
+    return len(centroids)
 
 
 @kernel

@@ -19,7 +19,6 @@ class Resolution(NamedTuple):
     directions_compared: int
     ordinary_count: float
     split_count: int
-    commonest_selectivity: float
 
 
 def resolution(corpus: EncodedCorpus) -> Resolution:
@@ -30,7 +29,6 @@ def resolution(corpus: EncodedCorpus) -> Resolution:
         directions_compared=round(_power_law(tokens, *settings.DIRECTIONS_COMPARED)),
         ordinary_count=_power_law(tokens, *settings.ORDINARY_COUNT),
         split_count=50 if tokens < settings.SMALL_CORPUS else 100,
-        commonest_selectivity=0.35 if tokens < settings.TINY_CORPUS else 0.6,
     )
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from polyseme.encoders.corpus.encoder import as_corpus_encoder
+from polyseme.encoders.corpus.encoder import CorpusEncoder
 from polyseme.kernels.tables import FLOATS_PER_LINE, WORD_ORDER_SLOTS, Floats, Indices, round_up
 from polyseme.model.labels import Labels, Naming
 from polyseme.model.matcher import Matcher
@@ -39,23 +39,25 @@ def check_model(word_vectors: Floats, table: SenseTable, selector: Selector | Sp
     if isinstance(selector, SpaceSelector):
         _check_space(selector, table)
     elif selector:
-        encoder = as_corpus_encoder(selector.encoder, "format 1")
-        width = round_up(encoder.features.shape[-1], FLOATS_PER_LINE)
-        require_shape("features", encoder.features, np.float32, words + 1, width)
-        if encoder.word_order is not None:
-            rows, columns = encoder.word_order.shape
-            rows = round_up(max(rows, 2 * WORD_ORDER_SLOTS), WORD_ORDER_SLOTS)
-            columns = round_up(columns, FLOATS_PER_LINE)
-            require_shape("neighbours", encoder.word_order, np.float32, rows, columns)
-            width += columns
+        if isinstance(selector.encoder, CorpusEncoder):
+            _check_corpus_encoder(selector.encoder, words)
         keys, biases = (senses, offsets[-1]) if table.forms else (keyed, keyed)
         if selector.folding:
             keys, biases = len(selector.keys), len(selector.folding.keys)
             _check_folding(selector.folding, np.diff(offsets), keys)
-        require_shape("keys", selector.keys, np.float32, keys, width)
+        require_shape("keys", selector.keys, np.float32, keys, selector.encoder.width)
         require_shape("biases", selector.biases, np.float32, biases)
     elif keyed:
         raise ValueError("it has senses and no selector")
+
+
+def _check_corpus_encoder(encoder: CorpusEncoder, words: int) -> None:
+    width = round_up(encoder.features.shape[-1], FLOATS_PER_LINE)
+    require_shape("features", encoder.features, np.float32, words + 1, width)
+    if encoder.word_order is not None:
+        rows, columns = encoder.word_order.shape
+        rows = round_up(max(rows, 2 * WORD_ORDER_SLOTS), WORD_ORDER_SLOTS)
+        require_shape("neighbours", encoder.word_order, np.float32, rows, round_up(columns, FLOATS_PER_LINE))
 
 
 def _check_space(selector: SpaceSelector, table: SenseTable) -> None:
@@ -85,7 +87,7 @@ def _check_labels(labels: Labels, senses: int) -> None:
 
 
 def _check_naming(naming: Naming, senses: int) -> None:
-    rows = [*naming.ids, *naming.glosses, *naming.former.values()]
+    rows = [*naming.ids, *naming.glosses, *naming.portraits, *naming.former.values()]
     require_indices("names", np.array(rows, np.int64), len(rows), senses)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder, as_corpus_encoder
 from polyseme.encoders.space import Description, SpaceEncoder
-from polyseme.encoders.stored import from_arrays
+from polyseme.encoders.stored import as_arrays, from_arrays
 from polyseme.kernels.tables import Floats
 from polyseme.model.labels import Labels, Naming
 from polyseme.model.matcher import Matcher
@@ -51,7 +51,7 @@ class ModelParts(NamedTuple):
 
 
 class _SelectorSettings(msgspec.Struct):
-    """A ContextWindow's fields and a Selector's."""
+    """A Selector's fields, and a ContextWindow's, which only the `corpus` encoder reads."""
 
     reach: Annotated[int, msgspec.Meta(ge=1, le=10_000)]
     decay: Annotated[float, msgspec.Meta(ge=0, le=1)]
@@ -97,14 +97,20 @@ def write_model(path: PathLike, parts: ModelParts) -> None:
         assert senses.labels
         description, arrays = selector.encoder.description, space_arrays(selector, senses.labels, arrays)
     elif selector:
-        encoder = as_corpus_encoder(selector.encoder, "format 1")
-        reach, decay, padded = encoder.window
-        settings = _SelectorSettings(reach, decay, selector.temperature, padded, selector.rule)
-        arrays |= {"features": encoder.features, "keys": selector.keys, "biases": selector.biases}
-        if encoder.word_order is not None:
-            arrays["neighbours"] = encoder.word_order
+        arrays |= {"keys": selector.keys, "biases": selector.biases}
+        if isinstance(selector.encoder, SpaceEncoder):
+            description, arrays = selector.encoder.description, arrays | as_arrays(selector.encoder)
+            settings = _SelectorSettings(1, 1, selector.temperature)
+        else:
+            encoder = as_corpus_encoder(selector.encoder, "format 1")
+            reach, decay, padded = encoder.window
+            settings = _SelectorSettings(reach, decay, selector.temperature, padded, selector.rule)
+            arrays["features"] = encoder.features
+            if encoder.word_order is not None:
+                arrays["neighbours"] = encoder.word_order
     header = _Header(parts.tokenizer, settings, parts.provenance, description)
-    write_archive(path, "model", header, arrays, is_compressed=description is not None)
+    # A model of a corpus is large, and so is left for a memory map.
+    write_archive(path, "model", header, arrays, 2 if description else 1, isinstance(selector, SpaceSelector))
 
 
 def _as_table(value: object) -> NDArray[np.uint8]:
@@ -125,15 +131,16 @@ def read_model(path: PathLike, shipped: SpaceEncoder | None = None) -> tuple[Mod
             other_words = msgspec.json.decode(arrays["other_words"].data, type=list[str])
             form_tables = {field: arrays[name] for name, field in _FORM_TABLES.items()}
             forms = Matcher(vocabulary, other_words, **form_tables)
-        if header.encoder and labels and forms:
-            selector = read_space(shipped or from_arrays(header.encoder, arrays), labels, arrays)
-        elif settings := header.selector:
+        in_space = header.encoder and (shipped or from_arrays(header.encoder, arrays))
+        if settings := header.selector:
             window = ContextWindow(settings.reach, settings.decay, settings.padded)
-            encoder = CorpusEncoder(window, arrays["features"], arrays.get("neighbours"))
+            encoder = in_space or CorpusEncoder(window, arrays["features"], arrays.get("neighbours"))
             folding = Folding(*(arrays[name] for name in FOLDING_TABLES)) if "part_keys" in arrays else None
             selector = Selector(
                 encoder, arrays["keys"], arrays["biases"], settings.temperature, settings.rule, folding
             )
+        elif in_space and labels and forms:
+            selector = read_space(in_space, labels, arrays)
         word_vectors = arrays["word_vectors"]
         tables = arrays["sense_offsets"], arrays["sense_counts"], arrays.get("sense_vectors", word_vectors)
         naming = msgspec.json.decode(arrays["naming"].data, type=Naming) if "naming" in arrays else Naming()

@@ -15,7 +15,7 @@ from polyseme.support.ragged import owners
 from polyseme.text.corpus.passages import Block, split_block
 from polyseme.text.forms import keep_known
 from polyseme.text.lookup import Lookup
-from polyseme.text.marks import STARTS_SENTENCE, WORD
+from polyseme.text.marks import AFTER_BREAK, STARTS_SENTENCE, WORD
 from polyseme.text.segmentation import Unspaced, find_unspaced
 from polyseme.text.tokenizer import Document, Tokenizer
 from polyseme.text.words import Words, split_words
@@ -45,16 +45,25 @@ class Analyser:
     def read(self, batch: Sequence[Document]) -> Words:
         return self._rejoin(split_words(batch, self.tokenizer.pretokenized))
 
+    def read_block(self, block: Block, with_margins: bool = False) -> Words:
+        return self._rejoin(split_block(block, self.tokenizer.pretokenized, with_margins))
+
     def entries(self, words: Words) -> Indices:
         """Each word's entry, or -1."""
         return self._lookup.entries(words)
+
+    def match(self, words: Words) -> tuple[Tokens, Indices]:
+        """The known words and phrases as entries with boundary flags, and the word at which each starts."""
+        tokens, known = known_tokens(self.entries(words), words)
+        entries, firsts = self._matcher.match(tokens)
+        return entries, known[firsts]
 
     def analyse(self, batch: Sequence[Document], min_probability: float) -> Analysis:
         return self._analyse(self.read(batch), batch, min_probability)
 
     def analyse_block(self, block: Block, min_probability: float) -> Analysis:
         """A part of a long passage is tagged with its margins, so that words at its edges have context."""
-        words = self._rejoin(split_block(block, self.tokenizer.pretokenized, with_margins=True))
+        words = self.read_block(block, with_margins=True)
         analysis = self._analyse(words, [passage.text for passage in block], min_probability)
         if part := block[0].part:
             return analysis._replace(tags=_crop(analysis.tags, len(part.before), len(block[0].text)))
@@ -119,11 +128,12 @@ class Analyser:
     def embed(self, encoder: Encoder, texts: Sequence[str], starts: Sequence[int]) -> Floats:
         """The vector of the use at each text's `start`, or zeros if the model does not know its word."""
         words = self.read(texts)
-        tokens, known = known_tokens(self.entries(words), words)
-        entries, firsts = self._matcher.match(tokens)
-        first_words, vectors = known[firsts], np.zeros((len(texts), encoder.width), np.float32)
-        passages = owners(words.offsets)[first_words]
-        positions = np.flatnonzero(words.starts[first_words] == np.array(starts)[passages])
+        passages = owners(words.offsets)
+        is_wanted = words.starts == np.array(starts)[passages]
+        words.spans.bounds[is_wanted] |= AFTER_BREAK  # No phrase may take it in.
+        entries, first_words = self.match(words)
+        passages, positions = passages[first_words], np.flatnonzero(is_wanted[first_words])
+        vectors = np.zeros((len(texts), encoder.width), np.float32)
         uses = Uses(self._matcher.as_words(entries), positions, words, first_words)
         if batches := list(map(np.copy, encoder.encode(uses))):
             vectors[passages[positions]] = np.concatenate(batches)

@@ -1,4 +1,4 @@
-"""Tagging after curation merged senses: score the senses as trained, then sum merged ones' probabilities."""
+"""Ties candidate senses to their keys. A merged sense has several, and their probabilities are summed."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from polyseme.kernels.tables import Floats, Indices, Tokens
 from polyseme.model.matcher import Matcher
-from polyseme.support.ragged import owners, runs, sizes_of
+from polyseme.support.ragged import owners, ranks, runs, sizes_of
 from polyseme.text.marks import WORD
 
 # A model file's names for a Folding's fields.
@@ -22,6 +22,11 @@ class Folding(NamedTuple):
     offsets: Indices
     keys: Indices
     ranks: Indices
+
+    @classmethod
+    def of(cls, matcher: Matcher) -> Folding:
+        """What a selector with no folding does: every candidate is a part, with its own sense's key."""
+        return cls(matcher.offsets, matcher.senses, ranks(matcher.offsets))
 
     def senses(self, matcher: Matcher) -> Indices:
         """The row of the sense that each part belongs to."""

@@ -21,6 +21,7 @@ from polyseme.text.marks import WORD
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary, WordCounter
 from polyseme.text.words import Words
+lazy from polyseme.text.corpus.index import Index
 
 FORMS_PER_SEGMENT = 1 << 21
 _TOKENS_PER_READ = 1 << 20
@@ -41,7 +42,7 @@ class EncodedCorpus:
 
 
 def encode(
-    corpus: Corpus,
+    corpus: Corpus | Index,
     tokenizer: Tokenizer,
     min_count: int,
     folder: PathLike | None = None,

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from polyseme.support.files import format_suffix
 from polyseme.text.characters import Splitting
@@ -93,6 +95,14 @@ def split_block(block: Block, pretokenized: bool, with_margins: bool = False) ->
     splitting: Splitting = "spaces" if pretokenized else "running"
     splitting = "separators" if first.origin.token_lists else splitting
     return split_texts(texts, splitting, [passage.origin.plain_text for passage in block])
+
+
+def are_repeated(block: Block, passages: NDArray[np.int64], starts: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Whether character starts[i] of the passage block[passages[i]] lies in a duplicate sentence."""
+    bounds = [at << 32 | bound for at, passage in enumerate(block) for bound in passage.repeats]
+    if not bounds:
+        return np.zeros(len(passages), bool)
+    return np.asarray(np.searchsorted(bounds, passages << 32 | starts, "right") % 2 == 1)
 
 
 def gather(runs: Iterable[Block]) -> Iterator[Block]:

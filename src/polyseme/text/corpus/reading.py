@@ -29,14 +29,25 @@ class Corpus:
         opened = open_source(source)
         self.paths: list[PathLike] = opened if isinstance(opened, list) else []
         self._items = () if isinstance(opened, list) else opened
+        self._started: Iterator[Block] | None = None
         if not self.paths and self._reader.input_format not in (None, "text"):
             raise OptionError("input_format is for files; give a path, or just the texts or dictionaries")
 
     def blocks(self, is_live: bool = False) -> Iterator[Block]:
         """If the reading `is_live`, a pipe that goes quiet gives an empty block."""
+        if started := self._started:
+            self._started = None
+            return started
         names = _short_names(self.paths)
         files = (self._read_file(path, name, is_live) for path, name in zip(self.paths, names, strict=True))
         return gather(itertools.chain(itertools.chain.from_iterable(files), self._read_items()))
+
+    def peek(self, count: int) -> list[Block]:
+        """The first blocks, which the next reading still gives."""
+        blocks = self.blocks()
+        first = list(itertools.islice(blocks, count))
+        self._started = itertools.chain(first, blocks)
+        return first
 
     def _read_file(self, path: PathLike, name: str, is_live: bool) -> Iterator[Block]:
         if is_index(path):

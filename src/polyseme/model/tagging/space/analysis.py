@@ -136,7 +136,8 @@ class SpaceAnalyser(Analyser):
             rivals = np.full(len(is_name), -1, np.float32)
             rivals[is_name] = np.einsum("ud,rd->ur", uses.vectors[is_name], self._rivals).max(1)
             is_anyone = choice.cosines < rivals + self.selector.encoder.calibration.name_margin
-            is_unlisted_name = is_name & (
+            # A sense that was taught or found may well be a name's.
+            is_unlisted_name = (is_name & ~(has_senses & (choice.kinds == ANY_CLASS))) & (
                 (choice.fits == 0) | is_anyone | joins_previous | np.roll(joins_previous, -1)
             )
         # The encoder has a reliable vector only for a word that it has often seen.

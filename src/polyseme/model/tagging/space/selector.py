@@ -135,7 +135,7 @@ class Chooser:
         case = np.where(uses.is_capitalised, 1, _LOWER_CASE_SHARE)
         fits[:, NAME] = classes[:, PROPN] + case * fits[:, NOUN]
         fits[:, CAPITALISED_ADJECTIVE] = case * (fits[:, ADJ] + fits[:, ADV])
-        fits[classes.argmax(1) == PROPN] *= np.arange(ANY_CLASS + 1) == NAME
+        fits[classes.argmax(1) == PROPN] *= np.isin(np.arange(ANY_CLASS + 1), (NAME, ANY_CLASS))
         return fits
 
 

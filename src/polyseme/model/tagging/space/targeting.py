@@ -6,7 +6,7 @@ from polyseme.lexicon.universal import PROPN
 from polyseme.model.tagging.space.analysis import SpaceAnalyser
 from polyseme.model.tagging.space.selector import NAME
 from polyseme.model.tagging.tagger import Tagger
-from polyseme.model.tagging.tags import Tag
+from polyseme.model.tagging.tags import Tag, text_of
 from polyseme.model.tagging.targeting import Disambiguator, Scored, Scorer
 from polyseme.text.tokenizer import Document
 from polyseme.text.words import Words
@@ -23,7 +23,11 @@ class SpaceDisambiguator(Disambiguator):
 
     def _running_tag(self, document: Document, start: int, end: int) -> Tag | None:
         tags = next(self._tagger.tags(self._analyser.analyse([document], 0)))
-        return next((tag for tag in tags if tag.start <= start and end <= tag.end), None)
+        tag = next((tag for tag in tags if tag.start <= start and end <= tag.end), None)
+        rows = self._candidates(self._entry(text_of(document[start:end])))[0]
+        # Whoever has taught a word its senses asks for those, and not for a phrase that it is in.
+        is_taught = bool(rows) and not any(map(self._senses.pos_of, rows))
+        return None if tag and is_taught and tag.end - tag.start > end - start else tag
 
     def _scorer(self, words: Words) -> Scorer:
         """The encoder reads the words once, when the first target needs them."""

@@ -1,0 +1,99 @@
+"""Finds one word's senses afresh, from its uses in a corpus."""
+
+from typing import Any
+
+import numpy as np
+
+from polyseme.curation.lines import Line, embed_lines, headword_of, senses_of_lines
+from polyseme.encoders.clustering import Sample
+from polyseme.encoders.space import SpaceEncoder
+from polyseme.errors import InputError, OptionError
+from polyseme.kernels.tables import Indices, unit
+from polyseme.methods.induced.by_contexts import rule_for_contexts
+from polyseme.methods.shared.excerpts import stretch_length
+from polyseme.methods.shared.portraits import nearest_gloss
+from polyseme.methods.shared.splits import MIN_USES, split_uses
+from polyseme.model.replacing import with_senses
+from polyseme.model.sense_model import SenseModel, load_english
+from polyseme.support.limits import MAX_INDUCED_SENSES
+from polyseme.support.progress import Progress, silent
+from polyseme.support.ragged import owners
+from polyseme.text.corpus.index import Index
+from polyseme.text.corpus.passages import are_repeated
+from polyseme.text.corpus.reading import Corpus
+from polyseme.text.marks import WORD
+from polyseme.text.readers.sources import Source
+
+_MAX_LINES, _WORDS_EACH_SIDE = 600, 40
+
+
+def split(
+    model: SenseModel,
+    corpus: Source,
+    word: str,
+    senses: int | None = None,
+    workers: int | None = None,
+    progress: Progress = silent,
+    **reading: Any,
+) -> SenseModel:
+    """Returns a copy of `model` in which `word` has the senses that its uses in `corpus` fall into.
+
+    It finds how many there are, unless `senses` says. They are `word#1` and on, from the commonest. `reading`
+    takes the corpus's encoding, text_field and input_format.
+
+    >>> [sense.id for sense in polyseme.split(model, texts, "bank", senses=3).senses("bank")]
+    ['bank#1', 'bank#2', 'bank#3']
+    """
+    if senses is not None and not (
+        isinstance(senses, int | np.integer) and 1 <= senses <= MAX_INDUCED_SENSES
+    ):
+        raise OptionError(f"--senses is a whole number from 1 to {MAX_INDUCED_SENSES}")
+    headword = headword_of(model, word)
+    name, rows = model.headwords.names[headword], np.flatnonzero(model.headwords.of_sense == headword)
+    lines, sources = _sample_lines(model, Index(Corpus(corpus, **reading), workers, progress), rows)
+    if len(lines) < (needed := 2 * senses if senses else MIN_USES):
+        raise InputError(
+            f"the corpus has {len(lines)} distinct uses of {name!r}, and it takes {needed}; add text"
+        )
+    vectors, encoder = embed_lines(model, lines), model.encoder
+    sample = Sample.of(unit(vectors), sources)
+    rule = encoder.rule if isinstance(encoder, SpaceEncoder) else rule_for_contexts(sample)
+    found = split_uses(sample, rule.exactly(senses), 0)
+    numbers = [str(number + 1) for number in range(len(found.shares))]
+    new = senses_of_lines(model, headword, lines, vectors, found.senses, numbers)
+    english = load_english() if isinstance(encoder, SpaceEncoder) and encoder.description.is_english else None
+    new = [
+        sense._replace(
+            stability=stability, gloss=nearest_gloss(english, name, sense.key) if english else None
+        )
+        for sense, stability in zip(new, found.stabilities.tolist(), strict=True)
+    ]
+    return with_senses(model, new, rows)
+
+
+def _sample_lines(model: SenseModel, index: Index, rows: Indices) -> tuple[list[Line], Indices]:
+    """A uniform sample of the uses of the forms with those senses, and each one's stretch of text."""
+    matcher, random = model.sense_table.matcher, np.random.default_rng(0)
+    entries = matcher.entries_with(rows)
+    lines, stretches, priorities, done = list[Line](), list[int](), list[float](), 0
+    for block in index.blocks_with(matcher.written_forms(entries)):
+        words = model.analyser.read_block(block)
+        tokens, firsts = model.analyser.match(words)
+        uses, passages = firsts[np.isin(tokens & WORD, entries)], owners(words.offsets)
+        uses = uses[~are_repeated(block, passages[uses], words.starts[uses])]
+        for use, passage in zip(uses.tolist(), passages[uses].tolist(), strict=True):
+            first, past = words.offsets[passage : passage + 2]
+            start = int(words.starts[max(use - _WORDS_EACH_SIDE, first)])
+            end = int(words.starts[use + _WORDS_EACH_SIDE]) if use + _WORDS_EACH_SIDE < past else None
+            lines.append(Line(block[passage].text[start:end], int(words.starts[use]) - start))
+        stretches += (done + uses).tolist()
+        priorities += random.random(len(uses)).tolist()
+        done += len(passages)
+        if len(lines) > _MAX_LINES:
+            kept = np.sort(np.argsort(priorities)[:_MAX_LINES]).tolist()
+            lines, stretches, priorities = (
+                [lines[at] for at in kept],
+                [stretches[at] for at in kept],
+                [priorities[at] for at in kept],
+            )
+    return lines, np.array(stretches, np.int64) // stretch_length(done)

@@ -1,0 +1,31 @@
+"""English's closed word classes, which tell an English text from others and are never split into senses."""
+
+from collections.abc import Mapping
+
+CLOSED_CLASS_WORDS = frozenset(
+    """
+    a an the this that these those some any no every each either neither all both another such
+    i me my mine myself you your yours yourself he him his himself she her hers herself it its itself
+    we us our ours ourselves they them their theirs themselves who whom whose which what
+    am is are was were be been being has have had having do does did shall should would could must
+    about above across after against along among around as at before behind below between beyond by during
+    for from in into of off on onto out over through to toward towards under until up upon with within without
+    and but or nor if because although though unless whether while than so not there here when where why how
+    also very too then thus however 's
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million
+    billion
+    """.split()  # noqa: SIM905
+)
+# In English they are about 45% of the words. Dutch and German share a few of them, such as "in" and "was".
+_MIN_SHARE, _MIN_DISTINCT = 0.25, 20
+
+
+def is_closed_class(word: str) -> bool:
+    """Numerals in digits count, in any language."""
+    return word.lower() in CLOSED_CLASS_WORDS or not any(map(str.isalpha, word))
+
+
+def is_english(word_counts: Mapping[str, int]) -> bool:
+    found = [count for word, count in word_counts.items() if word.lower() in CLOSED_CLASS_WORDS]
+    return len(found) >= _MIN_DISTINCT and sum(found) >= _MIN_SHARE * sum(word_counts.values())

@@ -1,0 +1,33 @@
+"""A sample of each word's uses, as an encoder of the sense space reads them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from polyseme.encoders.clustering import Sample
+from polyseme.kernels.tables import Floats, Indices, Quantised, unit
+from polyseme.support.ragged import offsets_of
+
+
+class UseVectors:
+    """The vectors of many words' uses, kept at a byte a dimension in the order that they were read."""
+
+    def __init__(self, parts: Iterable[tuple[Indices, Indices, Floats]], words: int) -> None:
+        """Each part has its uses' words, their sources and their vectors."""
+        none = np.empty(0, np.int64)
+        heads, sources, self._values = [none], [none], bytearray()
+        for own_heads, own_sources, vectors in parts:
+            heads.append(own_heads)
+            sources.append(own_sources)
+            self._values += Quantised.of(vectors).values.data
+        self._sources, owners = np.concatenate(sources), np.concatenate(heads)
+        self._order = owners.argsort(stable=True)
+        self._offsets = offsets_of(owners[self._order], words)
+
+    def uses(self, word: int) -> Indices:
+        """The numbers of the word's uses among all that were read."""
+        return self._order[self._offsets[word] : self._offsets[word + 1]]
+
+    def sample(self, uses: Indices) -> Sample:
+        values = np.frombuffer(self._values, np.int8).reshape(len(self._sources), -1)
+        return Sample.of(unit(values[uses].astype(np.float32)), self._sources[uses])
