@@ -63,6 +63,7 @@ def planted_lines(corpus: list[Path], plan: Plan) -> Iterator[str]:
 def main() -> None:
     parser = harness.argument_parser(__doc__)
     parser.add_argument("--least-count", type=int, default=300, help="of the nouns that take part")
+    parser.add_argument("--encoder")
     arguments = parser.parse_args()
     vocabulary = encode(Corpus(arguments.corpus), Tokenizer(), arguments.min_count).vocabulary
     nouns = one_sense_nouns(vocabulary, arguments.inventory, arguments.least_count)
@@ -74,7 +75,9 @@ def main() -> None:
     merged = {word: target for plan, _ in groups.values() for word, target in plan.items()}
     options = harness.SETTINGS | {"workers": arguments.workers, "min_count": arguments.min_count}
     # The splits are made before the last stage, so one pass of that will do.
-    model = polyseme.train(planted_lines(arguments.corpus, merged), epochs=1, **options)
+    model = polyseme.train(
+        planted_lines(arguments.corpus, merged), encoder=arguments.encoder, epochs=1, **options
+    )
     rows = {}
     for name, (plan, controls) in groups.items():
         for kind, words in (("pseudo-words", {name for name, _ in plan.values()}), ("nouns", controls)):

@@ -29,6 +29,7 @@ def main() -> None:
     parser.add_argument("--method", default="induced")
     parser.add_argument("--annotated", type=Path)
     parser.add_argument("--keep", type=Path, help="where to leave the model")
+    parser.add_argument("--encoder")
     parser.add_argument("--learning")
     parser.add_argument("--epochs", type=int)
     arguments = parser.parse_args()
@@ -42,6 +43,7 @@ def main() -> None:
             "workers",
             "epochs",
             "preset",
+            "encoder",
             "learning",
         )
     }

@@ -23,7 +23,7 @@ def sense_scores(model: polyseme.SenseModel, sets: Path) -> dict[str, float]:
     for task, folder in _SETS.items():
         report = polyseme.evaluate(model, task, sets / folder)
         row |= values(report.scores | report.baselines, task)
-    if model.senses("bank")[0].gloss:
+    if model.sense_table.is_tied:
         wsd = polyseme.evaluate(model, "wsd", sets / "wsd_unified")
         raw = polyseme.evaluate(model, "wsd", sets / "wsd_unified", raw=True)
         for name, report in ({"all": wsd, "raw text": raw} | wsd.parts).items():

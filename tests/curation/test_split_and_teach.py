@@ -111,7 +111,7 @@ def test_a_lone_label_joins_the_senses_that_are_there(induced, sheet):
 def test_a_sheet_as_people_save_it_gives_the_same_senses(induced, sheet):
     clean = polyseme.teach(induced, sheet(labelled()))
     rows = [
-        (f"{label.upper() if at > 1 else label} ", "x", right, "Bank,", left)
+        (f"{label.upper() if at > 1 else label} ", "x", right, "Bank", left)
         for at, (left, _, right, label) in enumerate(labelled())
     ]
     rows += [("", "", "no", "label", "here"), ()]

@@ -8,8 +8,8 @@ from polyseme.curation.lines import Line, embed_lines, headword_of, senses_of_li
 from polyseme.encoders.clustering import Sample
 from polyseme.encoders.space import SpaceEncoder
 from polyseme.errors import InputError, OptionError
-from polyseme.kernels.tables import Indices, unit
-from polyseme.methods.induced.by_contexts import rule_for_contexts
+from polyseme.kernels.tables import Indices
+from polyseme.methods.induced.by_contexts import plain_sample
 from polyseme.methods.shared.excerpts import stretch_length
 from polyseme.methods.shared.portraits import nearest_gloss
 from polyseme.methods.shared.splits import MIN_USES, split_uses
@@ -56,8 +56,10 @@ def split(
             f"the corpus has {len(lines)} distinct uses of {name!r}, and it takes {needed}; add text"
         )
     vectors, encoder = embed_lines(model, lines), model.encoder
-    sample = Sample.of(unit(vectors), sources)
-    rule = encoder.rule if isinstance(encoder, SpaceEncoder) else rule_for_contexts(sample)
+    if isinstance(encoder, SpaceEncoder):
+        sample, rule = Sample.of(vectors, sources), encoder.rule
+    else:
+        sample, rule = plain_sample(model, vectors, sources)
     found = split_uses(sample, rule.exactly(senses), 0)
     numbers = [str(number + 1) for number in range(len(found.shares))]
     new = senses_of_lines(model, headword, lines, vectors, found.senses, numbers)

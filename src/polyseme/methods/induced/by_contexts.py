@@ -6,6 +6,7 @@ from polyseme.encoders.clustering import Rule, Sample, centroids
 from polyseme.encoders.corpus.discriminants import discriminants
 from polyseme.encoders.corpus.encoder import CorpusEncoder
 from polyseme.encoders.corpus.features import frequency_weights
+from polyseme.encoders.protocol import Uses
 from polyseme.kernels.tables import Floats, Indices, padded, unit
 from polyseme.methods.induced import settings
 from polyseme.methods.induced.found import Found
@@ -14,6 +15,7 @@ from polyseme.methods.shared.excerpts import stretch_length
 from polyseme.methods.shared.occurrences import Occurrences
 from polyseme.methods.shared.portraits import collocates
 from polyseme.methods.shared.splits import split_uses
+from polyseme.model.sense_model import SenseModel
 from polyseme.text.corpus.encoding import EncodedCorpus
 
 
@@ -72,6 +74,12 @@ class ContextSplitter:
         return float(min(settings.FIRST_COSINE + settings.COSINE_PER_DECADE * decades, settings.SAME_COSINE))
 
 
-def rule_for_contexts(sample: Sample) -> Rule:
-    """For plain contexts of one word, where there are no other words' to compare them by."""
-    return Rule(settings.SAME_COSINE_OF_CONTEXTS, float(np.square(sample.views.mean(0)).sum()))
+def plain_sample(model: SenseModel, contexts: Floats, sources: Indices) -> tuple[Sample, Rule]:
+    """For any method's contexts of one word. What random text has too is taken out of them."""
+    tokens = np.random.default_rng(0).choice(
+        len(model), settings.RANDOM_WORDS, p=model.vocabulary.frequencies
+    )
+    batches = model.encoder.encode(Uses(tokens.astype(np.uint32), np.arange(len(tokens))))
+    common = unit(np.sum([batch.sum(0) for batch in batches], 0))
+    sample = Sample.of(unit(contexts - np.outer(contexts @ common, common)), sources)
+    return sample, Rule(settings.SAME_COSINE_OF_CONTEXTS, float(np.square(sample.views.mean(0)).sum()))

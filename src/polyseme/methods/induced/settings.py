@@ -24,7 +24,7 @@ WEAK_STRENGTH = 0.05  # A discriminant under this strength is damped as noise.
 # eases with each tenfold rise in count, except for words as frequent as grammar is.
 FIRST_COSINE, COSINE_PER_DECADE, GRAMMAR_FREQUENCY = 0.13, 0.2, 6e-4
 SAME_COSINE = 0.4  # Once it is known to be ambiguous, closer clusters are senses too.
-SAME_COSINE_OF_CONTEXTS = 0.25  # For `split`, which has no discriminants.
+SAME_COSINE_OF_CONTEXTS, RANDOM_WORDS = 0.25, 4000  # For `split`, which has no discriminants.
 
 # In the sense space.
 MAX_OWN_LEMMA_SHARE = 0.1  # A form that is more often a lemma itself, as "building" is, keeps its own senses.
