@@ -35,6 +35,8 @@ from polyseme.support.ragged import offsets_of, owners
 from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
 
+_MIN_COUNT = 0.1  # A word may have no use outside its phrases.
+
 
 class InducedConfig(RetrainingConfig, frozen=True, kw_only=True):
     max_senses: SenseCount = 7
@@ -54,7 +56,7 @@ def train(
     arrays = trainer.stage_arrays("induced", lambda: _start(trainer, config, start, entries, words, text))
     encoder = CorpusEncoder(settings.WINDOW, arrays["features"], arrays["neighbours"])
     matcher, temperature = entries.with_senses(arrays["offsets"]), float(arrays["temperature"][0])
-    biases = np.float32(temperature) * np.log(arrays["shares"][matcher.senses])
+    biases = np.float32(temperature) * np.log(_shares(arrays)[matcher.senses])
     selector = Selector(encoder, arrays["keys"], biases, temperature)
     retrain(trainer, config, arrays, selector.among(matcher), config.epochs)
 
@@ -72,7 +74,7 @@ def train(
     transform(learned.senses.vectors, matrix)
     assert learned.senses.output_vectors is not None
     transform(learned.senses.output_vectors, np.linalg.inv(matrix))  # Keeps their dot products.
-    naming = msgspec.json.decode(arrays["naming"].data, type=Naming)
+    naming = msgspec.json.decode(arrays["naming"].data, type=Naming) if "naming" in arrays else Naming()
     portraits = {
         row: naming.portraits[origin]
         for row, origin in enumerate(origins.tolist())
@@ -150,7 +152,7 @@ def _sense_arrays(
     for word, senses in found.items():
         own = slice(offsets[word], offsets[word + 1])
         shares[own], stabilities[own], keys[own] = senses[:3]
-    arrays: Arrays = {"offsets": offsets, "shares": shares, "stabilities": stabilities, "keys": keys}
+    arrays: Arrays = {"offsets": offsets, "stabilities": stabilities, "keys": keys}
     like: list[list[str]] = [[]] * len(rows)
     glosses: list[str | None] = [None] * len(rows)
     if isinstance(splitter, SpaceSplitter):
@@ -166,15 +168,19 @@ def _sense_arrays(
         glosses={row: gloss for row, gloss in zip(rows.tolist(), glosses, strict=True) if gloss},
         portraits=dict(zip(rows.tolist(), map(Portrait, like, beside, strict=True), strict=True)),
     )
-    return arrays | {
-        "counts": entries.counts[words] * shares.astype(float),
-        "naming": np.frombuffer(msgspec.json.encode(naming), np.uint8),
-    }
+    if found:
+        arrays["naming"] = np.frombuffer(msgspec.json.encode(naming), np.uint8)
+    return arrays | {"counts": entries.counts[words].clip(_MIN_COUNT) * shares.astype(float)}
+
+
+def _shares(arrays: Arrays) -> Floats:
+    words = owners(arrays["offsets"])
+    return np.asarray(arrays["counts"] / np.bincount(words, arrays["counts"])[words], np.float32)
 
 
 def _in_space(entries: Entries, arrays: Arrays, encoder: SpaceEncoder, vector_size: int) -> Learned:
     """The senses' counts are those that their samples suggest. Only an ambiguous word's senses have keys."""
-    offsets, shares = arrays["offsets"], arrays["shares"]
+    offsets, shares = arrays["offsets"], _shares(arrays)
     vectors, outputs = (
         np.ascontiguousarray(arrays.pop(name)[:, :vector_size]) for name in ("inputs", "outputs")
     )
