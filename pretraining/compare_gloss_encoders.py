@@ -19,6 +19,7 @@ from polyseme.support.ragged import owners, ranks
 from polyseme.text.words import split_words
 from pretraining.assembly import ridge_map
 from pretraining.data.wordnet import WordNet
+from pretraining.networks.stream import fast_floats
 
 _WIDTHS, _FILTERS, _LONGEST = (3, 4, 5), 100, 20
 _EPOCHS, _BATCH, _HELD_OUT_EVERY = 5, 256, 10
@@ -33,7 +34,7 @@ class Convolution(nn.Module):
         self.output = nn.Linear(len(_WIDTHS) * _FILTERS + WIDTH, WIDTH)
 
     def forward(self, glosses: torch.Tensor) -> torch.Tensor:
-        with torch.autocast("cpu", torch.bfloat16):
+        with fast_floats():
             pooled = [layer(glosses.mT).relu().amax(2) for layer in self.filters]
             return self.output(torch.cat([*pooled, glosses[:, 0]], 1)).float()
 

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from polyseme.encoders.space import WIDTH
 from pretraining.networks.senses import Senses
-from pretraining.networks.stream import Prepared, sum_runs
+from pretraining.networks.stream import FAST_FLOAT, Prepared, fast_floats, sum_runs
 
 _COMPONENTS, _HIDDEN, _SUPERSENSES = 256, 384, 48
 _HYPERNYM = 0
@@ -43,7 +43,7 @@ class Keys(nn.Module):
             spread = functional.normalize(own + _NEIGHBOURS_WEIGHT * neighbours(spread))
         parts = own, spread, neighbours(spread, relations == _HYPERNYM)[:, _COMPONENTS // 2 :]
         supersenses = 6 * functional.one_hot(data["supersenses"], _SUPERSENSES)
-        self._features = torch.cat([torch.cat(parts, 1) * _COMPONENTS**0.5, supersenses], 1).bfloat16()
+        self._features = torch.cat([torch.cat(parts, 1) * _COMPONENTS**0.5, supersenses], 1).to(FAST_FLOAT)
         is_tagged = sum_runs(senses.counts, senses.synsets, count) >= _MIN_TAGS_FOR_OFFSET
         self._offset_rows = is_tagged.cumsum(0) * is_tagged
         self.offsets = nn.Embedding(int(is_tagged.sum()) + 1, WIDTH, padding_idx=0)
@@ -54,6 +54,6 @@ class Keys(nn.Module):
 
     def forward(self, synsets: Tensor | slice = slice(None)) -> Tensor:
         features = self._features[synsets]
-        with torch.autocast(features.device.type, torch.bfloat16):
+        with fast_floats():
             keys = self.linear(features) + self.hidden(features)
         return functional.normalize(keys.float() + self.offsets(self._offset_rows[synsets]))

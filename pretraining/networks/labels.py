@@ -11,7 +11,7 @@ from polyseme.encoders.space import WIDTH
 from polyseme.encoders.transformer.network import Head
 from polyseme.lexicon.universal import PROPN, WORD_CLASSES
 from pretraining.networks.states import States
-from pretraining.networks.stream import DEVICE, PASSAGE, Prepared, Text, joined, max_runs, runs
+from pretraining.networks.stream import DEVICE, FAST_FLOAT, PASSAGE, Prepared, Text, joined, max_runs, runs
 from pretraining.networks.teacher import label
 
 _GOLD_PULL = 0.5
@@ -53,9 +53,9 @@ class Labels:
         self.vectors, self.classes = functional.normalize(outputs[:, :WIDTH]), outputs[:, WIDTH:].softmax(1)
         words, marks = runs(text.marks[:, 0], text.marks[:, 1])
         pulls = _GOLD_PULL * keys[data["synset_of_sense"][text.marks[marks, 2]]]
-        self.vectors[words] = functional.normalize(self.vectors[words] + pulls).bfloat16()
+        self.vectors[words] = functional.normalize(self.vectors[words] + pulls).to(outputs.dtype)
         is_gold = text.classes >= 0
-        self.classes[is_gold] = functional.one_hot(text.classes[is_gold], len(WORD_CLASSES)).bfloat16()
+        self.classes[is_gold] = functional.one_hot(text.classes[is_gold], len(WORD_CLASSES)).to(outputs.dtype)
         self.chosen = torch.cat(
             list(map(self._choose, torch.arange(len(outputs), device=DEVICE).split(_WORDS_AT_ONCE)))
         )
@@ -125,7 +125,7 @@ class Labels:
         )
         for kind in kinds[data["candidate_inflections"] >= 0].unique():
             members = (kinds == kind).nonzero()[:, 0]
-            keys = self._keys[self.candidate_synsets[members]].bfloat16()
+            keys = self._keys[self.candidate_synsets[members]].to(FAST_FLOAT)
             for some in (
                 torch.arange(len(members), device=DEVICE).split(512) if len(members) > _SUBSTITUTES else ()
             ):

@@ -9,7 +9,15 @@ import torch
 from torch import Tensor
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+# The type of matrix products. bfloat16 is several times as fast where it is native, and slower elsewhere.
+FAST_FLOAT = (
+    torch.bfloat16 if DEVICE.type == "cuda" or torch.cpu._is_avx512_bf16_supported() else torch.float32
+)
 SENTENCE, PASSAGE = 1, 2
+
+
+def fast_floats() -> torch.autocast:
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=torch.bfloat16 == FAST_FLOAT)
 
 
 class Text(NamedTuple):

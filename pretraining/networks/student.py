@@ -7,7 +7,7 @@ from torch.nn import functional
 from polyseme.encoders.fast.features import FEATURE_ROWS
 from polyseme.kernels.network_shape import HEADS, REACH, TAPS
 from polyseme.lexicon.universal import WORD_CLASSES
-from pretraining.networks.stream import log_softmax_runs, runs
+from pretraining.networks.stream import FAST_FLOAT, fast_floats, log_softmax_runs, runs
 
 _FAR = -1e4
 # Dropping a tenth of the rows' own parts keeps a rare word from being learned by heart.
@@ -70,7 +70,7 @@ class Table(nn.Module):
 
     def __init__(self, features: Tensor, start: Tensor) -> None:
         super().__init__()
-        self._features, self.map = features.bfloat16(), nn.Parameter(start)
+        self._features, self.map = features.to(FAST_FLOAT), nn.Parameter(start)
         self.own = nn.Parameter(features.new_zeros(len(features), start.shape[1]))
 
     def forward(self, rows: Tensor, own_share: float = 1) -> Tensor:
@@ -79,7 +79,7 @@ class Table(nn.Module):
         own = functional.embedding(distinct, self.own, sparse=True)
         if own_share < 1:
             own = own * (torch.rand(len(own), 1, device=own.device) < own_share)
-        return (own + self._features[distinct] @ self.map.bfloat16()).index_select(0, places)
+        return (own + self._features[distinct] @ self.map.to(FAST_FLOAT)).index_select(0, places)
 
 
 class Student(nn.Module):
@@ -127,11 +127,11 @@ class Student(nn.Module):
         mixtures = functional.embedding_bag(
             prototypes, self.keys, firsts, mode="sum", per_sample_weights=self.key_gain * shares
         )
-        outputs = (states.bfloat16() @ self.output.bfloat16()).float()
+        outputs = (states.to(FAST_FLOAT) @ self.output.to(FAST_FLOAT)).float()
         return torch.cat([outputs[:, :width] + self.offsets(words) + mixtures, outputs[:, width:]], 1)
 
     def mix(self, states: Tensor, windows: Tensor) -> Tensor:
-        with torch.autocast(states.device.type, torch.bfloat16):
+        with fast_floats():
             for layer in self.layers:
                 states = layer(states, windows)
         return states

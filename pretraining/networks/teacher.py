@@ -13,7 +13,17 @@ from polyseme.lexicon.universal import WORD_CLASSES
 from pretraining.networks.keys import Keys
 from pretraining.networks.senses import PRIOR_WEIGHT, SCALE, TUNING_SOURCES, Senses
 from pretraining.networks.states import States
-from pretraining.networks.stream import DEVICE, Prepared, Text, joined, log_softmax_runs, runs, sum_runs
+from pretraining.networks.stream import (
+    DEVICE,
+    FAST_FLOAT,
+    Prepared,
+    Text,
+    fast_floats,
+    joined,
+    log_softmax_runs,
+    runs,
+    sum_runs,
+)
 
 HIDDEN = 768
 _BATCH, _CLASS_BATCH, _RANDOM_RIVALS = 1024, 384, 1024
@@ -66,7 +76,7 @@ def train_head(
             torch.randint(len(classes), (_CLASS_BATCH,), device=DEVICE),
         )
         batch = torch.cat([uses.states[chosen], class_states[words]]).float()
-        with torch.autocast(DEVICE.type, torch.bfloat16):
+        with fast_floats():
             outputs = head.train()(batch).float()
         vectors, answers, documents = (
             functional.normalize(outputs[:_BATCH, :WIDTH]),
@@ -76,7 +86,7 @@ def train_head(
         candidates, owners = senses.candidates(answers)
         rivals = torch.randint(len(frequencies), (_RANDOM_RIVALS,), device=DEVICE)
         synsets, columns = torch.cat([senses.synsets[candidates], rivals]).unique(return_inverse=True)
-        scores = SCALE * (vectors.bfloat16() @ keys_of(synsets).bfloat16().T).float()
+        scores = SCALE * (vectors.to(FAST_FLOAT) @ keys_of(synsets).to(FAST_FLOAT).T).float()
         columns, is_answer = columns[: len(candidates)], candidates == answers[owners]
         priors = PRIOR_WEIGHT * (documents[owners] > 0) * senses.log_priors(candidates, documents[owners])
         loss = -log_softmax_runs(scores[owners, columns] + priors, owners, _BATCH)[is_answer].mean()
@@ -105,7 +115,7 @@ def label(head: Head, states: States, source: str, parts: slice = slice(None)) -
     """A source's text, and the head's outputs for its words."""
     texts, outputs = [], []
     for text, part in states.read(source, parts):
-        with torch.autocast(DEVICE.type, torch.bfloat16):
+        with fast_floats():
             outputs += [head.eval()(rows.float()) for rows in part.split(2048)]
         texts.append(text)
     return joined(texts), torch.cat(outputs)
