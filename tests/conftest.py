@@ -19,6 +19,9 @@ from polyseme.text.vocabulary import Vocabulary
 
 if not torch.cuda.is_available():
     os.environ["TRITON_INTERPRET"] = "1"
+# The hub's HTTP client overflows on a timeout of weeks, which is how some proxies' users say "none".
+if timeout := os.environ.get("HF_HUB_ETAG_TIMEOUT"):
+    os.environ["HF_HUB_ETAG_TIMEOUT"] = str(min(int(timeout), 900))
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
