@@ -50,6 +50,6 @@ SYSTEMS = [
     *_muse("MUSE-Greedy", "greedy"),
     *_muse("MUSE-ε-Greedy", "epsilon-greedy"),
     *_muse("MUSE-Boltzmann", "boltzmann"),
-    System("induced", {"method": "induced"}),
+    System("induced", {"method": "induced", "encoder": "corpus"}),
     System("linked", {"method": "linked"}, "relations"),
 ]

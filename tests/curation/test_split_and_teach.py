@@ -108,6 +108,22 @@ def test_a_lone_label_joins_the_senses_that_are_there(induced, sheet):
     assert found == ["bank#space", "bank#2"]
 
 
+@pytest.mark.parametrize("name", ["induced", "linked"])
+def test_a_lone_label_leaves_the_other_ids_as_they_were(name, request, sheet, tmp_path):
+    old = request.getfixturevalue(name)
+    rows = [(f"# {left}", word, right, "1") for left, word, right, _ in labelled(topics=("money",))]
+    new = reopened(polyseme.teach(old, sheet(rows)), tmp_path)
+    ids = sorted({"bank#1", *(sense.id for sense in old.senses("bank"))})
+    assert sorted(sense.id for sense in new.senses("bank")) == ids
+
+
+def test_split_reads_lists_of_tokens_as_it_does_text(induced, lines):
+    from_text, from_tokens = (
+        polyseme.split(induced, corpus, "bank") for corpus in (lines, map(str.split, lines))
+    )
+    np.testing.assert_array_equal(from_tokens.parts.selector.keys, from_text.parts.selector.keys)
+
+
 def test_a_sheet_as_people_save_it_gives_the_same_senses(induced, sheet):
     clean = polyseme.teach(induced, sheet(labelled()))
     rows = [

@@ -83,11 +83,11 @@ def _sample_lines(model: SenseModel, index: Index, rows: Indices) -> tuple[list[
         tokens, firsts = model.analyser.match(words)
         uses, passages = firsts[np.isin(tokens & WORD, entries)], owners(words.offsets)
         uses = uses[~are_repeated(block, passages[uses], words.starts[uses])]
-        for use, passage in zip(uses.tolist(), passages[uses].tolist(), strict=True):
-            first, past = words.offsets[passage : passage + 2]
-            start = int(words.starts[max(use - _WORDS_EACH_SIDE, first)])
-            end = int(words.starts[use + _WORDS_EACH_SIDE]) if use + _WORDS_EACH_SIDE < past else None
-            lines.append(Line(block[passage].text[start:end], int(words.starts[use]) - start))
+        text, spans = words.plain_text(), words.spans
+        starts = spans.starts[np.maximum(uses - _WORDS_EACH_SIDE, words.offsets[passages[uses]])]
+        ends = spans.ends[np.minimum(uses + _WORDS_EACH_SIDE, words.offsets[passages[uses] + 1] - 1)]
+        places = zip(starts.tolist(), spans.starts[uses].tolist(), ends.tolist(), strict=True)
+        lines += [Line(text[start:end], at - start) for start, at, end in places]
         stretches += (done + uses).tolist()
         priorities += random.random(len(uses)).tolist()
         done += len(passages)

@@ -144,15 +144,15 @@ class SpaceEncoder(abc.ABC):
 
     def read(self, words: Words) -> Reading:
         """Ready-made tokens are read as the text that they spell. One that is all signs has class X."""
-        if not words.are_tokens:
+        if not words.are_ready_made:
             return self._read_text(words)
         texts, offsets = words.texts(), words.offsets.tolist()
         running = split_words(
             [" ".join(texts[first:past]) for first, past in itertools.pairwise(offsets)], False
         )
         # In the joined text, a space or the passage's end follows each token.
-        starts = words.spans.starts + np.arange(len(texts))
-        origins = np.append(starts, 0)[words.offsets[:-1]]
+        starts = np.cumulative_sum(words.spans.ends - words.spans.starts + 1, include_initial=True)
+        origins = starts[words.offsets[:-1]]
         tokens = starts.searchsorted(running.starts + origins[owners(running.offsets)], "right") - 1
         reading, vectors = self._read_text(running), np.zeros((len(texts), WIDTH), np.float32)
         classes = np.zeros((len(texts), len(WORD_CLASSES)), np.float32)

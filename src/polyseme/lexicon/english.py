@@ -1,6 +1,6 @@
 """English's closed word classes, which tell an English text from others and are never split into senses."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 CLOSED_CLASS_WORDS = frozenset(
     """
@@ -21,11 +21,15 @@ CLOSED_CLASS_WORDS = frozenset(
 _MIN_SHARE, _MIN_DISTINCT = 0.25, 20
 
 
+def is_numeral(word: str) -> bool:
+    """In digits or signs, and so in any language."""
+    return not any(map(str.isalpha, word))
+
+
 def is_closed_class(word: str) -> bool:
-    """Numerals in digits count, in any language."""
-    return word.lower() in CLOSED_CLASS_WORDS or not any(map(str.isalpha, word))
+    return word.lower() in CLOSED_CLASS_WORDS or is_numeral(word)
 
 
-def is_english(word_counts: Mapping[str, int]) -> bool:
-    found = [count for word, count in word_counts.items() if word.lower() in CLOSED_CLASS_WORDS]
-    return len(found) >= _MIN_DISTINCT and sum(found) >= _MIN_SHARE * sum(word_counts.values())
+def is_english(words: Sequence[str], counts: Sequence[int]) -> bool:
+    found = [count for word, count in zip(words, counts, strict=True) if word.lower() in CLOSED_CLASS_WORDS]
+    return len(found) >= _MIN_DISTINCT and sum(found) >= _MIN_SHARE * sum(counts)

@@ -31,7 +31,8 @@ def read_table(lines: Iterable[str], path: Path) -> Inventory:
     synsets: dict[tuple[str, str, str], Synset] = {}
     rows: dict[tuple[str, str, str], tuple[str, int]] = {}
     forms: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for place, row in named_rows(iter(lines), path, _COLUMNS, _REQUIRED):
+    uncommented = ("\n" if line.startswith("# ") else line for line in lines)
+    for place, row in named_rows(uncommented, path, _COLUMNS, _REQUIRED):
         lemma, pos, gloss = " ".join(row["lemma"].split()), part_of_speech(row["pos"]), row["gloss"]
         if " " in pos and not _OTHER_LABEL.search(pos):
             raise InputError(f"{place} has {pos!r:.60} for a part of speech; put quotes around the gloss")

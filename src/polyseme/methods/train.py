@@ -151,7 +151,7 @@ def train(
         encoded = encode(index or opened, tokenizer, config.min_count, folder, progress, config.workers)
         vocabulary = encoded.vocabulary
         if index:
-            in_english = is_english(dict(zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)))
+            in_english = is_english(vocabulary.words, vocabulary.counts.tolist())
             if in_space := in_space or (stored.encoder("fast") if in_english else None):
                 reads_english = in_english or in_space.description.is_english
                 resources["text"] = Text(index, in_space, load_english() if reads_english else None)
@@ -160,7 +160,8 @@ def train(
         settings = msgspec.structs.asdict(config)
         settings |= {"preset": preset, "init_vectors": init_vectors and file_name(init_vectors)} | described
         # A run may go on with another number of workers or ranks, or on another device.
-        identity = settings | {"method": method, "corpus": encoded.fingerprint, "workers": None}
+        identity = {"encoder": None} | settings
+        identity |= {"method": method, "corpus": encoded.fingerprint, "workers": None}
         checkpoints.bind(identity)
         ranks.require_same(identity | {"device": device})
         trainer = Trainer(encoded, config.workers, config.seed, checkpoints, progress, backend, ranks)
@@ -198,7 +199,8 @@ def _chosen_encoder(name: str | None, method: str) -> SpaceEncoder | None:
 
 def _starts_in_english(corpus: Corpus) -> bool:
     blocks = corpus.peek(_BLOCKS_PEEKED)
-    return is_english(Counter(word.lower() for block in blocks for word in split_block(block, False).texts()))
+    counts = Counter(word.lower() for block in blocks for word in split_block(block, False).texts())
+    return is_english(list(counts), list(counts.values()))
 
 
 def _read_resources(

@@ -61,7 +61,10 @@ def with_senses(model: SenseModel, new: Sequence[NewSense], removed: Indices) ->
     positions[order] = np.arange(len(order))
 
     entries, headwords = owners(matcher.offsets), model.headwords.of_sense[matcher.senses]
-    forms = [np.unique(entries[headwords == sense.headword]) for sense in new]
+    # A form's lone sense has no key, except in the sense space, where a use may be too far from it.
+    has_keys = np.diff(matcher.offsets) >= (1 if isinstance(selector, SpaceSelector) else 2)
+    is_open = has_keys[entries] | (positions[matcher.senses] < 0)
+    forms = [np.unique(entries[is_open & (headwords == sense.headword)]) for sense in new]
     numbers = np.repeat(np.arange(len(new)), list(map(len, forms)))
     new_entries, new_rows = np.concatenate(forms), positions[len(old) + numbers]
     rows = np.append(positions[matcher.senses], new_rows)
@@ -70,9 +73,7 @@ def with_senses(model: SenseModel, new: Sequence[NewSense], removed: Indices) ->
 
     parts = selector.folding or Folding.of(matcher)
     part_entries, part_rows = owners(parts.offsets), positions[parts.senses(matcher)]
-    # A lone sense has no key, except in the sense space, where a use may be too far from it.
-    min_senses = 1 if isinstance(selector, SpaceSelector) else 2
-    kept = np.flatnonzero((part_rows >= 0) & (np.diff(matcher.offsets)[part_entries] >= min_senses))
+    kept = np.flatnonzero((part_rows >= 0) & has_keys[part_entries])
     biases = biases[numbers]
     if isinstance(selector, SpaceSelector):
         # A form may be another lemma's too, so the new senses share out what this lemma had of its prior.
@@ -101,7 +102,7 @@ def with_senses(model: SenseModel, new: Sequence[NewSense], removed: Indices) ->
     table = dataclasses.replace(
         table,
         forms=old.forms and dataclasses.replace(matcher, offsets=offsets, senses=candidates & 0xFFFFFFFF),
-        naming=_naming(old, table, new, positions),
+        naming=_naming(model, table, new, positions),
     )
     selector = dataclasses.replace(selector_with_keys, biases=part_biases, folding=folding)
     return SenseModel(model.parts._replace(senses=table, selector=selector))
@@ -209,12 +210,18 @@ def _labels(model: SenseModel, old: Labels, new: Sequence[NewSense], order: list
     return msgspec.structs.replace(kept, merged=merged, has_every_sense=old.has_every_sense)
 
 
-def _naming(old: SenseTable, table: SenseTable, new: Sequence[NewSense], positions: Indices) -> Naming:
+def _naming(model: SenseModel, table: SenseTable, new: Sequence[NewSense], positions: Indices) -> Naming:
     def moved[Value](by_row: dict[int, Value]) -> dict[int, Value]:
         return {int(positions[row]): value for row, value in by_row.items() if positions[row] >= 0}
 
+    old = model.sense_table
     added = dict(enumerate(new, len(old)))
-    ids = moved(old.naming.ids | {row: sense.id for row, sense in added.items()})
+    siblings = np.flatnonzero(np.isin(model.headwords.of_sense, [sense.headword for sense in new])).tolist()
+    ids = moved(
+        old.naming.ids
+        | {row: old.id_of(row) for row in siblings}
+        | {row: sense.id for row, sense in added.items()}
+    )
     # An empty gloss keeps a sense of `en` from looking for one in WordNet.
     glosses = {row: sense.gloss or "" for row, sense in added.items() if sense.gloss or old.is_tied}
     portraits = {row: sense.portrait for row, sense in added.items() if sense.portrait != Portrait()}

@@ -15,6 +15,7 @@ from polyseme.support.ragged import owners, ranks
 from polyseme.text.characters import (
     LINE_END_HYPHEN,
     PASSAGE_SEPARATOR,
+    TOKEN_SEPARATOR,
     Points,
     Splitting,
     code_points,
@@ -29,6 +30,7 @@ type _Numbers = NDArray[np.int64]
 # Scraped text is often escaped twice.
 _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_SOFT_HYPHEN = 0xAD
 _NONE = np.empty(0, np.int64)
 
 
@@ -47,6 +49,7 @@ class Words(NamedTuple):
     ends: _Numbers
     after_line_end: _Numbers = _NONE
     are_tokens: bool = False
+    are_ready_made: bool = False  # As tokens are, and the words of pretokenized text.
 
     def texts(self) -> list[str]:
         text = from_code_points(self.points)
@@ -56,6 +59,15 @@ class Words(NamedTuple):
     def spelling(self, first: int, last: int) -> str:
         """The text from the start of one word to the end of another, or of the same."""
         return from_code_points(self.points[self.spans.starts[first] : self.spans.ends[last]])
+
+    def plain_text(self) -> str:
+        """`points` as a string that, when it is tokenized again, has the same words in the same places."""
+        points = self.points.copy()
+        points[points == ord(TOKEN_SEPARATOR)] = ord(" ")
+        hyphens = np.flatnonzero(points == LINE_END_HYPHEN)
+        is_in_word = self.spans.starts.searchsorted(hyphens) > self.spans.ends.searchsorted(hyphens, "right")
+        points[hyphens] = np.where(is_in_word, _SOFT_HYPHEN, ord("-"))
+        return from_code_points(points)
 
     def after_clitic_cuts(self) -> list[int]:
         """The words that touch the word before, as in "bank's" and "l'avocat"."""
@@ -72,7 +84,14 @@ class Words(NamedTuple):
         spans = self.spans.select(is_first)._replace(ends=self.spans.ends[is_last])
         hash_tokens(self.points, spans, np.flatnonzero(~is_last[is_first]))
         offsets = np.cumulative_sum(is_first, include_initial=True)[self.offsets]
-        return Words(self.points, spans, offsets, self.starts[is_first], self.ends[is_last])
+        return Words(
+            self.points,
+            spans,
+            offsets,
+            self.starts[is_first],
+            self.ends[is_last],
+            are_ready_made=self.are_ready_made,
+        )
 
     def trimmed(self, words: _Numbers, starts: _Numbers, ends: _Numbers) -> Words:
         """Cuts each of `words` down to its part between those characters of its passage."""
@@ -103,7 +122,7 @@ def split_words(batch: Sequence[Document], pretokenized: bool) -> Words:
         points, offsets = code_points("".join(itertools.chain(*batch))), np.cumsum([0, *map(len, batch)])
         starts = ranks(offsets)
         spans = spans_of_tokens(batch, points, pretokenized)
-        return Words(points, spans, offsets, starts, starts + 1, are_tokens=True)
+        return Words(points, spans, offsets, starts, starts + 1, are_tokens=True, are_ready_made=True)
     return split_texts(list(map(str, batch)), "spaces" if pretokenized else "running")
 
 
@@ -138,7 +157,7 @@ def split_texts(texts: Sequence[str], splitting: Splitting, are_wrapped: Sequenc
     if len(texts) > 1:
         shifts = np.repeat(origins[:-1], np.diff(offsets))
         starts, ends = starts - shifts, ends - shifts
-    return Words(points, spans, offsets, starts, ends, after_line_end)
+    return Words(points, spans, offsets, starts, ends, after_line_end, are_ready_made=splitting != "running")
 
 
 def _unwrap(points: Points, origins: _Numbers, are_wrapped: Sequence[bool]) -> NDArray[np.bool_]:

@@ -37,9 +37,8 @@ def test_a_glossary_needs_no_corpus(glossary, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"inventory": None}, "needs --inventory"),
-        ({"corpus": ["some text"]}, "takes no corpus"),
-        ({"vector_size": 50}, "takes no --vector-size"),
+        ({"inventory": None}, "needs a corpus"),
+        ({"vector_size": 50}, "no option --vector-size"),
         ({"base": "tests/fixtures/format-1/plain.polyseme"}, "in the sense space"),
         ({"base": None}, "give a corpus"),
     ],

@@ -91,6 +91,13 @@ def test_it_can_be_curated_split_pickled_and_aligned(english, speeches, curated)
     assert pickle.loads(pickle.dumps(again)).tag(SAY) == again.tag(SAY)
 
 
+def test_tokens_of_pretokenized_text_are_read_as_prose(speeches):
+    tokens = [re.findall(r"\w+|\S", line) for text in speeches[20:] for line in text.splitlines()]
+    model = polyseme.train([*tokens, ["the", "United_States"]], pretokenized=True, **QUICK)
+    say, nation = (text.replace(".", " .") for text in (SAY, NATION))
+    assert sense(model, say, "state") == sense(model, say.split(), "state") != sense(model, nation, "state")
+
+
 def test_a_small_sample_gives_the_time_and_scales_the_counts(speeches, english, monkeypatch):
     monkeypatch.setattr(excerpts, "_TOTAL_USES", 1000)
     stages = set()

@@ -67,7 +67,7 @@ def split(model_path: str, corpus: tuple[str, ...], output: str, as_json: bool, 
     with shown_progress() as progress:
         new = polyseme.split(model, corpus, progress=progress, **options)
     new.save(output)
-    word = new.headwords.names[headword_of(model, options["word"])]
+    word = model.headwords.names[headword_of(model, options["word"])]
     _print_words(new, [word], output, as_json)
     if options["senses"] is None and len(new.senses(word)) == 1 and not as_json:
         click.echo("Its uses show one sense. To divide them anyway, add --senses 2.")

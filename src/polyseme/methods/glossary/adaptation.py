@@ -8,18 +8,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.encoders.clustering import centroids
+from polyseme.encoders.clustering import centroids, cluster_uses
 from polyseme.encoders.space import WIDTH
 from polyseme.kernels.cpu.occurrences import add_by_group
 from polyseme.kernels.tables import Floats, Indices, Quantised, new_table, read_only, take_rows, unit
 from polyseme.lexicon.english import is_closed_class
 from polyseme.methods.glossary import settings
 from polyseme.methods.shared.excerpts import Excerpts, Reader, Sampler, sampling_rates
-from polyseme.methods.shared.splits import MIN_USES, split_uses
+from polyseme.methods.shared.splits import MIN_USES
 from polyseme.methods.shared.use_vectors import UseVectors
 from polyseme.model.replacing import NewSense, sense_keys, with_senses
 from polyseme.model.sense_model import SenseModel
-from polyseme.model.storage.space_file import VECTOR_LEVELS
+from polyseme.model.storage.space_file import VECTOR_LEVELS, synset_vectors
 from polyseme.model.tagging import tags as why
 from polyseme.model.tagging.space.selector import SpaceSelector
 from polyseme.support.parallel import map_in_order
@@ -62,22 +62,24 @@ class Adaptation:
             new_table(len(model.sense_table), WIDTH),
             np.zeros(len(model.sense_table)),
         )
+        self._tags: list[tuple[Indices, Floats]] = [(np.empty(0, np.int64), np.empty(0, np.float32))]
         self._vectors = UseVectors(self._read_sample(index), len(self._uses))
 
     def adapted(self, min_count: int) -> SenseModel:
         """A word with fewer uses than `min_count` gets no new sense."""
         model, selector, parts = self._model, self._selector, self._selector.folding
-        senses = parts.senses(self._matcher)
+        senses, new = parts.senses(self._matcher), self._new_senses(min_count)
         # One step of EM for the priors (Saerens et al. 2002), with the old ones as pseudo-counts.
         ratios = (self._found + settings.PRIOR_USES) / (self._expected + settings.PRIOR_USES)
         biases = (selector.biases + np.log(ratios)[senses]).astype(np.float32)
-        table = dataclasses.replace(model.sense_table, counts=self._counts.round().astype(np.int64))
-        selector = dataclasses.replace(selector, biases=biases, keys=self._moved_keys(senses))
-        return with_senses(
-            SenseModel(model.parts._replace(senses=table, selector=selector)),
-            self._new_senses(min_count),
-            senses[:0],
-        )
+        keys, table = self._moved_keys(senses), model.sense_table
+        assert table.labels
+        # A sense's vector is its key, unless it was merged from several.
+        is_key = (table.vectors == synset_vectors(selector.keys, table.labels)).all(1, keepdims=True)
+        vectors = np.where(is_key, synset_vectors(keys, table.labels), table.vectors)
+        table = dataclasses.replace(table, counts=self._counts.round().astype(np.int64), vectors=vectors)
+        selector = dataclasses.replace(selector, biases=biases, keys=keys)
+        return with_senses(SenseModel(model.parts._replace(senses=table, selector=selector)), new, senses[:0])
 
     def _candidate_priors(self) -> NDArray[np.float64]:
         parts, offsets = self._selector.folding, self._matcher.offsets
@@ -102,14 +104,22 @@ class Adaptation:
     def _read_sample(self, index: Index) -> Iterator[tuple[Indices, Indices, Floats]]:
         sampler = Sampler(self._model.analyser, self._heads, self._rates, self._seed)
         for sources, uses in sampler.read(index.blocks(), self.tokens, self._tag, self._reader):
-            has_sense, candidates = uses.senses >= 0, self._matcher.senses[uses.candidates]
-            np.add.at(self._counts, uses.senses[has_sense], 1 / self._rates[uses.heads[has_sense]])
+            candidates = self._matcher.senses[uses.candidates]
             np.add.at(self._found, candidates, uses.posteriors)
             np.add.at(self._expected, candidates, self._priors[uses.candidates])
-            confident = np.flatnonzero(has_sense & (uses.probabilities >= settings.MIN_CONFIDENCE))
-            add_by_group(take_rows(uses.vectors, confident), uses.senses[confident], self._sums)
-            np.add.at(self._confident, uses.senses[confident], 1)
+            self._credit(uses.heads, uses.senses, uses.probabilities, uses.vectors, 1)
+            self._tags.append((uses.senses[uses.is_open], uses.probabilities[uses.is_open]))
             yield uses.heads[uses.is_open], sources[uses.is_open], uses.vectors[uses.is_open]
+
+    def _credit(
+        self, heads: Indices, senses: Indices, probabilities: Floats, vectors: Floats, sign: int
+    ) -> None:
+        """Adds uses to the counts and the means of the senses that they were tagged with, or takes them off."""
+        has_sense = senses >= 0
+        np.add.at(self._counts, senses[has_sense], sign / self._rates[heads[has_sense]])
+        confident = np.flatnonzero(has_sense & (probabilities >= settings.MIN_CONFIDENCE))
+        add_by_group(sign * take_rows(vectors, confident), senses[confident], self._sums)
+        np.add.at(self._confident, senses[confident], sign)
 
     def _tag(self, excerpts: Excerpts) -> _Tagged:
         tags, entries, distributions, _, vectors = self._model.analyser.analyse(excerpts.texts, 0)
@@ -149,35 +159,29 @@ class Adaptation:
     def _new_senses(self, min_count: int) -> list[NewSense]:
         """One for each cluster of a word's uses that is far from the keys of all its forms."""
         model, new = self._model, list[NewSense]()
-        words, keys = np.flatnonzero(self._uses >= min_count).tolist(), sense_keys(model)
-        by_head = np.argsort(candidate_heads := self._heads[owners(self._matcher.offsets)], stable=True)
+        words, keys = np.flatnonzero(self._uses >= min_count).tolist(), unit(sense_keys(model))
+        candidate_heads = self._heads[owners(self._matcher.offsets)]
+        by_head = candidate_heads.argsort(stable=True)
         offsets = candidate_heads[by_head].searchsorted(np.arange(len(self._uses) + 1))
+        tagged, probabilities = map(np.concatenate, zip(*self._tags, strict=True))
 
-        def find(word: int) -> list[NewSense]:
-            uses, name = self._vectors.uses(word), model.headwords.names[word]
-            if len(uses) < 2 * MIN_USES or is_closed_class(name):
+        def far_clusters(word: int) -> list[Indices]:
+            uses = self._vectors.uses(word)
+            if len(uses) < 2 * MIN_USES or is_closed_class(model.headwords.names[word]):
                 return []
             sample = self._vectors.sample(uses)
-            found = split_uses(sample, self._reader.encoder.rule, self._seed)
-            means = centroids(sample.vectors, found.senses)
-            nearest = (
-                means @ unit(keys[self._matcher.senses[by_head[offsets[word] : offsets[word + 1]]]]).T
-            ).max(1)
-            numbers = (
-                number for number in itertools.count(1) if f"{name.replace(' ', '_')}#{number}" not in model
-            )
-            return [
-                NewSense(
-                    f"{name.replace(' ', '_')}#{number}",
-                    word,
-                    means[sense],
-                    float(found.shares[sense]),
-                    round(found.shares[sense] * len(uses) / self._rates[word]),
-                )
-                for sense, number in zip(np.flatnonzero(nearest < settings.FAR_COSINE), numbers, strict=False)
-            ]
+            senses = cluster_uses(sample, self._reader.encoder.rule._replace(min_uses=MIN_USES), self._seed)
+            own_keys = keys[self._matcher.senses[by_head[offsets[word] : offsets[word + 1]]]]
+            nearest = (centroids(sample.vectors, senses) @ own_keys.T).max(1)
+            return [uses[senses == sense] for sense in np.flatnonzero(nearest < settings.FAR_COSINE)]
 
-        for done, senses in enumerate(map_in_order(find, words, self._reader.workers), 1):
-            new += senses
+        found = map_in_order(far_clusters, words, self._reader.workers)
+        for done, (word, clusters) in enumerate(zip(words, found, strict=True), 1):
+            names = (f"{model.headwords.names[word].replace(' ', '_')}#{n}" for n in itertools.count(1))
+            for uses, name in zip(clusters, (name for name in names if name not in model), strict=False):
+                vectors = self._vectors.sample(uses).vectors
+                self._credit(np.full(len(uses), word), tagged[uses], probabilities[uses], vectors, -1)
+                share, count = len(uses) / len(self._vectors.uses(word)), round(len(uses) / self._rates[word])
+                new.append(NewSense(name, word, unit(vectors.sum(0)), share, count))
             self._reader.progress("looking for new senses", done, len(words))
         return new

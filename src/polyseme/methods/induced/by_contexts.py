@@ -47,6 +47,8 @@ class ContextSplitter:
             padded((features - self._mean) @ self._axes),
             positions // stretch_length(len(corpus.tokens)),
         )
+        if np.square(sample.views.mean(0)).sum() < settings.MIN_SELECTIVITY:
+            return None
         rule = Rule(settings.SAME_COSINE, 1, max_senses=max_senses, first_cosine=self._first_cosine(word))
         split = split_uses(sample, rule, seed)
         if len(split.shares) == 1:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from polyseme.kernels.tables import Indices
-from polyseme.lexicon.english import is_closed_class
+from polyseme.lexicon.english import is_closed_class, is_english, is_numeral
 from polyseme.methods.induced import settings
 from polyseme.methods.induced.resolution import resolution
 from polyseme.methods.linking.entries import enter_spellings
@@ -50,9 +50,10 @@ class Entries(NamedTuple):
 
     def splittable(self, min_count: int) -> Indices:
         """The words that are frequent enough, other than numerals, function words and phrases."""
-        words = self.matcher.vocabulary.words
-        frequent = np.flatnonzero(self.counts[: len(words) - len(self.phrases)] >= min_count)
-        return np.array([word for word in frequent.tolist() if not is_closed_class(words[word])], np.int64)
+        vocabulary = self.matcher.vocabulary
+        is_whole = is_closed_class if is_english(vocabulary.words, vocabulary.counts.tolist()) else is_numeral
+        frequent = np.flatnonzero(self.counts[: len(vocabulary) - len(self.phrases)] >= min_count).tolist()
+        return np.array([word for word in frequent if not is_whole(vocabulary.words[word])], np.int64)
 
 
 def lemmas_and_phrases(trainer: Trainer, english: SenseModel | None) -> Entries:
@@ -63,6 +64,7 @@ def lemmas_and_phrases(trainer: Trainer, english: SenseModel | None) -> Entries:
     extended = Vocabulary(words + names, np.append(corpus.vocabulary.counts, np.ones(len(names), np.int64)))
     # The first spelling stands in for the phrases where there are none.
     matcher, entries = enter_spellings([words[0], *names], extended, corpus.tokenizer)
+    matcher.heads[len(words) : len(extended)] = phrases.max(1)  # The text may write one with an underscore.
     heads = np.full(len(matcher.heads), -1)
     heads[: len(extended)] = np.arange(len(extended))
     if english:
@@ -84,7 +86,9 @@ def _lemmas(vocabulary: Vocabulary, english: SenseModel) -> Indices:
     entries = np.array([-1 if is_closed_class(word) else table.matcher.find_word(word) for word in words])
     sizes = np.where(entries < 0, 0, sizes_of(table.matcher.offsets, entries))
     forms, parts = np.repeat(np.arange(len(words)), sizes), runs(table.matcher.offsets[entries], sizes)
-    lemmas = vocabulary.find(map(table.word_of, table.matcher.senses[parts].tolist()))
+    lemmas = vocabulary.find(
+        name if name.islower() else "" for name in map(table.word_of, table.matcher.senses[parts].tolist())
+    )
     # A lemma that the corpus lacks, or a name, leaves the form as it is.
     lemmas, weights = np.where(lemmas < 0, forms, lemmas), np.exp(selector.biases[parts])
     shares = sparse.csr_array(

@@ -169,7 +169,7 @@ def _sense_arrays(
         portraits=dict(zip(rows.tolist(), map(Portrait, like, beside, strict=True), strict=True)),
     )
     if found:
-        arrays["naming"] = np.frombuffer(msgspec.json.encode(naming), np.uint8)
+        arrays["naming"] = np.frombuffer(bytearray(msgspec.json.encode(naming)), np.uint8)
     return arrays | {"counts": entries.counts[words].clip(_MIN_COUNT) * shares.astype(float)}
 
 

@@ -20,6 +20,8 @@ SMALL_CORPUS = 5_000_000  # Under this many tokens, few words occur a hundred ti
 # With the `corpus` encoder, clusters are compared by their topics, their word order and their closest words.
 CLOSE_WINDOW, CLOSE_HALF_WEIGHT_FREQUENCY = ContextWindow(reach=5, decay=0.6), 3e-3
 WEAK_STRENGTH = 0.05  # A discriminant under this strength is damped as noise.
+# Grammar is found in every context. A word's mean must differ by this much from the corpus's; most have 1.
+MIN_SELECTIVITY = 0.1
 # To split at all, a word needs two clusters with nearly as little in common as two unrelated words. That bar
 # eases with each tenfold rise in count, except for words as frequent as grammar is.
 FIRST_COSINE, COSINE_PER_DECADE, GRAMMAR_FREQUENCY = 0.13, 0.2, 6e-4

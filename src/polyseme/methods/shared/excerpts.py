@@ -14,7 +14,6 @@ from polyseme.model.tagging.analysis import Analyser
 from polyseme.support.parallel import map_in_order
 from polyseme.support.progress import Progress
 from polyseme.support.ragged import owners
-from polyseme.text.characters import from_code_points
 from polyseme.text.corpus.passages import Block, are_repeated
 from polyseme.text.marks import STARTS_SENTENCE, WORD
 
@@ -85,7 +84,7 @@ class Sampler(NamedTuple):
         is_first = is_read & (opens_passage | ~np.roll(is_read, 1))
         is_last = is_read & np.roll(opens_passage | ~is_read, -1)
         # An excerpt runs up to the next word, so that it keeps the punctuation at its end.
-        text = from_code_points(words.points)
+        text = words.plain_text()
         starts, ends = words.spans.starts[is_first], np.append(words.spans.starts[1:], len(text))[is_last]
         lasts = words.spans.ends[is_last]
         texts = [

@@ -41,14 +41,16 @@ def collocates(
     for scores in salience:
         best = (-scores).argsort(stable=True)[: 3 * _WORDS_SHOWN]
         names = (vocabulary.words[word] for word in found[best[scores[best] > 0]].tolist())
-        lists.append([name for name in names if not is_closed_class(name)][:_WORDS_SHOWN])
+        lists.append([name for name in names if _is_shown(name)][:_WORDS_SHOWN])
     return lists
 
 
 def substitutes(keys: Floats, own: Sequence[str], pool: Floats, names: Sequence[str]) -> Iterator[list[str]]:
     """For each key, the `names` of the nearest rows of `pool`, other than its `own` word."""
     for word, ranking in zip(own, Space(pool).nearest(list(keys), 3 * _WORDS_SHOWN), strict=True):
-        yield list(dict.fromkeys(names[row] for row, _ in ranking if names[row] != word))[:_WORDS_SHOWN]
+        yield list(
+            dict.fromkeys(names[row] for row, _ in ranking if names[row] != word and _is_shown(names[row]))
+        )[:_WORDS_SHOWN]
 
 
 def nearest_gloss(english: SenseModel, word: str, key: Floats) -> str | None:
@@ -58,3 +60,7 @@ def nearest_gloss(english: SenseModel, word: str, key: Floats) -> str | None:
     cosines = unit(english.sense_vectors[meaning.rows]) @ key
     nearest = meaning.rows[[cosines.argmax()]]
     return english.sense_table.describe(nearest)[0].gloss if cosines.max() >= _MIN_GLOSS_COSINE else None
+
+
+def _is_shown(word: str) -> bool:
+    return word.isprintable() and not is_closed_class(word)

@@ -130,8 +130,10 @@ class Analyser:
         words = self.read(texts)
         passages = owners(words.offsets)
         is_wanted = words.starts == np.array(starts)[passages]
-        words.spans.bounds[is_wanted] |= AFTER_BREAK  # No phrase may take it in.
         entries, first_words = self.match(words)
+        if len(in_phrases := np.setdiff1d(np.flatnonzero(is_wanted), first_words)):
+            words.spans.bounds[in_phrases] |= AFTER_BREAK
+            entries, first_words = self.match(words)
         passages, positions = passages[first_words], np.flatnonzero(is_wanted[first_words])
         vectors = np.zeros((len(texts), encoder.width), np.float32)
         uses = Uses(self._matcher.as_words(entries), positions, words, first_words)

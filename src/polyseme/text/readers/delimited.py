@@ -70,7 +70,6 @@ def named_rows(
             at > 0 or column != required[0] for column, at in known.items() if column in required
         )
 
-    lines = ("\n" if line.startswith("# ") else line for line in lines)
     header, above = _find_header(lines, lambda names: len(names) > 1 and is_header(names))
     if header is None:
         header = _header_by_order(above, list(columns), len(required))

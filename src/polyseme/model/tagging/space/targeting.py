@@ -24,9 +24,9 @@ class SpaceDisambiguator(Disambiguator):
     def _running_tag(self, document: Document, start: int, end: int) -> Tag | None:
         tags = next(self._tagger.tags(self._analyser.analyse([document], 0)))
         tag = next((tag for tag in tags if tag.start <= start and end <= tag.end), None)
-        rows = self._candidates(self._entry(text_of(document[start:end])))[0]
+        ids = self._candidates(self._entry(text_of(document[start:end])))[1]
         # Whoever has taught a word its senses asks for those, and not for a phrase that it is in.
-        is_taught = bool(rows) and not any(map(self._senses.pos_of, rows))
+        is_taught = bool(ids) and all("#" in name for name in ids)
         return None if tag and is_taught and tag.end - tag.start > end - start else tag
 
     def _scorer(self, words: Words) -> Scorer:
