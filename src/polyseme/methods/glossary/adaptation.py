@@ -114,7 +114,7 @@ class Adaptation:
     def _credit(
         self, heads: Indices, senses: Indices, probabilities: Floats, vectors: Floats, sign: int
     ) -> None:
-        """Adds uses to the counts and the means of the senses that they were tagged with, or takes them off."""
+        """Adds uses to the counts and means of the senses that they were tagged with, or takes them off."""
         has_sense = senses >= 0
         np.add.at(self._counts, senses[has_sense], sign / self._rates[heads[has_sense]])
         confident = np.flatnonzero(has_sense & (probabilities >= settings.MIN_CONFIDENCE))
