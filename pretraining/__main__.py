@@ -40,9 +40,11 @@ MULTILINGUAL = Description(
 SAMPLE_WORDS = 9_000_000
 # Which parts of each source are read. A part has 50,000 words.
 ALL = slice(None)
-TEACHER_SOURCES = {"semcor": ALL, "ewt": ALL, "relatives": slice(10)}
-STUDENT_SOURCES = TEACHER_SOURCES | {"relatives": ALL, "wikipedia": slice(16)}
-MULTILINGUAL_SOURCES = {"semcor": slice(5), "ewt": slice(1)}
+TEACHER_SOURCES = {"semcor": ALL, "ewt": ALL, "relatives": slice(5)}
+STUDENT_SOURCES = TEACHER_SOURCES | {"wikipedia": slice(0, 54, 9)}
+MULTILINGUAL_SOURCES = {"semcor": slice(3), "ewt": slice(1)}
+# Chosen on the tuning sets. Other languages have other mean vectors, so `multilingual` has no topics.
+TOPIC_PULLS = {"fast": 0.5, "accurate": 0.3}
 TEACHER_STEPS, MULTILINGUAL_STEPS = 900, 450
 
 
@@ -127,6 +129,7 @@ class Build:
         vocabulary, counts = word_lists(self._work / "words.json")
         fast = export.fast_encoder(weights, vocabulary)
         assembly = Assembly(self.wordnet, self._sets / "semcor", counts, self.accurate[1].cpu().numpy(), fast)
+        fast = assembly.with_topics(fast, TOPIC_PULLS["fast"])
         gloss_map = assembly.gloss_map(fast)
         if "fast" in names:
             fast = assembly.calibrated(fast, gloss_map)
@@ -135,10 +138,10 @@ class Build:
         for description in ACCURATE, MULTILINGUAL:
             if description.name in names:
                 head = self.accurate[0] if description is ACCURATE else self.multilingual
-                write_encoder(
-                    output / f"{description.name}.encoder",
-                    assembly.calibrated(export.transformer_encoder(description, head), gloss_map),
-                )
+                encoder = export.transformer_encoder(description, head)
+                if description.name in TOPIC_PULLS:
+                    encoder = assembly.with_topics(encoder, TOPIC_PULLS[description.name])
+                write_encoder(output / f"{description.name}.encoder", assembly.calibrated(encoder, gloss_map))
 
 
 def main() -> None:

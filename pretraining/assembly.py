@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from polyseme.encoders.space import GLOSS_MAP, SpaceEncoder
+from polyseme.encoders.space import GLOSS_MAP, TOPIC_MEAN, TOPIC_WEIGHTS, SpaceEncoder
 from polyseme.kernels.tables import Floats
 from polyseme.methods.glossary.gloss_keys import gloss_features
 from polyseme.methods.glossary.model import space_model
@@ -20,6 +20,7 @@ from polyseme.model.sense_model import SenseModel
 from polyseme.model.storage.model_file import ModelParts, write_model
 from polyseme.model.tagging.analysis import Analyser
 from polyseme.model.tagging.space.selector import SpaceSelector
+from polyseme.text.words import split_words
 from pretraining.calibration import Calibrator, find_marks, joined_as_listed
 from pretraining.data import annotated
 from pretraining.data.examples import Example
@@ -29,6 +30,7 @@ from pretraining.data.wordnet import WordNet
 _MIN_WORD_COUNT = 60
 _NAME_RIVALS = "person%1:03:00::", "group%1:03:00::", "location%1:03:00::"
 _GLOSS_RIDGE = 10.0
+_CHARACTERS_FOR_MEAN = 1500
 
 
 class Assembly:
@@ -61,6 +63,13 @@ class Assembly:
         self._whole, self._reduced = (
             _with_selector(parts, join_odds=join_odds, name_rivals=rivals) for parts in (whole, reduced)
         )
+
+    def with_topics(self, encoder: SpaceEncoder, pull: float) -> SpaceEncoder:
+        starts = [example.text[:_CHARACTERS_FOR_MEAN] for example in self._held_out]
+        vectors, classes = encoder.read(split_words(starts, False))
+        mean = np.average(vectors, 0, classes @ TOPIC_WEIGHTS).astype(np.float32)
+        description = msgspec.structs.replace(encoder.description, topic_pull=pull)
+        return type(encoder)(description, encoder.arrays | {TOPIC_MEAN: mean})
 
     def calibrated(self, encoder: SpaceEncoder, gloss_map: Floats) -> SpaceEncoder:
         calibration = Calibrator(

@@ -7,8 +7,11 @@ from hypothesis import strategies as st
 
 import polyseme
 from polyseme.encoders.fast.encoder import FastEncoder
+from polyseme.encoders.space import TOPIC_WEIGHTS
 from polyseme.errors import OptionError
+from polyseme.kernels.cpu.topics import DECAY
 from polyseme.kernels.network_shape import HEADS, REACH, TAPS
+from polyseme.kernels.tables import unit
 from polyseme.text.words import split_words
 
 SENTENCE = (
@@ -30,7 +33,7 @@ def normalised(states):
     return states / np.sqrt((states**2).mean(1, keepdims=True) + 1e-6)
 
 
-def reference(arrays, inputs):
+def reference(arrays, inputs, pull):
     """One passage through the network, in plain NumPy."""
 
     def table(name, rows):
@@ -59,13 +62,18 @@ def reference(arrays, inputs):
         prototypes = arrays["link_prototypes"][links]
         scores = table("cues", prototypes) @ state / np.sqrt(len(state)) + arrays["link_biases"][links]
         vector += softmax(scores) @ table("prototypes", prototypes)
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True), softmax(states @ arrays["classes"].T)
+    vectors, classes = unit(vectors), softmax(states @ arrays["classes"].T)
+    weights = DECAY ** np.abs(distances - REACH) * (distances != REACH) * (classes @ TOPIC_WEIGHTS)
+    topics = weights @ (vectors - arrays["topic_mean"])
+    return unit(vectors + pull * topics / np.sqrt((topics**2).sum(1, keepdims=True) + 1)), classes
 
 
 @pytest.mark.parametrize("text", ["bank", SENTENCE, SENTENCE * 50])
 def test_the_kernel_agrees_with_numpy(fast, text):
     words = split_words([text], False)
-    for found, expected in zip(fast.read(words), reference(fast.arrays, fast.inputs(words)), strict=True):
+    for found, expected in zip(
+        fast.read(words), reference(fast.arrays, fast.inputs(words), fast.description.topic_pull), strict=True
+    ):
         np.testing.assert_allclose(found, expected, atol=2e-3)
 
 

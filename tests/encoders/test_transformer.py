@@ -29,7 +29,7 @@ def small_encoder(base=BASE):
     torch.manual_seed(0)
     arrays = {name: tensor.half().numpy() for name, tensor in Head(2 * 384, 32, 144).state_dict().items()}
     description = msgspec.structs.replace(
-        polyseme.encoder("fast").description, name="small", base=base, layers=(1, 2)
+        polyseme.encoder("fast").description, name="small", base=base, layers=(1, 2), topic_pull=0
     )
     return TransformerEncoder(description, arrays)
 

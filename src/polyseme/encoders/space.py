@@ -12,21 +12,27 @@ import numpy as np
 
 from polyseme.encoders.protocol import Uses
 from polyseme.errors import OptionError
-from polyseme.kernels.tables import Floats, Indices, unit
-from polyseme.lexicon.universal import OTHER, WORD_CLASSES
+from polyseme.kernels.tables import Floats, Indices, new_table, read_only, unit
+from polyseme.lexicon.universal import ADJ, NOUN, OTHER, PROPN, VERB, WORD_CLASSES
 from polyseme.support.archive import Arrays
 from polyseme.support.ragged import offsets_of, owners
+from polyseme.support.shapes import require_shape
 from polyseme.text.readers.sources import batches
 lazy from polyseme.encoders.clustering import Rule, Sample, cluster_uses
+lazy from polyseme.kernels.cpu.topics import add_topics
 lazy from polyseme.text.words import Words, split_words
 
 WIDTH = 128
 PHRASE_FEATURES = 12
 # The name of the array that maps an encoder's reading of a definition to a key.
 GLOSS_MAP = "gloss_map"
+# The name of the mean vector of content words, and how much each class of word says of a passage's topic.
+TOPIC_MEAN = "topic_mean"
+TOPIC_WEIGHTS = np.zeros(len(WORD_CLASSES), np.float32)
+TOPIC_WEIGHTS[[NOUN, VERB, ADJ, PROPN]] = 1, 0.6, 0.6, 0.4
 _CHARACTERS_AT_ONCE = 1 << 17
 # Between two clusters' means. Chosen on CoarseWSD's training split, pseudo-words and monosemous nouns.
-_SAME_SENSE_COSINE = 0.8
+_SAME_SENSE_COSINE = 0.9
 
 type Span = tuple[int, int]
 
@@ -51,7 +57,10 @@ class Calibration(msgspec.Struct, frozen=True):
 
 
 class Description(msgspec.Struct, frozen=True):
-    """All of an encoder but its arrays. A transformer has a `base` on the hub, and reads its `layers`."""
+    """All of an encoder but its arrays. A transformer has a `base` on the hub, and reads its `layers`.
+
+    `topic_pull` is how far the words around a use draw its vector towards their own.
+    """
 
     name: str
     calibration: Calibration
@@ -59,6 +68,7 @@ class Description(msgspec.Struct, frozen=True):
     revision: str | None = None
     layers: tuple[int, ...] = ()
     is_english: bool = True
+    topic_pull: float = 0
 
 
 class Reading(NamedTuple):
@@ -79,6 +89,8 @@ class SpaceEncoder(abc.ABC):
     def __init__(self, description: Description, arrays: Arrays) -> None:
         self.description, self.arrays = description, arrays
         self.name, self.calibration = description.name, description.calibration
+        if description.topic_pull:
+            require_shape("topic", arrays[TOPIC_MEAN], np.float32, WIDTH)
 
     def __repr__(self) -> str:
         return f"<polyseme encoder {self.name}>"
@@ -145,7 +157,7 @@ class SpaceEncoder(abc.ABC):
     def read(self, words: Words) -> Reading:
         """Ready-made tokens are read as the text that they spell. One that is all signs has class X."""
         if not words.are_ready_made:
-            return self._read_text(words)
+            return self._read_with_topics(words)
         texts, offsets = words.texts(), words.offsets.tolist()
         running = split_words(
             [" ".join(texts[first:past]) for first, past in itertools.pairwise(offsets)], False
@@ -154,12 +166,23 @@ class SpaceEncoder(abc.ABC):
         starts = np.cumulative_sum(words.spans.ends - words.spans.starts + 1, include_initial=True)
         origins = starts[words.offsets[:-1]]
         tokens = starts.searchsorted(running.starts + origins[owners(running.offsets)], "right") - 1
-        reading, vectors = self._read_text(running), np.zeros((len(texts), WIDTH), np.float32)
+        reading, vectors = self._read_with_topics(running), np.zeros((len(texts), WIDTH), np.float32)
         classes = np.zeros((len(texts), len(WORD_CLASSES)), np.float32)
         classes[:, OTHER] = 1
         np.add.at(vectors, tokens, reading.vectors)
         classes[tokens] = reading.classes
         return Reading(unit(vectors), classes)
+
+    def _read_with_topics(self, words: Words) -> Reading:
+        """The networks learn syntax and selection well, and the topic of a passage poorly."""
+        reading = self._read_text(words)
+        if pull := float(self.description.topic_pull):
+            work = new_table(int(np.diff(words.offsets).max(initial=0)) + 1, WIDTH)
+            weights = (reading.classes * TOPIC_WEIGHTS).sum(1)
+            add_topics(
+                reading.vectors, weights, words.offsets, read_only(self.arrays[TOPIC_MEAN]), pull, work
+            )
+        return reading
 
     @abc.abstractmethod
     def _read_text(self, words: Words) -> Reading:
