@@ -3,8 +3,8 @@
 import numpy as np
 
 from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
+from polyseme.kernels.cpu.clusters.kmeans import fit_centroids, new_k_means
 from polyseme.kernels.cpu.contexts import window_context
-from polyseme.kernels.cpu.kmeans import fit_centroids, new_k_means
 from polyseme.kernels.tables import new_table, take_rows, unit
 from polyseme.methods.mssg.recipe import even_offsets
 from polyseme.methods.shared.occurrences import sample_occurrences

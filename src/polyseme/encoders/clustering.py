@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyseme.kernels.cpu.agglomeration import Clusters, Limits, agglomerate, leave_out_neighbours
-from polyseme.kernels.cpu.kmeans import new_k_means, refine, spread_centroids
+from polyseme.kernels.cpu.clusters.agglomeration import Clusters, Limits, agglomerate, leave_out_neighbours
+from polyseme.kernels.cpu.clusters.kmeans import new_k_means, refine, spread_centroids
 from polyseme.kernels.cpu.occurrences import add_by_group
 from polyseme.kernels.tables import Floats, Indices, new_table, padded, take_rows, unit
 

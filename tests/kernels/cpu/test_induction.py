@@ -4,7 +4,7 @@ import reference
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polyseme.kernels.cpu.agglomeration import Clusters, Limits, agglomerate, leave_out_neighbours
+from polyseme.kernels.cpu.clusters.agglomeration import Clusters, Limits, agglomerate, leave_out_neighbours
 from polyseme.kernels.cpu.supervision import Examples, fit_keys
 from polyseme.kernels.tables import random_table
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from polyseme.kernels.cpu.clustering import cluster_contexts, new_workspace
+from polyseme.kernels.cpu.clusters.contexts import cluster_contexts, new_workspace
 from polyseme.kernels.cpu.contexts import Pooling
 from polyseme.kernels.tables import Floats, new_table
 from polyseme.methods.shared.occurrences import sample_occurrences

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polyseme.kernels.cpu.clusters.kmeans import KMeans, fit_centroids, new_k_means, refine
 from polyseme.kernels.cpu.contexts import Pooling, add_decayed
-from polyseme.kernels.cpu.kmeans import KMeans, fit_centroids, new_k_means, refine
 from polyseme.kernels.cpu.rows import add_row, clear_row, copy_row, dot, normalise_row
 from polyseme.kernels.tables import Floats, Indices, Tokens, new_table
 from polyseme.support.jit import helper, kernel

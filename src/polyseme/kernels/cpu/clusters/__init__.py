@@ -1,0 +1,1 @@
+"""Clustering: spherical k-means, and two ways to merge what it finds."""
