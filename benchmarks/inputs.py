@@ -62,7 +62,7 @@ def compare_wrappings(model: polyseme.SenseModel, books: list[list[str]], plain:
     expected, split, rows = senses(model, plain), split_words(model), {}
     for name, layout in _LAYOUTS.items():
         folder = write(plain.with_name(name), [layout(book, 60 + at % 21) for at, book in enumerate(books)])
-        own = polyseme.train(folder, workers=1, vector_size=100)
+        own = polyseme.train(folder, encoder="corpus", workers=1, vector_size=100)
         rows[name] = {
             "same sense, one model, %": agreement(expected, senses(model, folder)),
             "same sense, trained on each, %": agreement(expected, senses(own, folder)),
@@ -94,7 +94,7 @@ def main() -> None:
     ]
     with tempfile.TemporaryDirectory() as name:
         plain = write(Path(name, "unwrapped"), ["\n\n".join(book) for book in books])
-        model = polyseme.train(plain, workers=1, vector_size=100)
+        model = polyseme.train(plain, encoder="corpus", workers=1, vector_size=100)
         compare_wrappings(model, books, plain)
         with_copies = originals + originals[::9]
         print("Flagged in each deal:", flagged_in_deals(model, originals, Path(name, "deals")))

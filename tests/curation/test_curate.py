@@ -120,7 +120,7 @@ def test_an_inventorys_senses_and_phrases(linked, curated):
         curated(linked, "merge bank%1:14:00:: bank%2:40:00::")
 
 
-@pytest.mark.parametrize("table", [*storage._FOLDING_TABLES, "naming", "biases"])
+@pytest.mark.parametrize("table", [*storage.FOLDING_TABLES, "naming", "biases"])
 @pytest.mark.parametrize("damage", [lambda table: table[:-1], lambda table: table + 9])
 def test_curated_tables_are_checked(four, curated, tmp_path, table, damage):
     curated(four, "merge bank#3 bank#2")

@@ -32,7 +32,7 @@ TOPIC_WEIGHTS = np.zeros(len(WORD_CLASSES), np.float32)
 TOPIC_WEIGHTS[[NOUN, VERB, ADJ, PROPN]] = 1, 0.6, 0.6, 0.4
 _CHARACTERS_AT_ONCE = 1 << 17
 # Between two clusters' means. Chosen on CoarseWSD's training split, pseudo-words and monosemous nouns.
-_SAME_SENSE_COSINE = 0.9
+_SAME_SENSE_COSINE = 0.82
 
 type Span = tuple[int, int]
 

@@ -47,8 +47,10 @@ def demo(output: str | None, as_json: bool) -> None:
     speeches = speeches_folder()
     click.echo("Training on the State of the Union addresses, 1790 to today.", err=True)
     with shown_progress() as progress:
-        # One worker, so that every run shows the same senses.
-        model = polyseme.train(speeches, output=output, progress=progress, vector_size=100, workers=1)
+        # One worker, so that every run shows the same senses, and the encoder that takes half the time.
+        model = polyseme.train(
+            speeches, encoder="corpus", output=output, progress=progress, vector_size=100, workers=1
+        )
     senses = [sense for word in _WORDS for sense in describe_senses(model, word, topn=5)]
     tags = {sentence: model.disambiguate(sentence, word=_TAGGED_WORD) for sentence in _SENTENCES}
     if as_json:
