@@ -40,9 +40,9 @@ MULTILINGUAL = Description(
 SAMPLE_WORDS = 9_000_000
 # Which parts of each source are read. A part has 50,000 words.
 ALL = slice(None)
-TEACHER_SOURCES = {"semcor": ALL, "ewt": ALL, "relatives": slice(5)}
-STUDENT_SOURCES = TEACHER_SOURCES | {"wikipedia": slice(0, 54, 9)}
-MULTILINGUAL_SOURCES = {"semcor": slice(3), "ewt": slice(1)}
+TEACHER_SOURCES = {"semcor": ALL, "ewt": ALL, "relatives": slice(10)}
+STUDENT_SOURCES = TEACHER_SOURCES | {"relatives": ALL, "wikipedia": slice(0, None, 5)}
+MULTILINGUAL_SOURCES = {"semcor": slice(5), "ewt": slice(1)}
 # Chosen on the tuning sets. Other languages have other mean vectors, so `multilingual` has no topics.
 TOPIC_PULLS = {"fast": 0.5, "accurate": 0.3}
 TEACHER_STEPS, MULTILINGUAL_STEPS = 900, 450
