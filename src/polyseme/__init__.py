@@ -31,6 +31,7 @@ lazy from polyseme.evaluation.report import Report
 lazy from polyseme.evaluation.running import evaluate, evaluate_all
 lazy from polyseme.explore.change.ranking import Changes, measure_change
 lazy from polyseme.explore.concordance.examples import concordance
+lazy from polyseme.explore.concordance.sheet import find_uses
 lazy from polyseme.explore.concordance.uses import Use
 lazy from polyseme.explore.site.pages import build_site
 lazy from polyseme.methods.train import train
@@ -65,6 +66,7 @@ __all__ = [
     "encoder",
     "evaluate",
     "evaluate_all",
+    "find_uses",
     "index",
     "load",
     "measure_change",

@@ -11,6 +11,7 @@ import click
 
 from polyseme.cli.commands.align import align
 from polyseme.cli.commands.change import change
+from polyseme.cli.commands.concordance import concordance
 from polyseme.cli.commands.curate import curate, split, teach
 from polyseme.cli.commands.demo import demo
 from polyseme.cli.commands.evaluate import evaluate
@@ -29,7 +30,7 @@ from polyseme.version import __version__
 _INTERRUPTED = 130  # The shell's exit status for SIGINT.
 _COMMANDS = (
     *(demo, index, train, senses, similar, tag, info, export, evaluate, explore, change),
-    *(curate, split, teach, align),
+    *(concordance, curate, split, teach, align),
 )
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from polyseme import InputError, OptionError
 from polyseme.explore.change.groups import sort_into_groups
-from polyseme.explore.change.periods import checked_step
+from polyseme.explore.dating.periods import checked_step
 from polyseme.explore.reading import Reading
 
 

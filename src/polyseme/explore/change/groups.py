@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from polyseme.errors import InputError, OptionError
-from polyseme.explore.change.dates import Date, Order, parse_date
-from polyseme.explore.change.periods import Period, Step, as_dates, periods_of
+from polyseme.explore.dating.dates import Date, Order, parse_date
+from polyseme.explore.dating.periods import Period, Step, as_dates, natural_key, periods_of
 from polyseme.explore.reading import Reading
 from polyseme.kernels.tables import Indices
 from polyseme.support.limits import MAX_GROUPS
@@ -130,9 +130,9 @@ def _with_whole_files(found: _Values) -> _Values:
 
 
 def _as_labels(values: list[str]) -> list[Period | None]:
-    """Groups values without regard to case, in natural order: "2" before "10"."""
+    """Groups values without regard to case, in natural order."""
     names = {value.casefold(): value for value in reversed(values)}
-    ordered = sorted(names, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
+    ordered = sorted(names, key=natural_key)
     periods = {name: Period(position, names[name]) for position, name in enumerate(ordered)}
     return [periods[value.casefold()] for value in values]
 

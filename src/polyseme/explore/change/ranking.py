@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from polyseme.errors import OptionError
-from polyseme.explore.change.dates import Order
 from polyseme.explore.change.figures import Share, WordChange
 from polyseme.explore.change.groups import Groups, sort_into_groups
-from polyseme.explore.change.periods import checked_step
 from polyseme.explore.change.report import ChangeReport
 from polyseme.explore.change.resampling import Cells, dependence, share_intervals
 from polyseme.explore.concordance.uses import TopUses, Use
+from polyseme.explore.dating.dates import Order
+from polyseme.explore.dating.periods import checked_step
 from polyseme.explore.pair_counts import PairCounts
 from polyseme.explore.reading import Reading
 from polyseme.kernels.tables import Indices

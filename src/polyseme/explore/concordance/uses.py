@@ -93,6 +93,13 @@ class TopUses:
         return sorted(self._heaps.get(sense, ()), reverse=True)
 
 
+def use_at(reading: Reading, batch: Batch, position: int) -> ScoredUse:
+    tags, passage = batch.tags, batch.passages[batch.owners[position]]
+    start, end = int(tags.starts[position]), int(tags.ends[position])
+    line = *_split_context(passage, start, end), reading.source(passage, start)
+    return ScoredUse(0, 0, int(batch.documents[position]), float(tags.probabilities[position]), *line)
+
+
 def _split_context(passage: Passage, start: int, end: int) -> tuple[str, str, str]:
     before, after = passage.part[1:] if passage.part else ("", "")
     text, room = passage.text, _CONTEXT_CHARACTERS + 1

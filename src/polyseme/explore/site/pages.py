@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polyseme.errors import InputError, OptionError
-from polyseme.explore.change.dates import Order
 from polyseme.explore.change.figures import Share
 from polyseme.explore.change.groups import sort_into_groups
-from polyseme.explore.change.periods import checked_step
 from polyseme.explore.change.plot import lay_out
 from polyseme.explore.change.ranking import Changes
 from polyseme.explore.concordance.examples import Concordance, Examples, require_lines
+from polyseme.explore.dating.dates import Order
+from polyseme.explore.dating.periods import checked_step
 from polyseme.explore.reading import Reading
 from polyseme.explore.rendering import render
 from polyseme.explore.site.folder import SiteFolder, page_name

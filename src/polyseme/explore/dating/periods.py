@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from polyseme.errors import InputError, OptionError
-from polyseme.explore.change.dates import ORDERS, Date, Order, lacks_century, parse_date, unix_dates
+from polyseme.explore.dating.dates import ORDERS, Date, Order, lacks_century, parse_date, unix_dates
 
 # A number of years, "month", "none" for labels, or None for whatever suits the dates.
 type Step = int | str | None
@@ -55,6 +55,11 @@ def as_dates(places: dict[str, str], step: Step, order: Order | None) -> list[Da
             )
             raise InputError(f"{places[value]}: {value!r:.60} {cause}")
     return [dates.get(value) for value in places]
+
+
+def natural_key(label: str) -> str:
+    """Sorts "2" before "10", without regard to case."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), label.casefold())
 
 
 def _are_labels(values: list[str], undated: list[str]) -> bool:

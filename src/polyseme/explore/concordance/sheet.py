@@ -1,0 +1,152 @@
+"""Every use of a word as a row of a sheet, to be filtered, sorted, labelled, and read back by `teach`."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polyseme.errors import OptionError
+from polyseme.explore.concordance.uses import Use, use_at
+from polyseme.explore.dating.dates import Date
+from polyseme.explore.dating.periods import as_dates, natural_key
+from polyseme.explore.reading import Reading
+from polyseme.kernels.tables import Indices
+from polyseme.model.sense_model import SenseModel
+from polyseme.support.files import PathLike, open_text
+from polyseme.support.outputs import OutputKind
+from polyseme.support.sheets import write_csv
+from polyseme.text.readers.sources import Source
+
+_HEADER = "left", "word", "right", "sense", "probability", "label", "source"
+_WORD = re.compile(r"\w+")
+
+
+class Row(NamedTuple):
+    """A use, and the fields of its record."""
+
+    use: Use
+    fields: dict[str, str]
+
+
+def _is_unlabelled_sheet(path: Path) -> bool:
+    with open_text(path, "utf-8") as stream:
+        rows, label = csv.reader(stream), _HEADER.index("label")
+        try:
+            return tuple(next(rows, ())[: len(_HEADER)]) == _HEADER and not any(
+                any(row[label : label + 1]) for row in rows
+            )
+        except csv.Error:
+            return False
+
+
+SHEET = OutputKind("a concordance with no labels", _is_unlabelled_sheet)
+
+_ORDERS: dict[str, Callable[[Use], Any]] = {
+    "left": lambda use: _WORD.findall(use.left.casefold())[::-1],
+    "right": lambda use: _WORD.findall(use.right.casefold()),
+    "sense": lambda use: use.sense,
+    "probability": lambda use: -use.probability,
+}
+
+
+def find_uses(
+    model: SenseModel,
+    corpus: Source,
+    word: str,
+    senses: Iterable[str] = (),
+    where: Mapping[str, str] = frozendict(),
+    sort: str | None = None,
+    **options: Any,
+) -> list[Row]:
+    """Every use in `corpus` that `model` gives a sense of `word`, or one of `senses`, as (use, fields) pairs.
+
+    `where` keeps the records whose fields have those values, in any case. `sort` is "left", "right", "sense",
+    "probability" or a field, such as a date; by default the order is the corpus's.
+    `options` are as for `concordance`.
+
+    >>> rows = polyseme.find_uses(model, [{"text": "river bank", "year": 1850}], "bank")
+    >>> rows[0].use.sense, rows[0].fields
+    ('bank#2', {'year': '1850'})
+    """
+    table, reading = model.sense_table, Reading(corpus, **options)
+    wanted = _sense_rows(model, word, [senses] if isinstance(senses, str) else list(senses))
+    needed = [*where, *([sort] if sort and sort not in _ORDERS else [])]
+    text_field, found, sort_values, seen = options.get("text_field", "text").casefold(), [], [], set[str]()
+    blocks = reading.index.blocks_with(table.matcher.written_forms(table.matcher.entries_with(wanted)))
+    for batch in reading.tagged(model, "finding uses", blocks):
+        for position in np.flatnonzero(np.isin(batch.tags.senses, wanted)).tolist():
+            passage = batch.passages[batch.owners[position]]
+            seen |= {name for name in needed if passage.value(name)} | {""}
+            if all(passage.value(name).casefold() == str(value).casefold() for name, value in where.items()):
+                fields = {
+                    name: passage.value(name)
+                    for name in passage.fields
+                    if name.strip().casefold() != text_field
+                }
+                found.append(
+                    Row(
+                        use_at(reading, batch, position).as_use(table.id_of(batch.tags.senses[position])),
+                        fields,
+                    )
+                )
+                sort_values.append(passage.value(sort) if sort in needed else "")
+    if seen and (missing := [name for name in needed if name not in seen]):
+        raise OptionError(
+            f"no record with {word!r} has a field {missing[0]!r}; name one that they have, or file"
+        )
+    if sort in _ORDERS:
+        return sorted(found, key=lambda row: _ORDERS[str(sort)](row.use))
+    return (
+        [found[at] for at in _order_of_values(sort_values, [row.use.source for row in found])]
+        if sort
+        else found
+    )
+
+
+def write_sheet(path: PathLike, rows: Sequence[Row]) -> None:
+    """A field that is named like one of the sheet's own columns gets "field " before its name."""
+    names = list(dict.fromkeys(name for row in rows for name in row.fields))
+    header = (
+        *_HEADER,
+        *("field " * (name.strip().casefold().removesuffix("s") in _HEADER) + name for name in names),
+    )
+    cells = (
+        (
+            use.left.strip(),
+            use.text,
+            use.right.strip(),
+            use.sense,
+            use.probability,
+            "",
+            use.source,
+            *(fields.get(name, "") for name in names),
+        )
+        for use, fields in rows
+    )
+    write_csv(path, header, cells)
+
+
+def _sense_rows(model: SenseModel, word: str, senses: list[str]) -> Indices:
+    own = (model.resolver.find(word, may_be_id=False) or model.resolver.require(word)).rows
+    chosen = [model.resolver.require(sense).sense for sense in senses]
+    for sense, row in zip(senses, chosen, strict=True):
+        if row is None or row not in own:
+            raise OptionError(
+                f"{sense!r} is no sense of {word!r}; name one such as {model.senses(word)[0].id}"
+            )
+    return np.array(chosen) if chosen else own
+
+
+def _order_of_values(values: list[str], sources: list[str]) -> list[int]:
+    """By date if they are dates, and otherwise alphabetically. Missing values come last."""
+    places = {value: source for value, source in zip(values, sources, strict=True) if value}
+    dates = dict(zip(places, as_dates(places, None, None) or (), strict=False))
+
+    def key(at: int) -> tuple[bool, tuple[int, int, int], str]:
+        date = dates.get(values[at]) if dates else Date(0)
+        return not (values[at] and date), (date or Date(0))[:3], "" if dates else natural_key(values[at])
+
+    return sorted(range(len(values)), key=key)

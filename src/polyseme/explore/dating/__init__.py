@@ -1,0 +1,1 @@
+"""Reads the dates in a field of a corpus, and puts them into periods."""
