@@ -32,7 +32,7 @@ class Settings:
     layers: int = 3
     attention: int = 64
     hidden: int = 128
-    steps: int = 7000
+    steps: int = 11_000
     rows: int = 96
     matrix_rate: float = 0.015
     table_rate: float = 0.1
