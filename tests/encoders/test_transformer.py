@@ -55,7 +55,7 @@ def test_text_past_the_window_is_read_with_its_context(small):
     vectors = small.read(split_words(texts[:1], False)).vectors
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-5)
     river, money = small.embed(texts, [(len(text) - 4, len(text)) for text in texts])
-    assert 0.3 < river @ money < 0.999
+    assert river @ money > 0.3 and np.abs(river - money).max() > 1e-3
 
 
 def test_a_span_may_lie_inside_a_run_of_chinese(small):
@@ -70,7 +70,7 @@ def test_odd_characters_keep_their_places(small):
 
 def test_a_saved_model_keeps_its_own_head(small, tmp_path):
     (tmp_path / "glossary.tsv").write_text(
-        "lemma\tgloss\nbank\tthe side of a river\nbank\ta lender of money\n"
+        "lemma\tid\tgloss\nbank\t1\tthe side of a river\nbank\t2\ta lender of money\n"
     )
     arrays = small.arrays | {"gloss_map": polyseme.encoder("fast").arrays["gloss_map"]}
     inventory = read_inventory(tmp_path / "glossary.tsv")

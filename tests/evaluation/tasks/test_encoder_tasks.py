@@ -1,5 +1,6 @@
 import json
 
+import msgspec
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -18,7 +19,7 @@ class ByFirstLetter(SpaceEncoder):
     """Two uses have cosine 1 if their texts start with the same letter, and otherwise 0."""
 
     def __init__(self):
-        super().__init__(polyseme.encoder("fast").description, {})
+        super().__init__(msgspec.structs.replace(polyseme.encoder("fast").description, topic_pull=0), {})
         self.texts_read = 0
 
     def _read_text(self, words):

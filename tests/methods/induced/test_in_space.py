@@ -13,7 +13,7 @@ from polyseme.encoders.space import SpaceEncoder
 from polyseme.methods.shared import excerpts
 
 QUICK = {"vector_size": 32, "warm_epochs": 2, "epochs": 1, "workers": 1}
-SAY, NATION = "I wish to state that the report is false.", "The governor of the State signed the law."
+SAY, NATION = "It is proper to state that no answer has been received.", "The governor of the State signed the law."
 
 
 @pytest.fixture(scope="module")

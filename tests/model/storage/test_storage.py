@@ -1,3 +1,4 @@
+import json
 import os
 import pickle
 import shutil
@@ -14,6 +15,7 @@ import polyseme
 from polyseme import ModelFileError
 from polyseme.model.storage import model_file as storage
 from polyseme.support import archive, mapped_file, outputs
+from polyseme.text.tokenizer import Tokenizer
 
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "format-1" / "plain.polyseme"
 
@@ -83,6 +85,9 @@ def test_format_1_opens_whole(tmp_path, name):
         == (old.arrays.pop("labels", None) is not None)
         == (new.arrays.pop("labels", None) is not None)
     )
+    if "naming" in old.arrays:  # It has gained a field.
+        old_naming, new_naming = (json.loads(one.arrays.pop("naming").tobytes()) for one in (old, new))
+        assert new_naming == old_naming | {"portraits": {}}
     np.testing.assert_equal(new.arrays, old.arrays)
 
 
@@ -186,10 +191,8 @@ def test_a_model_curated_from_a_loaded_one_pickles_whole(tmp_path):
     assert model.disambiguate("the river bank", word="bank").sense == "bank#shore"
 
 
-def test_a_newer_format_asks_for_an_upgrade(tmp_path, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(archive, "FORMAT_VERSION", 99)
-        polyseme.load(FIXTURE.parents[1] / "format-2" / "glossary.polyseme").save(tmp_path / "m")
+def test_a_newer_format_asks_for_an_upgrade(tmp_path):
+    archive.write_archive(tmp_path / "m", "model", Tokenizer(), {}, version=99)
     with pytest.raises(ModelFileError, match=r"version 99.*upgrade"):
         polyseme.load(tmp_path / "m")
 

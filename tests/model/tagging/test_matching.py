@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import planted
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import polyseme
@@ -42,6 +42,7 @@ def test_forms_and_longest_phrases(linked, text, expected):
         st.lists(st.sampled_from(["hot", "dog", "stand", "bank", "river1", "qwzx", ",", "St.", "Louis"]))
     )
 )
+@example(documents=[["St.", "qwzx", "Louis"]])
 def test_tags_cover_the_words_in_order_whatever_the_batch(linked, documents):
     texts = list(map(" ".join, documents))
     for text, tags in zip(texts, linked.tag_many(texts), strict=True):

@@ -37,7 +37,7 @@ class CorpusEncoder:
 
     @property
     def width(self) -> int:
-        return int(self.features.shape[1] + self.tables[1].shape[1])
+        return int(self.features.shape[1] + (0 if self.word_order is None else self.word_order.shape[1]))
 
     @functools.cached_property
     def tables(self) -> tuple[Pooling, Floats]:

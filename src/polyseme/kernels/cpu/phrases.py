@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Floats, Indices, Tokens
 from polyseme.support.jit import inlined, kernel
-from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, BOUNDS, STARTS_PASSAGE, WORD
+from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, AFTER_UNKNOWN_WORD, BOUNDS, STARTS_PASSAGE, WORD
 
 
 @kernel
@@ -82,7 +82,7 @@ def drop_overlaps(firsts: Indices, pasts: Indices, scores: Floats, is_kept: NDAr
 @inlined
 def _follow(offsets: Indices, links: Indices, entry: np.int64, token: np.uint32) -> np.int64:
     """The text may have a hyphen where a phrase has a space, but not the reverse: "has been" is no noun."""
-    if token & STARTS_PASSAGE:
+    if token & STARTS_PASSAGE or token & AFTER_UNKNOWN_WORD == AFTER_UNKNOWN_WORD:
         return np.int64(-1)
     word = np.int64(token & WORD)
     if token & AFTER_BREAK:

@@ -49,7 +49,9 @@ class ContextSplitter:
         )
         if np.square(sample.views.mean(0)).sum() < settings.MIN_SELECTIVITY:
             return None
-        rule = Rule(settings.SAME_COSINE, 1, max_senses=max_senses, first_cosine=self._first_cosine(word))
+        rule = Rule(
+            self._resolution.same_cosine, 1, max_senses=max_senses, first_cosine=self._first_cosine(word)
+        )
         split = split_uses(sample, rule, seed)
         if len(split.shares) == 1:
             return None
@@ -71,9 +73,14 @@ class ContextSplitter:
         """Frequent words have more meanings (Zipf 1945), up to the commonest, which occur in every topic."""
         count, vocabulary = self._corpus.vocabulary.counts[word], self._corpus.vocabulary
         if count > settings.GRAMMAR_FREQUENCY * vocabulary.total:
-            return settings.FIRST_COSINE
+            return self._resolution.first_cosine
         decades = np.log10(max(count / self._resolution.ordinary_count, 1))
-        return float(min(settings.FIRST_COSINE + settings.COSINE_PER_DECADE * decades, settings.SAME_COSINE))
+        return float(
+            min(
+                self._resolution.first_cosine + settings.COSINE_PER_DECADE * decades,
+                self._resolution.same_cosine,
+            )
+        )
 
 
 def plain_sample(model: SenseModel, contexts: Floats, sources: Indices) -> tuple[Sample, Rule]:

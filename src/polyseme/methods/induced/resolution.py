@@ -19,6 +19,8 @@ class Resolution(NamedTuple):
     directions_compared: int
     ordinary_count: float
     split_count: int
+    first_cosine: float
+    same_cosine: float
 
 
 def resolution(corpus: EncodedCorpus) -> Resolution:
@@ -29,6 +31,8 @@ def resolution(corpus: EncodedCorpus) -> Resolution:
         directions_compared=round(_power_law(tokens, *settings.DIRECTIONS_COMPARED)),
         ordinary_count=_power_law(tokens, *settings.ORDINARY_COUNT),
         split_count=50 if tokens < settings.SMALL_CORPUS else 100,
+        first_cosine=_power_law(tokens, *settings.FIRST_COSINE),
+        same_cosine=_power_law(tokens, *settings.SAME_COSINE),
     )
 
 

@@ -15,7 +15,7 @@ from polyseme.support.ragged import owners
 from polyseme.text.corpus.passages import Block, split_block
 from polyseme.text.forms import keep_known
 from polyseme.text.lookup import Lookup
-from polyseme.text.marks import AFTER_BREAK, STARTS_SENTENCE, WORD
+from polyseme.text.marks import AFTER_BREAK, AFTER_UNKNOWN_WORD, STARTS_SENTENCE, WORD
 from polyseme.text.segmentation import Unspaced, find_unspaced
 from polyseme.text.tokenizer import Document, Tokenizer
 from polyseme.text.words import Words, split_words
@@ -154,4 +154,5 @@ def _crop(tags: TagArrays, start: int, length: int) -> TagArrays:
 def known_tokens(entries: Indices, words: Words) -> tuple[Tokens, Indices]:
     """Drops unknown words. Returns the rest as entry ids with boundary flags, and their word indices."""
     tokens = words.spans.bounds | np.arange(len(entries), dtype=np.uint32)
+    tokens[1:][entries[:-1] < 0] |= AFTER_UNKNOWN_WORD
     return tokens[: keep_known(tokens, entries, 0)[0]], (entries >= 0).nonzero()[0]
