@@ -13,7 +13,10 @@ from polyseme.encoders.space import SpaceEncoder
 from polyseme.methods.shared import excerpts
 
 QUICK = {"vector_size": 32, "warm_epochs": 2, "epochs": 1, "workers": 1}
-SAY, NATION = "It is proper to state that no answer has been received.", "The governor of the State signed the law."
+SAY, NATION = (
+    "It is proper to state that no answer has been received.",
+    "The governor of the State signed the law.",
+)
 
 
 @pytest.fixture(scope="module")
