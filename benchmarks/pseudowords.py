@@ -24,11 +24,17 @@ type Plan = dict[str, tuple[str, float]]
 def one_sense_nouns(vocabulary: Vocabulary, wordnet: Path, least_count: int) -> list[int]:
     inventory = read_inventory(wordnet)
     senses = Counter(sense.lemma.lower() for sense in inventory.senses)
+    english = polyseme.load("en")  # "Values" has one sense of its own, and those of "value" too.
     nouns = {sense.lemma for sense in inventory.senses if inventory.synsets[sense.synset].pos == "n"}
     return [
         rank
         for rank, word in enumerate(vocabulary.words)
-        if word in nouns and senses[word] == 1 and len(word) > 3 and vocabulary.counts[rank] >= least_count
+        if word in nouns
+        and senses[word] == 1
+        and len(word) > 3
+        and vocabulary.counts[rank] >= least_count
+        and word in english
+        and len(english.senses(word)) == 1
     ]
 
 

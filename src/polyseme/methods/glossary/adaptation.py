@@ -166,18 +166,23 @@ class Adaptation:
         tagged, probabilities = map(np.concatenate, zip(*self._tags, strict=True))
 
         def far_clusters(word: int) -> list[Indices]:
-            uses = self._vectors.uses(word)
-            if len(uses) < 2 * MIN_USES or is_closed_class(model.headwords.names[word]):
+            uses, name = self._vectors.uses(word), model.headwords.names[word]
+            # Initials and phrases are read too poorly to judge.
+            if len(uses) < 2 * MIN_USES or len(name) < 3 or not name.isalpha() or is_closed_class(name):
                 return []
             sample = self._vectors.sample(uses)
             senses = cluster_uses(sample, self._reader.encoder.rule._replace(min_uses=MIN_USES), self._seed)
             own_keys = keys[self._matcher.senses[by_head[offsets[word] : offsets[word + 1]]]]
-            nearest = (centroids(sample.vectors, senses) @ own_keys.T).max(1)
-            return [uses[senses == sense] for sense in np.flatnonzero(nearest < settings.FAR_COSINE)]
+            cosines = centroids(sample.vectors, senses) @ own_keys.T
+            nearest = cosines.max(1)
+            # Two senses cannot both be the one that a key stands for.
+            is_displaced = cosines.max(0)[cosines.argmax(1)] - nearest > settings.MIN_LEAD
+            is_far = nearest < np.where(is_displaced, settings.DISPLACED_COSINE, settings.FAR_COSINE)
+            return [uses[senses == sense] for sense in np.flatnonzero(is_far)]
 
         found = map_in_order(far_clusters, words, self._reader.workers)
         for done, (word, clusters) in enumerate(zip(words, found, strict=True), 1):
-            names = (f"{model.headwords.names[word].replace(' ', '_')}#{n}" for n in itertools.count(1))
+            names = (f"{model.headwords.names[word]}#{n}" for n in itertools.count(1))
             for uses, name in zip(clusters, (name for name in names if name not in model), strict=False):
                 vectors = self._vectors.sample(uses).vectors
                 self._credit(np.full(len(uses), word), tagged[uses], probabilities[uses], vectors, -1)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from polyseme.encoders import stored
 from polyseme.encoders.space import GLOSS_MAP, WIDTH, SpaceEncoder
 from polyseme.kernels.tables import Floats, unit
 from polyseme.lexicon.universal import PROPN
@@ -20,7 +21,9 @@ _DECAY = 0.9
 def gloss_keys(
     encoder: SpaceEncoder, lemmas: Sequence[str], definitions: Sequence[str], progress: Progress = silent
 ) -> Floats:
-    """(len(lemmas), WIDTH) unit vectors."""
+    """(len(lemmas), WIDTH) unit vectors. The map was fitted to `fast`, so that reads English glosses."""
+    if encoder.description.base and encoder.description.is_english:
+        encoder = stored.encoder("fast")
     return unit(gloss_features(encoder, lemmas, definitions, progress) @ encoder.arrays[GLOSS_MAP])
 
 

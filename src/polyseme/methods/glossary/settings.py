@@ -5,4 +5,6 @@ PRIOR_USES = 2  # A sense's old prior weighs as much as this many uses. Hand-set
 # A key learns from the uses that it wins with this probability. The encoder's vectors lean towards the keys
 # already, so a key moves only part of the way, and half of that part with this many uses. Hand-set.
 MIN_CONFIDENCE, MAX_PULL, KEY_USES = 0.6, 0.3, 20
-FAR_COSINE = 0.5  # A cluster's mean is under this with every key. Chosen on senses planted in Wikipedia.
+# A cluster is a new sense if its cosine with every key is under the first figure, or under the second while
+# another cluster leads it by the third at its nearest key. Chosen on senses planted in Wikipedia.
+FAR_COSINE, DISPLACED_COSINE, MIN_LEAD = 0.42, 0.74, 0.15
