@@ -130,9 +130,8 @@ class Build:
         fast = export.fast_encoder(weights, vocabulary)
         assembly = Assembly(self.wordnet, self._sets / "semcor", counts, self.accurate[1].cpu().numpy(), fast)
         fast = assembly.with_topics(fast, TOPIC_PULLS["fast"])
-        gloss_map = assembly.gloss_map(fast)
         if "fast" in names:
-            fast = assembly.calibrated(fast, gloss_map)
+            fast = assembly.with_gloss_encoder(assembly.calibrated(fast))
             write_encoder(output / "fast.encoder", fast)
             assembly.write_english(fast, self._wiki[-1], output / "en.polyseme")
         for description in ACCURATE, MULTILINGUAL:
@@ -141,7 +140,7 @@ class Build:
                 encoder = export.transformer_encoder(description, head)
                 if description.name in TOPIC_PULLS:
                     encoder = assembly.with_topics(encoder, TOPIC_PULLS[description.name])
-                write_encoder(output / f"{description.name}.encoder", assembly.calibrated(encoder, gloss_map))
+                write_encoder(output / f"{description.name}.encoder", assembly.calibrated(encoder))
 
 
 def main() -> None:
@@ -153,7 +152,7 @@ def main() -> None:
     parser.add_argument(
         "--sets", type=Path, required=True, help="has semcor, ud_ewt, wsd_unified, wic and mcl_wic"
     )
-    parser.add_argument("--work", type=Path, required=True, help="a folder for the steps' results: 12 GB")
+    parser.add_argument("--work", type=Path, required=True, help="a folder for the steps' results: 13 GB")
     parser.add_argument("--output", type=Path, default=SHIPPED)
     parser.add_argument("--encoders", nargs="+", default=["fast", "accurate", "multilingual"])
     options = parser.parse_args()

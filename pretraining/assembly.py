@@ -10,9 +10,9 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from polyseme.encoders.space import GLOSS_MAP, TOPIC_MEAN, TOPIC_WEIGHTS, SpaceEncoder
+from polyseme.encoders.space import TOPIC_MEAN, TOPIC_WEIGHTS, SpaceEncoder
 from polyseme.kernels.tables import Floats
-from polyseme.methods.glossary.gloss_keys import gloss_features
+from polyseme.methods.glossary.gloss_keys import read_glosses
 from polyseme.methods.glossary.model import space_model
 from polyseme.methods.linking.forms import inflected_senses
 from polyseme.methods.linking.tag_counts import tag_counts
@@ -25,11 +25,11 @@ from pretraining.calibration import Calibrator, find_marks, joined_as_listed
 from pretraining.data import annotated
 from pretraining.data.examples import Example
 from pretraining.data.wordnet import WordNet
+from pretraining.networks.gloss_cnn import padded_glosses, train_convolution
 
 # Uses in 100M words of Wikipedia. The student has seen too little of a rarer word to be sure of its vector.
 _MIN_WORD_COUNT = 60
 _NAME_RIVALS = "person%1:03:00::", "group%1:03:00::", "location%1:03:00::"
-_GLOSS_RIDGE = 10.0
 _CHARACTERS_FOR_MEAN = 1500
 
 
@@ -71,21 +71,22 @@ class Assembly:
         description = msgspec.structs.replace(encoder.description, topic_pull=pull)
         return type(encoder)(description, encoder.arrays | {TOPIC_MEAN: mean})
 
-    def calibrated(self, encoder: SpaceEncoder, gloss_map: Floats) -> SpaceEncoder:
+    def calibrated(self, encoder: SpaceEncoder) -> SpaceEncoder:
         calibration = Calibrator(
             _with_selector(self._reduced, encoder=encoder), self._wordnet, self._held_out
         ).fit()
         print(encoder.name, calibration, flush=True)
         return type(encoder)(
             msgspec.structs.replace(encoder.description, calibration=calibration),
-            encoder.arrays | {GLOSS_MAP: gloss_map},
+            encoder.arrays,
         )
 
-    def gloss_map(self, encoder: SpaceEncoder) -> Floats:
-        """Ridge regression from the readings of WordNet's definitions to their keys, for ambiguous lemmas."""
+    def with_gloss_encoder(self, encoder: SpaceEncoder) -> SpaceEncoder:
+        """It learns from WordNet's definitions and their keys, for ambiguous lemmas."""
         senses = self._wordnet.defined_ambiguous_senses()
-        features = gloss_features(encoder, *self._wordnet.lemmas_and_definitions(senses))
-        return ridge_map(features, self._keys[self._wordnet.synset_of_sense[senses]])
+        glosses = padded_glosses(*read_glosses(encoder, *self._wordnet.lemmas_and_definitions(senses)))
+        network = train_convolution(glosses, self._keys[self._wordnet.synset_of_sense[senses]])
+        return type(encoder)(encoder.description, encoder.arrays | network.arrays())
 
     def write_english(self, encoder: SpaceEncoder, text: Path, output: Path) -> None:
         """A sense's count is its tags in SemCor, plus its uses in `text` as the model tags them."""
@@ -123,11 +124,6 @@ class Assembly:
         return (
             (np.log((joined + 0.5) / (apart + 0.5))[lemmas] * matcher.is_joined).round(1).astype(np.float32)
         )
-
-
-def ridge_map(features: Floats, keys: Floats) -> Floats:
-    products = features.T @ features + _GLOSS_RIDGE * np.eye(features.shape[1], dtype=np.float32)
-    return np.linalg.solve(products, features.T @ keys).astype(np.float32)
 
 
 def _with_selector(parts: ModelParts, **fields: object) -> ModelParts:

@@ -72,9 +72,8 @@ def test_a_saved_model_keeps_its_own_head(small, tmp_path):
     (tmp_path / "glossary.tsv").write_text(
         "lemma\tid\tgloss\nbank\t1\tthe side of a river\nbank\t2\ta lender of money\n"
     )
-    arrays = small.arrays | {"gloss_map": polyseme.encoder("fast").arrays["gloss_map"]}
     inventory = read_inventory(tmp_path / "glossary.tsv")
-    model = glossary_model(TransformerEncoder(small.description, arrays), inventory, silent)
+    model = glossary_model(small, inventory, silent)
     model.save(tmp_path / "model")
     loaded = polyseme.load(tmp_path / "model")
     assert loaded.encoder.description.base == BASE

@@ -24,8 +24,6 @@ lazy from polyseme.text.words import Words, split_words
 
 WIDTH = 128
 PHRASE_FEATURES = 12
-# The name of the array that maps an encoder's reading of a definition to a key.
-GLOSS_MAP = "gloss_map"
 # The name of the mean vector of content words, and how much each class of word says of a passage's topic.
 TOPIC_MEAN = "topic_mean"
 TOPIC_WEIGHTS = np.zeros(len(WORD_CLASSES), np.float32)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 CLOSED_CLASS_WORDS = frozenset(
     """
     a an the this that these those some any no every each either neither all both another such
-    i me my mine myself you your yours yourself he him his himself she her hers herself it its itself
+    i me my myself you your yours yourself he him his himself she her hers herself it its itself
     we us our ours ourselves they them their theirs themselves who whom whose which what
     am is are was were be been being has have had having do does did shall should would could must
     about above across after against along among around as at before behind below between beyond by during

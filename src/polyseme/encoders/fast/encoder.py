@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from polyseme.encoders.fast import features
 from polyseme.encoders.fast.weights import read_weights
 from polyseme.encoders.space import WIDTH, Description, Reading, SpaceEncoder
-from polyseme.kernels.cpu.network import ROWS_AT_ONCE, Workspace, run_network
 from polyseme.kernels.network_shape import HEADS, REACH, TAPS
 from polyseme.kernels.tables import Indices, new_table
 from polyseme.lexicon.universal import WORD_CLASSES
 from polyseme.support.archive import Arrays
 from polyseme.support.ragged import owners
-from polyseme.text.lookup import Lookup
-from polyseme.text.words import Words
+lazy from polyseme.kernels.cpu.network import ROWS_AT_ONCE, Workspace, run_network
+lazy from polyseme.text.lookup import Lookup
+lazy from polyseme.text.words import Words
 
 _WORDS_AT_ONCE = 400
 # The lookup keeps one number for a spelling, so its word and three features are packed at these bits.

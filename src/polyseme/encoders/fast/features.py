@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from polyseme.text.characters import LINE_END_HYPHEN, PASSAGE_SEPARATOR
 from polyseme.text.tokenizer import Tokenizer
-from polyseme.text.words import Words
+lazy from polyseme.text.words import Words
 
 LOWER, CAPITALISED, UPPER, MIXED, INITIAL, YEAR, NUMBER, CODE, ADDRESS = range(9)
 _SIGNS = (

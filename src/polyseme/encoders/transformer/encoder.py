@@ -11,7 +11,7 @@ import numpy as np
 lazy import torch
 lazy import transformers
 
-from polyseme.encoders.space import GLOSS_MAP, TOPIC_MEAN, WIDTH, Description, Reading, SpaceEncoder
+from polyseme.encoders.space import TOPIC_MEAN, WIDTH, Description, Reading, SpaceEncoder
 from polyseme.errors import ModelFileError
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.lexicon.universal import WORD_CLASSES
@@ -57,11 +57,7 @@ class TransformerEncoder(SpaceEncoder):
             width = base.model.config.hidden_size * len(self.description.layers)
             head = Head(width, len(self.arrays["hidden.bias"]), WIDTH + len(WORD_CLASSES))
             head.load_state_dict(
-                {
-                    name: torch.tensor(array)
-                    for name, array in self.arrays.items()
-                    if name not in (GLOSS_MAP, TOPIC_MEAN)
-                }
+                {name: torch.tensor(array) for name, array in self.arrays.items() if name != TOPIC_MEAN}
             )
         except (KeyError, RuntimeError) as error:
             raise damaged(f"the {self.name} encoder", f"its head does not fit {name}") from error

@@ -22,9 +22,9 @@ from polyseme.kernels.cpu.simd import (
     store,
     sum_lanes,
 )
-from polyseme.kernels.network_shape import HEADS, REACH, TAPS
+from polyseme.kernels.network_shape import HEADS, REACH, TAPS, Weights
 from polyseme.kernels.tables import FLOATS_PER_LINE as LINE
-from polyseme.kernels.tables import Floats, Indices, Quantised
+from polyseme.kernels.tables import Floats
 from polyseme.support.jit import helper, inlined, kernel
 
 # A product keeps six rows of sums in registers: 24 of AVX-512's 32, or 12 of AVX2's 16.
@@ -33,30 +33,6 @@ _COLUMNS_AT_ONCE = 64 if llvmlite.binding.get_host_cpu_features().get("avx512f")
 _WINDOW = 2 * REACH
 # Slices of this mask the words outside a passage.
 _STEP = np.repeat(np.array([0, 1, 0], np.float32), _WINDOW)
-
-
-class Weights(NamedTuple):
-    """The arrays from `taps` to `hidden_out` have the layer for their first axis.
-
-    Word w has the links from link_offsets[w] to link_offsets[w + 1], each to a prototype and its cue.
-    """
-
-    words: Quantised
-    features: Quantised
-    taps: Floats
-    positions: Floats
-    attention_in: Floats
-    attention_out: Floats
-    hidden_in: Floats
-    hidden_out: Floats
-    output: Floats
-    classes: Floats
-    offsets: Quantised
-    cues: Quantised
-    prototypes: Quantised
-    link_offsets: Indices
-    link_prototypes: Indices
-    link_biases: Floats
 
 
 class Workspace(NamedTuple):

@@ -1,4 +1,4 @@
-"""The gloss encoder: a linear map from the encoder's reading of "lemma: definition" to a key."""
+"""The gloss encoder: CNN-VMSSG's convolution, from the reading of "lemma: definition" to a key."""
 
 import itertools
 from collections.abc import Sequence
@@ -6,48 +6,48 @@ from collections.abc import Sequence
 import numpy as np
 
 from polyseme.encoders import stored
-from polyseme.encoders.space import GLOSS_MAP, WIDTH, SpaceEncoder
-from polyseme.kernels.tables import Floats, unit
-from polyseme.lexicon.universal import PROPN
+from polyseme.encoders.space import WIDTH, SpaceEncoder
+from polyseme.kernels.tables import Floats, Indices, unit
+from polyseme.support.archive import Arrays
 from polyseme.support.progress import Progress, silent
-from polyseme.support.ragged import owners, ranks
+from polyseme.support.ragged import owners
 from polyseme.text.words import split_words
 
 _GLOSSES_AT_ONCE = 1000
-# A definition names its genus first, so each content word counts this much less than the one before.
-_DECAY = 0.9
 
 
 def gloss_keys(
     encoder: SpaceEncoder, lemmas: Sequence[str], definitions: Sequence[str], progress: Progress = silent
 ) -> Floats:
-    """(len(lemmas), WIDTH) unit vectors. The map was fitted to `fast`, so that reads English glosses."""
-    if encoder.description.base and encoder.description.is_english:
-        encoder = stored.encoder("fast")
-    return unit(gloss_features(encoder, lemmas, definitions, progress) @ encoder.arrays[GLOSS_MAP])
-
-
-def gloss_features(
-    encoder: SpaceEncoder, lemmas: Sequence[str], definitions: Sequence[str], progress: Progress = silent
-) -> Floats:
-    """Side by side: the lemma's vector, a weighted mean of the definition's content words, and 1."""
-    sums = np.zeros((len(lemmas), 2, WIDTH), np.float32)
+    """(len(lemmas), WIDTH) unit vectors. `fast` holds the network, and also reads English for it."""
+    fast = encoder if "gloss.filters" in encoder.arrays else stored.encoder("fast")
+    reader, keys = (
+        fast if encoder.description.is_english else encoder,
+        np.zeros((len(lemmas), WIDTH), np.float32),
+    )
     for numbers in itertools.batched(range(len(lemmas)), _GLOSSES_AT_ONCE, strict=False):
-        words = split_words([f"{lemmas[number]}: {definitions[number]}" for number in numbers], False)
-        vectors, classes = encoder.read(words)
-        glosses = np.array(numbers)[owners(words.offsets)]
-        is_defining = (
-            words.starts > np.array([len(lemmas[number]) for number in numbers])[glosses - numbers[0]]
+        vectors, offsets = read_glosses(
+            reader, [lemmas[at] for at in numbers], [definitions[at] for at in numbers]
         )
-        content = classes[:, : PROPN + 1].sum(1) * is_defining
-        before = content.cumsum(dtype=np.float64) - content
-        weights = np.where(
-            is_defining,
-            content * _DECAY ** (before - before[np.arange(len(before)) - ranks(words.offsets)]),
-            1,
-        )
-        np.add.at(
-            sums, (glosses, is_defining.astype(np.int64)), vectors * weights[:, None].astype(np.float32)
-        )
+        keys[np.array(numbers)[np.diff(offsets) > 0]] = _convolve(fast.arrays, vectors, offsets)
         progress("reading glosses", numbers[-1] + 1, len(lemmas))
-    return np.hstack([unit(sums).reshape(len(sums), -1), np.ones((len(sums), 1), np.float32)])
+    return unit(keys)
+
+
+def read_glosses(
+    encoder: SpaceEncoder, lemmas: Sequence[str], definitions: Sequence[str]
+) -> tuple[Floats, Indices]:
+    """The words' vectors, with a mean square of 1, and the offsets of each gloss among them."""
+    words = split_words([f"{lemma}: {text}" for lemma, text in zip(lemmas, definitions, strict=True)], False)
+    return encoder.read(words).vectors * np.float32(WIDTH**0.5), words.offsets
+
+
+def _convolve(arrays: Arrays, vectors: Floats, offsets: Indices) -> Floats:
+    """Filters with max pooling over time (Kim 2014), beside the lemma's vector. It skips empty glosses."""
+    ends, firsts = offsets[1:][owners(offsets)], offsets[:-1][np.diff(offsets) > 0]
+    responses = np.tile(arrays["gloss.biases"], (len(vectors), 1))
+    for tap, filters in enumerate(arrays["gloss.filters"]):
+        starts = np.flatnonzero(np.arange(len(vectors)) + tap < ends)
+        responses[starts] += vectors[starts + tap] @ filters
+    pooled = np.maximum.reduceat(responses, firsts).clip(0) if len(firsts) else responses
+    return np.asarray(np.hstack([pooled, vectors[firsts]]) @ arrays["gloss.output"] + arrays["gloss.offset"])

@@ -95,8 +95,13 @@ def _lemmas(vocabulary: Vocabulary, english: SenseModel) -> Indices:
         (weights / np.bincount(forms, weights)[forms], (forms, lemmas)), (len(words),) * 2
     )
     own = np.arange(len(words))
-    is_inflected = (sizes > 0) & (shares.diagonal() < settings.MAX_OWN_LEMMA_SHARE)
-    heads = np.where(is_inflected, shares.argmax(1), own)
+    limits = np.where(
+        [word.endswith("s") for word in words],
+        settings.MAX_OWN_SHARE_OF_A_PLURAL,
+        settings.MAX_OWN_LEMMA_SHARE,
+    )
+    is_inflected = (sizes > 0) & (shares.diagonal() < limits)
+    heads = np.where(is_inflected, (shares - sparse.diags_array(shares.diagonal())).argmax(1), own)
     # "Found" stays a lemma if "founded" needs it, though it is mostly a form of "find".
     heads[heads[is_inflected]] = heads[is_inflected]
     return heads

@@ -30,7 +30,8 @@ FIRST_COSINE, SAME_COSINE = (0.29, -0.19, 0.12, 0.26), (0.5, -0.05, 0.4, 0.48)
 SAME_COSINE_OF_CONTEXTS, RANDOM_WORDS = 0.25, 4000  # For `split`, which has no discriminants.
 
 # In the sense space.
-MAX_OWN_LEMMA_SHARE = 0.1  # A form that is more often a lemma itself, as "building" is, keeps its own senses.
+# A form that is more often a lemma itself, as "left" is, keeps its own senses. A plural gets more leeway.
+MAX_OWN_LEMMA_SHARE, MAX_OWN_SHARE_OF_A_PLURAL = 0.1, 0.6
 MIN_PHRASE_NPMI, TOKENS_SEARCHED_FOR_PHRASES = 0.6, 30_000_000  # Set by reading.
 MIN_CONTENT_SHARE = 0.6  # A word that the encoder mostly takes for a function word stays whole.
 MIN_USES_OF_A_SUBSTITUTE = 5

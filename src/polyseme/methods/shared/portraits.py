@@ -46,10 +46,12 @@ def collocates(
 
 
 def substitutes(keys: Floats, own: Sequence[str], pool: Floats, names: Sequence[str]) -> Iterator[list[str]]:
-    """For each key, the `names` of the nearest rows of `pool`, other than its `own` word."""
+    """For each key, the `names` of the nearest rows of `pool`, other than forms of its `own` word."""
     for word, ranking in zip(own, Space(pool).nearest(list(keys), 3 * _WORDS_SHOWN), strict=True):
         yield list(
-            dict.fromkeys(names[row] for row, _ in ranking if names[row] != word and _is_shown(names[row]))
+            dict.fromkeys(
+                names[row] for row, _ in ranking if not names[row].startswith(word) and _is_shown(names[row])
+            )
         )[:_WORDS_SHOWN]
 
 
