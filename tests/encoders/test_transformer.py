@@ -55,7 +55,7 @@ def test_text_past_the_window_is_read_with_its_context(small):
     vectors = small.read(split_words(texts[:1], False)).vectors
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-5)
     river, money = small.embed(texts, [(len(text) - 4, len(text)) for text in texts])
-    assert river @ money > 0.3 and np.abs(river - money).max() > 1e-3
+    assert 0.3 < river @ money < 0.999
 
 
 def test_a_span_may_lie_inside_a_run_of_chinese(small):
@@ -78,7 +78,7 @@ def test_a_saved_model_keeps_its_own_head(small, tmp_path):
     loaded = polyseme.load(tmp_path / "model")
     assert loaded.encoder.description.base == BASE
     assert loaded.tag("by the bank") == model.tag("by the bank")
-    assert loaded.tag("by the bank")[2].probabilities
+    np.testing.assert_array_equal(*(one.tag("by the bank")[2].context_vector for one in (loaded, model)))
 
 
 def test_a_base_that_cannot_be_had_fails_in_one_line(tmp_path):

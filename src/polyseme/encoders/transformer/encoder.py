@@ -61,6 +61,9 @@ class TransformerEncoder(SpaceEncoder):
             )
         except (KeyError, RuntimeError) as error:
             raise damaged(f"the {self.name} encoder", f"its head does not fit {name}") from error
+        # A hub tokenizer may come set to cut text off, and the windows are made here.
+        tokenizer.backend_tokenizer.no_truncation()
+        tokenizer.backend_tokenizer.no_padding()
         return tokenizer, base.eval(), head.eval().to(base.model.dtype)
 
     def _read_text(self, words: Words) -> Reading:
