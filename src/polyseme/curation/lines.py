@@ -42,7 +42,7 @@ def lemmas_of(model: SenseModel, form: str) -> list[int]:
     """The headwords that a form has senses of, the commonest first. A name's come last."""
     table, rows = (
         model.sense_table,
-        (model.resolver.find(form, may_be_id=False) or model.resolver.require(form)).rows,
+        model.resolver.require_word(form).rows,
     )
     headwords = model.headwords.of_sense[rows]
 

@@ -115,13 +115,12 @@ class SenseModel:
 
     def senses(self, word: str) -> list[Sense]:
         """The senses of `word`, the most frequent first. See `Sense` for an example."""
-        # A dictionary's id may be spelled like a word.
-        entry = self.resolver.find(word, may_be_id=False) or self.resolver.require(word)
+        entry = self.resolver.require_word(word)
         return self.sense_table.describe(entry.rows)
 
     def headword(self, key: str) -> str:
         """The word or lemma that the term `key` is listed under: with WordNet, "bank" for "Banked"."""
-        meaning = self.resolver.find(key, may_be_id=False) or self.resolver.require(key)
+        meaning = self.resolver.require_word(key)
         spelling, headwords = self.tokenizer.normalise(key), self.headwords
         rows = meaning.rows if meaning.sense is None else np.array([meaning.sense])
         names = [headwords.names[word] for word in headwords.of_sense[rows]]

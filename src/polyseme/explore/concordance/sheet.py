@@ -74,12 +74,13 @@ def find_uses(
     table, reading = model.sense_table, Reading(corpus, **options)
     wanted = _sense_rows(model, word, [senses] if isinstance(senses, str) else list(senses))
     needed = [*where, *([sort] if sort and sort not in _ORDERS else [])]
-    text_field, found, sort_values, seen = options.get("text_field", "text").casefold(), [], [], set[str]()
+    text_field, found, sort_values = options.get("text_field", "text").casefold(), [], []
+    missing, has_uses = needed, False
     blocks = reading.index.blocks_with(table.matcher.written_forms(table.matcher.entries_with(wanted)))
     for batch in reading.tagged(model, "finding uses", blocks):
         for position in np.flatnonzero(np.isin(batch.tags.senses, wanted)).tolist():
             passage = batch.passages[batch.owners[position]]
-            seen |= {name for name in needed if passage.value(name)} | {""}
+            missing, has_uses = [name for name in missing if not passage.value(name)], True
             if all(passage.value(name).casefold() == str(value).casefold() for name, value in where.items()):
                 fields = {
                     name: passage.value(name)
@@ -93,7 +94,7 @@ def find_uses(
                     )
                 )
                 sort_values.append(passage.value(sort) if sort in needed else "")
-    if seen and (missing := [name for name in needed if name not in seen]):
+    if has_uses and missing:
         raise OptionError(
             f"no record with {word!r} has a field {missing[0]!r}; name one that they have, or file"
         )
@@ -130,7 +131,7 @@ def write_sheet(path: PathLike, rows: Sequence[Row]) -> None:
 
 
 def _sense_rows(model: SenseModel, word: str, senses: list[str]) -> Indices:
-    own = (model.resolver.find(word, may_be_id=False) or model.resolver.require(word)).rows
+    own = model.resolver.require_word(word).rows
     chosen = [model.resolver.require(sense).sense for sense in senses]
     for sense, row in zip(senses, chosen, strict=True):
         if row is None or row not in own:

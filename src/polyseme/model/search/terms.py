@@ -79,6 +79,10 @@ class TermResolver:
             raise OptionError(f"a key is a word or a sense id, not {type(term).__name__}")
         raise UnknownKeyError(term, self._advice)
 
+    def require_word(self, term: str) -> Meaning:
+        """As `require`, but a word comes before a dictionary's id that is spelled like it."""
+        return self.find(term, may_be_id=False) or self.require(term)
+
     def _advice(self, term: str) -> str:
         spelling = self._tokenizer.normalise(term)
         stem = self.find(_LIKE_SENSE_ID.split(spelling)[0])
