@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polyseme.errors import OptionError
-from polyseme.explore.concordance.uses import Use, use_at
+from polyseme.explore.concordance.uses import Use, uses_at
 from polyseme.explore.dating.dates import Date
 from polyseme.explore.dating.periods import as_dates, natural_key
 from polyseme.explore.reading import Reading
@@ -20,7 +20,7 @@ from polyseme.support.outputs import OutputKind
 from polyseme.support.sheets import write_csv
 from polyseme.text.readers.sources import Source
 
-_HEADER = "left", "word", "right", "sense", "probability", "label", "source"
+HEADER = "left", "word", "right", "sense", "probability", "label", "source"
 _WORD = re.compile(r"\w+")
 
 
@@ -33,9 +33,9 @@ class Row(NamedTuple):
 
 def _is_unlabelled_sheet(path: Path) -> bool:
     with open_text(path, "utf-8") as stream:
-        rows, label = csv.reader(stream), _HEADER.index("label")
+        rows, label = csv.reader(stream), HEADER.index("label")
         try:
-            return tuple(next(rows, ())[: len(_HEADER)]) == _HEADER and not any(
+            return tuple(next(rows, ())[: len(HEADER)]) == HEADER and not any(
                 any(row[label : label + 1]) for row in rows
             )
         except csv.Error:
@@ -78,7 +78,8 @@ def find_uses(
     missing, has_uses = needed, False
     blocks = reading.index.blocks_with(table.matcher.written_forms(table.matcher.entries_with(wanted)))
     for batch in reading.tagged(model, "finding uses", blocks):
-        for position in np.flatnonzero(np.isin(batch.tags.senses, wanted)).tolist():
+        positions = np.flatnonzero(np.isin(batch.tags.senses, wanted))
+        for position, use in zip(positions.tolist(), uses_at(reading, batch, positions), strict=True):
             passage = batch.passages[batch.owners[position]]
             missing, has_uses = [name for name in missing if not passage.value(name)], True
             if all(passage.value(name).casefold() == str(value).casefold() for name, value in where.items()):
@@ -87,12 +88,7 @@ def find_uses(
                     for name in passage.fields
                     if name.strip().casefold() != text_field
                 }
-                found.append(
-                    Row(
-                        use_at(reading, batch, position).as_use(table.id_of(batch.tags.senses[position])),
-                        fields,
-                    )
-                )
+                found.append(Row(use.as_use(table.id_of(batch.tags.senses[position])), fields))
                 sort_values.append(passage.value(sort) if sort in needed else "")
     if has_uses and missing:
         raise OptionError(
@@ -111,8 +107,8 @@ def write_sheet(path: PathLike, rows: Sequence[Row]) -> None:
     """A field that is named like one of the sheet's own columns gets "field " before its name."""
     names = list(dict.fromkeys(name for row in rows for name in row.fields))
     header = (
-        *_HEADER,
-        *("field " * (name.strip().casefold().removesuffix("s") in _HEADER) + name for name in names),
+        *HEADER,
+        *("field " * (name.strip().casefold().removesuffix("s") in HEADER) + name for name in names),
     )
     cells = (
         (

@@ -3,6 +3,7 @@
 import heapq
 import itertools
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ from polyseme.explore.reading import Batch, Reading
 from polyseme.kernels.tables import Indices
 from polyseme.text.corpus.passages import Passage
 
-_CONTEXT_CHARACTERS = 130  # On each side of the word: about a sentence.
+CONTEXT_CHARACTERS = 130  # On each side of the word: about a sentence.
+CONFIDENT = 0.8  # The probability from which a tag counts as evidence of its sense.
 
 
 class Use(NamedTuple):
@@ -51,7 +53,7 @@ class ScoredUse(NamedTuple):
 def _tidy(side: str) -> str:
     """Collapses whitespace, and replaces a truncated last word with an ellipsis."""
     words = side.split()
-    if len(side) > _CONTEXT_CHARACTERS:
+    if len(side) > CONTEXT_CHARACTERS:
         words = [*(words[:-1] or words), "…"]
     return " " * (side[:1].isspace() and bool(words)) + " ".join(words)
 
@@ -78,12 +80,9 @@ class TopUses:
         tags = batch.tags
         passes = priorities > self._thresholds[tags.senses[positions]]
         positions, priorities = positions[passes], priorities[passes]
-        columns = tags.senses, batch.owners, batch.documents, tags.starts, tags.ends, tags.probabilities
-        rows = zip(priorities.tolist(), *(column[positions].tolist() for column in columns), strict=True)
-        for priority, sense, owner, document, start, end, probability in rows:
-            heap, passage = self._heaps[sense], batch.passages[owner]
-            line = *_split_context(passage, start, end), self._reading.source(passage, start)
-            kept = ScoredUse(priority, next(self._arrivals), document, probability, *line)
+        senses, uses = tags.senses[positions].tolist(), uses_at(self._reading, batch, positions)
+        for sense, priority, use in zip(senses, priorities.tolist(), uses, strict=True):
+            heap, kept = self._heaps[sense], ScoredUse(priority, next(self._arrivals), *use[2:])
             (heapq.heappush if len(heap) < self._size else heapq.heappushpop)(heap, kept)
             if len(heap) == self._size:
                 self._thresholds[sense] = heap[0].priority
@@ -93,15 +92,19 @@ class TopUses:
         return sorted(self._heaps.get(sense, ()), reverse=True)
 
 
-def use_at(reading: Reading, batch: Batch, position: int) -> ScoredUse:
-    tags, passage = batch.tags, batch.passages[batch.owners[position]]
-    start, end = int(tags.starts[position]), int(tags.ends[position])
-    line = *_split_context(passage, start, end), reading.source(passage, start)
-    return ScoredUse(0, 0, int(batch.documents[position]), float(tags.probabilities[position]), *line)
+def uses_at(reading: Reading, batch: Batch, positions: Indices) -> Iterator[ScoredUse]:
+    """The concordance line of the tag at each position, with no priority."""
+    tags = batch.tags
+    columns = batch.owners, batch.documents, tags.starts, tags.ends, tags.probabilities
+    rows = zip(*(column[positions].tolist() for column in columns), strict=True)
+    for owner, document, start, end, probability in rows:
+        passage = batch.passages[owner]
+        line = *_split_context(passage, start, end), reading.source(passage, start)
+        yield ScoredUse(0, 0, document, probability, *line)
 
 
 def _split_context(passage: Passage, start: int, end: int) -> tuple[str, str, str]:
     before, after = passage.part[1:] if passage.part else ("", "")
-    text, room = passage.text, _CONTEXT_CHARACTERS + 1
+    text, room = passage.text, CONTEXT_CHARACTERS + 1
     left, right = before[-room:] + text[max(start - room, 0) : start], text[end : end + room] + after[:room]
     return left[-room:], text[start:end], right[:room]
