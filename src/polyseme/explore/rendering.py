@@ -1,8 +1,10 @@
 """Renders the Jinja templates of pages and plots. Text from users is always escaped."""
 
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 import jinja2
+import msgspec
 
 from polyseme.support.inert import inert
 
@@ -33,7 +35,17 @@ def mark(rank: int) -> Mark:
 
 
 def percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+    """Only none and all are written as 0% and 100%."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _as_json(value: object) -> str:
+    """JSON for a script element, which no text in it can close."""
+    return msgspec.json.encode(value).decode().replace("<", "\\u003c")
 
 
 _ENVIRONMENT = jinja2.Environment(
@@ -45,8 +57,9 @@ _ENVIRONMENT = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_ENVIRONMENT.filters |= {"percent": percent, "number": "{:,}".format}
-_ENVIRONMENT.globals["mark"] = mark
+_ENVIRONMENT.filters |= {"percent": percent, "number": "{:,}".format, "counted": counted, "json": _as_json}
+_ENVIRONMENT.filters["in_address"] = lambda text: quote(inert(text), safe="")
+_ENVIRONMENT.globals |= {"mark": mark, "marks": MARKS}
 
 
 def render(template: str, **values: Any) -> str:

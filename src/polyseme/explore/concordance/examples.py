@@ -1,5 +1,7 @@
 """Builds concordances: each sense's count, collocates, and typical and random uses in a corpus."""
 
+import itertools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,14 +10,16 @@ from numpy.typing import NDArray
 from polyseme.errors import OptionError
 from polyseme.explore.concordance.uses import ScoredUse, TopUses, Use, context_senses
 from polyseme.explore.pair_counts import PairCounts
-from polyseme.explore.reading import Reading
+from polyseme.explore.reading import Batch, Reading
 from polyseme.kernels.tables import Floats, Indices, unit
+from polyseme.lexicon.english import is_closed_class
 from polyseme.model.sense_model import SenseModel
 from polyseme.text.readers.sources import Source
 
 _USES_SAMPLED = 80  # Per sense. Typical uses come from this sample, so memory does not grow with the corpus.
 # The usual span of five words on each side. A single co-occurrence is no evidence of collocation.
 _COLLOCATE_WINDOW, _COLLOCATES, _MIN_COOCCURRENCES = 5, 10, 2
+_TELLING_RATIO = 1.5  # How many times as often a word must come with a sense as with its siblings.
 
 
 class Examples(NamedTuple):
@@ -43,10 +47,19 @@ class Sample(NamedTuple):
 
 
 class Concordance:
-    """Counts and samples `senses` in one pass. With `uses_index`, it tags only passages with their words."""
+    """Counts and samples `senses` in one pass. With `uses_index`, it tags only passages with their words.
+
+    `on_uses` is given each batch and the positions of the uses that were counted, to save another pass.
+    """
 
     def __init__(
-        self, model: SenseModel, reading: Reading, senses: Indices, lines: int, uses_index: bool = False
+        self,
+        model: SenseModel,
+        reading: Reading,
+        senses: Indices,
+        lines: int,
+        uses_index: bool = False,
+        on_uses: Callable[[Batch, Indices], None] = lambda batch, positions: None,
     ) -> None:
         self._model, self._lines, rows = model, lines, len(model.sense_table)
         self._index = reading.index if uses_index else None
@@ -63,6 +76,7 @@ class Concordance:
             counted = np.where(batch.is_repeat, -1, batch.tags.senses)
             np.add.at(counts, counted, 1)
             positions = np.flatnonzero(is_wanted[counted])
+            on_uses(batch, positions)
             self._sampled.offer(batch, positions, random.random(len(positions)))
             near = context_senses(batch, positions, _COLLOCATE_WINDOW, batch.tags.opens_sentence.cumsum())
             is_known = near >= 0
@@ -90,13 +104,30 @@ class Concordance:
         )
         return Examples(int(self.counts[sense]), self._collocates(sense), typical, random)
 
+    def telling_collocates(self, senses: list[int], topn: int) -> list[list[str]]:
+        """For each of one word's senses, the top collocates that are content words and set it apart."""
+        rows = [self._ranked_collocates(sense) for sense in senses]
+        totals = np.zeros(len(self._word_counts))
+        for words, counts in map(self._cooccurrences.row, senses):
+            totals[words] += counts
+        names, uses, lists = self._model.headwords.names, self.counts[senses], []
+        for own, (words, counts) in zip(uses.tolist(), rows, strict=True):
+            is_telling = counts * (uses.sum() - own) >= _TELLING_RATIO * own * (totals[words] - counts)
+            content = itertools.filterfalse(is_closed_class, map(names.__getitem__, words[is_telling]))
+            lists.append(list(itertools.islice(content, topn)))
+        return lists
+
     def _collocates(self, sense: int) -> list[tuple[str, int]]:
-        """The top collocates by the Dice coefficient, which ranks as logDice does."""
+        words, counts = (column[:_COLLOCATES].tolist() for column in self._ranked_collocates(sense))
+        return [(self._model.headwords.names[word], count) for word, count in zip(words, counts, strict=True)]
+
+    def _ranked_collocates(self, sense: int) -> tuple[Indices, Indices]:
+        """Headwords with their co-occurrence counts, by the Dice coefficient, which ranks as logDice does."""
         words, counts = self._cooccurrences.row(sense)
         is_eligible = (counts >= _MIN_COOCCURRENCES) & (words != self._headwords[sense])
         words, counts = words[is_eligible], counts[is_eligible]
         best = np.argsort(-counts / (self.counts[sense] + self._frequencies(words)), stable=True)
-        return [(self._model.headwords.names[words[at]], int(counts[at])) for at in best[:_COLLOCATES]]
+        return words[best], counts[best]
 
     def _frequencies(self, headwords: Indices) -> NDArray[np.float64]:
         """Corpus frequencies of lemmas. The index counts forms, so scale by the ratio seen in training."""

@@ -99,12 +99,13 @@ def uses_at(reading: Reading, batch: Batch, positions: Indices) -> Iterator[Scor
     rows = zip(*(column[positions].tolist() for column in columns), strict=True)
     for owner, document, start, end, probability in rows:
         passage = batch.passages[owner]
-        line = *_split_context(passage, start, end), reading.source(passage, start)
+        line = *split_context(passage, start, end, CONTEXT_CHARACTERS), reading.source(passage, start)
         yield ScoredUse(0, 0, document, probability, *line)
 
 
-def _split_context(passage: Passage, start: int, end: int) -> tuple[str, str, str]:
+def split_context(passage: Passage, start: int, end: int, reach: int) -> tuple[str, str, str]:
+    """Each side has one character more than `reach` if it can, which shows that it was cut."""
     before, after = passage.part[1:] if passage.part else ("", "")
-    text, room = passage.text, CONTEXT_CHARACTERS + 1
+    text, room = passage.text, reach + 1
     left, right = before[-room:] + text[max(start - room, 0) : start], text[end : end + room] + after[:room]
     return left[-room:], text[start:end], right[:room]

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Self
 lazy import ctypes
 
+import msgspec
 import xxhash
 
 from polyseme.errors import OutputError
@@ -25,13 +26,19 @@ from polyseme.support.outputs import (
     writing,
 )
 
-_ASSETS = "polyseme.css", "polyseme.js"
+# A page that is opened from disk cannot import modules, so the scripts are joined into one.
+_ASSETS = {
+    "polyseme.css": ["polyseme.css"],
+    "polyseme.js": [
+        f"scripts/{name}.js" for name in ("common", "search", "map", "lines", "uses", "downloads")
+    ],
+}
 _INDEX_PAGES = "index.html", "change.html"
 _WORDS = "words"
-_PAGE_NAME = re.compile(r"[a-z0-9]*-[0-9a-f]{12}\.html")
+_PAGE_NAME = re.compile(r"[a-z0-9]*-[0-9a-f]{12}\.html|data-[0-9a-f]{16}\.js")
 _PAGE = OutputKind.starting_with(
     "a page of a polyseme site",
-    rb"<!doctype html>.{,300}default-src 'none'; style-src 'self' file:.*?polyseme\.css",
+    rb"<!doctype html>.{,300}default-src 'none'; style-src 'self' file:.*?polyseme\.css|polysemeData\(",
 )
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2  # From Linux's fcntl.h and fs.h.
 
@@ -53,14 +60,14 @@ class SiteFolder:
         self.path = Path(path)
         self._words = self.path / _WORDS
         with writing(path):
-            is_site = (self.path / _ASSETS[0]).is_file()
+            is_site = (self.path / "polyseme.css").is_file()
             if self.path.exists() and not is_site and any(one.name[0] != "." for one in self.path.iterdir()):
                 raise OutputError(f"{path} holds other files; name a new folder, or that of an earlier site")
             nearest = next(folder for folder in (self.path, *self.path.absolute().parents) if folder.exists())
             try_writing_in(nearest)
             for name in _INDEX_PAGES if is_site else ():
                 require_output(self.path / name, _PAGE)
-            top_level = [self.path / name for name in _INDEX_PAGES + _ASSETS]
+            top_level = [self.path / name for name in (*_INDEX_PAGES, *_ASSETS)]
             require_not_among([*self._earlier_pages, *top_level], inputs)
 
     def __enter__(self) -> Self:
@@ -77,6 +84,17 @@ class SiteFolder:
                 _PAGE.require_replaceable(self.path / name)
             (self._draft / name).write_text(text, "utf-8")
 
+    def write_data(self, value: object) -> str:
+        """Writes a value for pages to load, and returns its name.
+
+        It is a script, since a page on disk can fetch nothing else. Its name is its hash, so that no cache
+        gives a page another build's data.
+        """
+        data = msgspec.json.encode(value)
+        name = xxhash.xxh3_64_hexdigest(data)
+        self.write(f"{_WORDS}/data-{name}.js", f"polysemeData({data.decode()});\n")
+        return name
+
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         with writing(self.path), self._cleanup:
             if error_type is None:
@@ -84,13 +102,13 @@ class SiteFolder:
 
     @functools.cached_property
     def _earlier_pages(self) -> set[Path]:
-        files = self._words.glob("*.html")
+        files = self._words.glob("*-*")
         return {file for file in files if _PAGE_NAME.fullmatch(file.name) and _PAGE.may_replace(file)}
 
     def _publish(self) -> None:
-        for name in _ASSETS:
-            asset = resources.files("polyseme.explore") / "templates" / name
-            (self._draft / name).write_bytes(asset.read_bytes())
+        templates = resources.files("polyseme.explore") / "templates"
+        for name, parts in _ASSETS.items():
+            (self._draft / name).write_bytes(b"\n".join((templates / part).read_bytes() for part in parts))
             (self._draft / name).replace(self.path / name)
         self._words.mkdir(exist_ok=True)
         self._restore_index_pages()
