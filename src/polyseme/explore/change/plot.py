@@ -4,16 +4,18 @@ import itertools
 import math
 import textwrap
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from polyseme.explore.change.figures import Findings, Share
-from polyseme.explore.rendering import MARKS
+from polyseme.explore.rendering import MARKS, mark
 
 THIN = 10  # With fewer uses than this, one of them moves a share by over a tenth.
 _LEFT, _RIGHT, _HEIGHT = 44, 6, 200  # The margins and height of a panel's plot area, in SVG units.
 _MIN_SLOT, _CHARACTER, _LINE = 12, 6.6, 16  # The room for a turned label, a character and a line of text.
 _MAX_LABELS, _MAX_TICK_CHARACTERS = 24, 20
+_BANDS = 2  # More of them overlap into mud.
+_MAX_KEY_CHARACTERS = 110
 
 
 class Slot(NamedTuple):
@@ -29,7 +31,7 @@ class Slot(NamedTuple):
         return self.uses < THIN
 
 
-class Point(NamedTuple):
+class _Point(NamedTuple):
     x: float
     y: int
     low: int
@@ -38,11 +40,15 @@ class Point(NamedTuple):
 
 
 class Series(NamedTuple):
-    """A sense's points. `runs` join neighbours that have uses, and `firm_runs` those that are not thin."""
+    """A sense's SVG paths. The `firm` line and the `band` leave out thin groups, which `dotted` joins."""
 
-    points: list[Point]
-    runs: list[list[Point]]
-    firm_runs: list[list[Point]]
+    colour: str
+    marks: str
+    hollow_marks: str
+    firm: str = ""
+    dotted: str = ""
+    band: str = ""
+    whiskers: str = ""
 
 
 class Panel(NamedTuple):
@@ -106,39 +112,53 @@ def lay_out(
     room = width - _LEFT - _RIGHT
     size = math.ceil(len(groups) / math.ceil(len(groups) / (room // _MIN_SLOT)))
     step, panels = room / size, []
-    spread = 0 if is_timeline else min(0.7 * step / max(len(senses), 1), 12)
+    spread = min(0.7 * step / max(len(senses), 1), 12)
+    shifts = [None if is_timeline else (rank - (len(senses) - 1) / 2) * spread for rank in range(len(senses))]
     for names in itertools.batched(groups, size, strict=False):
         slots = [
             Slot(round(_LEFT + (at + 0.5) * step, 1), name, _tick(name), uses[name])
             for at, name in enumerate(names)
         ]
-        shifts = ((rank - (len(senses) - 1) / 2) * spread for rank in range(len(senses)))
-        series = [_series(slots, by_sense[sense], shift) for sense, shift in zip(senses, shifts, strict=True)]
+        series = [_series(slots, by_sense[sense], rank, shifts[rank]) for rank, sense in enumerate(senses)]
         panels.append(Panel(slots, series))
     counts = _row(_HEIGHT + 8, [f"{uses[name]:,}" for name in groups], step)
-    ticks = _row(counts.y + counts.height + 4, list(map(_tick, groups)), step)
+    ticks = _row(counts.y + counts.height + 7, list(map(_tick, groups)), step)
     columns = int((width - 30) / _CHARACTER)
-    key = [
-        textwrap.wrap(f"{sense}: {labels[sense]}" if sense in labels else sense, columns, max_lines=3)
-        for sense in senses
-    ]
-    note = _note(changes, [uses[name] for name in groups], len(by_sense) - len(senses))
+    key = [textwrap.wrap(_describe(sense, labels.get(sense)), columns) for sense in senses]
+    note = _note(changes, [uses[name] for name in groups], len(by_sense))
     return Plot(word, is_timeline, width, step, panels, counts, ticks, key, textwrap.wrap(note, columns + 6))
 
 
-def _series(slots: list[Slot], shares: dict[str, Share], shift: float) -> Series:
+def _series(slots: list[Slot], shares: dict[str, Share], rank: int, shift: float | None) -> Series:
+    """Labels have a `shift`, which sets their senses' whiskers side by side."""
     points = [
-        Point(round(slot.x + shift, 1), _y(share.share), _y(share.low), _y(share.high), slot.is_thin)
+        _Point(round(slot.x + (shift or 0), 1), _y(share.share), _y(share.low), _y(share.high), slot.is_thin)
         if (share := shares.get(slot.name))
         else None
         for slot in slots
     ]
-    firm = [None if point is None or point.is_thin else point for point in points]
-    return Series(list(filter(None, points)), _runs(points), _runs(firm))
+    (colour, shape), found = mark(rank), list(filter(None, points))
+    marks = (
+        "".join(f"M{x} {y}{shape}" for x, y, *_, thin in found if thin == kind) for kind in (False, True)
+    )
+    series = Series(colour, *marks)
+    if shift is not None:
+        return series._replace(whiskers="".join(f"M{x} {low}V{high}" for x, _, low, high, _ in found))
+    firm = _runs([None if point is None or point.is_thin else point for point in points])
+    edges = ([(one.x, one.high) for one in run] + [(one.x, one.low) for one in reversed(run)] for run in firm)
+    return series._replace(
+        firm=_path(firm),
+        dotted=_path(_runs(points)) if series.hollow_marks else "",
+        band=_path(edges) if rank < _BANDS else "",
+    )
 
 
-def _runs(points: Sequence[Point | None]) -> list[list[Point]]:
+def _runs(points: Sequence[_Point | None]) -> list[list[_Point]]:
     return [list(filter(None, run)) for is_there, run in itertools.groupby(points, bool) if is_there]
+
+
+def _path(runs: Iterable[Iterable[Sequence[float]]]) -> str:
+    return "".join("M" + " ".join(f"{point[0]} {point[1]}" for point in run) for run in runs)
 
 
 def _y(share: float) -> int:
@@ -149,18 +169,24 @@ def _tick(name: str) -> str:
     return name if len(name) <= _MAX_TICK_CHARACTERS else name[: _MAX_TICK_CHARACTERS - 1] + "…"
 
 
+def _describe(sense: str, label: str | None) -> str:
+    return f"{textwrap.shorten(label, _MAX_KEY_CHARACTERS, placeholder=' …')} [{sense}]" if label else sense
+
+
 def _row(y: int, texts: list[str], step: float) -> Row:
     longest = math.ceil(max(map(len, texts)) * _CHARACTER)
     return Row(y, longest, True) if longest + 2 > step else Row(y, _LINE, False)
 
 
-def _note(changes: Findings, uses: list[int], senses_left_out: int) -> str:
+def _note(changes: Findings, uses: list[int], senses: int) -> str:
     """Says how to read the plot and what it leaves out, since a saved plot has no page around it."""
+    whose = f" of the {_BANDS} commonest senses" * (senses > _BANDS)
+    intervals = f"Bands are 95% intervals{whose}." if changes.positions else "Whiskers are 95% intervals."
     sentences = {
-        f"{'Bands' if changes.positions else 'Whiskers'} are 95% intervals.": any(uses),
+        intervals: any(uses),
         "The word has only one sense, or is not in these records.": not any(uses),
         f"Grey columns and hollow marks are thin evidence: under {THIN} uses.": min(uses) < THIN,
-        f"Rarer senses not drawn: {senses_left_out}.": senses_left_out,
+        f"Rarer senses not drawn: {senses - MARKS}.": senses > MARKS,
         f"Of {len(changes.groups):,} groups, those with most uses are drawn.": len(uses)
         < len(changes.groups),
     }

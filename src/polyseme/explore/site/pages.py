@@ -30,6 +30,7 @@ from polyseme.text.readers.sources import Source
 _NEIGHBOURS = 10  # Looked up for each sense's card.
 _MAX_CHANGED = 200  # Caps the pages added for words that change, and so the size of the site.
 _HINTS, _HINT_WORDS = 4, 2  # In a word's row: its commonest senses, and the collocates of each.
+_MIN_HINTED_SHARE = 0.02  # A rarer sense is often a few wrong tags.
 
 
 class _Row(NamedTuple):
@@ -97,7 +98,7 @@ def build_site(
             listed[word] = _as_row(word, values["cards"])
             reading.progress("writing pages", len(listed), len(senses))
         common["others"] = site.write_data(words_without_pages(model, reading, found.counts, senses))
-        _write_lists(site, listed, evidence, changes, common | {"uses": int(found.counts.sum())})
+        _write_lists(site, listed, evidence, changes, common)
     return site.path / "index.html"
 
 
@@ -127,7 +128,8 @@ def _neighbours(
 
 
 def _as_row(word: str, cards: list[Card]) -> _Row:
-    hints = [", ".join(card.telling[:_HINT_WORDS]) or card.label or card.sense.id for card in cards[:_HINTS]]
+    common = [card for card in cards[:_HINTS] if card.share >= _MIN_HINTED_SHARE]
+    hints = [", ".join(card.telling[:_HINT_WORDS]) or card.label or card.sense.id for card in common]
     return _Row(word, sum(card.examples.uses for card in cards), [card.share for card in cards], hints)
 
 

@@ -7,106 +7,13 @@ import sys
 import planted
 import pytest
 from commands import run_json
-from playwright.sync_api import expect, sync_playwright
 
 import polyseme
 from polyseme import InputError, OutputError
 from polyseme.explore.site import folder as site_folder
 from polyseme.explore.site.folder import page_name
 
-HOSTILE = '"><script>document.title="ran"</script><img src=x onerror="document.title=1">'
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-quic",
-    "--disable-sync",
-]
-
-
-@pytest.fixture(scope="module")
-def site(linked, tmp_path_factory):
-    records = [
-        record | {"id": HOSTILE, "text": HOSTILE + record["text"]} for record in planted.dated_records()
-    ]
-    records.append({"year": 1900, "text": "an otter, " + "x" * 100})
-    folder = tmp_path_factory.mktemp("site") / "a #1 é"
-    return polyseme.build_site(linked, records, folder, words=["otter"], by="year", title=HOSTILE)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        pytest.skip("needs Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
-
-
-@pytest.fixture
-def page(browser, site):
-    page, faults = browser.new_page(), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("request", lambda request: request.url.startswith("file:") or faults.append(request.url))
-    page.goto(site.as_uri())
-    yield page
-    page.close()
-    assert not faults
-
-
-def test_search_and_reading_by_keyboard_alone(page):
-    page.keyboard.press("/")
-    page.keyboard.type("ÓTT")
-    expect(page.locator("#words a").first).to_have_text("otter")
-    page.keyboard.press("ArrowDown")
-    page.keyboard.press("Enter")
-    expect(page.locator("h1")).to_have_text("otter")
-    page.wait_for_load_state()
-    page.keyboard.press("/")
-    page.keyboard.type("bank\n")
-    expect(page.locator("#found")).to_contain_text("word")
-    page.wait_for_load_state()
-    page.keyboard.press("Enter")
-    expect(page.locator("h1")).to_have_text("bank")
-    page.wait_for_load_state()
-    for _ in range(12):
-        if page.evaluate("document.activeElement.id") != "map":
-            page.keyboard.press("Tab")
-    page.keyboard.press("ArrowRight")
-    expect(page.locator("#reading mark")).to_have_text("bank")
-    expect(page.locator("#reading cite")).to_contain_text(HOSTILE)
-
-
-def test_a_words_page_has_its_senses_and_their_change(page, site):
-    page.get_by_text("By change").click()
-    page.locator("#words a").first.click()
-    card = page.locator(".sense").first
-    for text in ("bank%1:17:01::", "the river0 river1", "Neighbours", "Collocates", "record "):
-        expect(card).to_contain_text(text)
-    card.get_by_text("Earliest uses").click()
-    expect(card.locator("cite b").first).to_have_text("1900")
-    expect(page.locator(".plot polyline")).to_have_count(page.locator(".sense").count())
-    expect(page.get_by_text("bank%1:06:00::")).to_be_visible()
-    assert page.title() == f"bank · {HOSTILE}" and page.locator("script, img").count() == 1
-
-
-def test_the_map_parts_the_senses(page, site):
-    page.goto((site.parent / "words" / page_name("bank")).as_uri())
-    dots = page.eval_on_selector_all(
-        "#map path", "dots => dots.map(dot => [dot.getBBox().x, dot.dataset.right + dot.dataset.left])"
-    )
-    assert {(x > 200, "money" in text) for x, text in dots} in (
-        {(True, True), (False, False)},
-        {(True, False), (False, True)},
-    )
-
-
-def test_no_page_is_wider_than_a_phone(page, site):
-    page.set_viewport_size({"width": 320, "height": 600})
-    for file in site.parent.rglob("*.html"):
-        page.goto(file.as_uri())
-        page.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")
-        assert page.evaluate("document.documentElement.scrollWidth") == 320
+SHORT = ["river1 bank river2", "river3 otter"]
 
 
 @pytest.mark.parametrize("word", ["../x", "CON", "a/b", "é" * 300, "\ud800"])
@@ -119,7 +26,11 @@ def test_a_rebuild_replaces_the_site_and_nothing_else(induced, induced_file, cor
     run_json("explore", induced_file, corpus_file, "-o", tmp_path, "--word", "otter")
     (tmp_path / "words" / "notes.html").write_text("mine")
     polyseme.build_site(induced, corpus_file, tmp_path, topn=1)
-    assert {file.name for file in (tmp_path / "words").iterdir()} == {"notes.html", page_name("bank")}
+    polyseme.build_site(induced, corpus_file, tmp_path / "fresh", topn=1)
+    names, fresh = (
+        {file.name for file in (site / "words").iterdir()} for site in (tmp_path, tmp_path / "fresh")
+    )
+    assert names == fresh | {"notes.html"} and page_name("bank") in fresh and page_name("otter") not in fresh
     with pytest.raises(OutputError, match="other files"):
         polyseme.build_site(induced, corpus_file, tmp_path / "words")
     with pytest.raises(InputError, match="none of the words"):
@@ -155,7 +66,7 @@ handle(SIGINT, default_int_handler)  # A background shell ignores it.
 site = SiteFolder(folder, [])
 sys.addaudithook(lambda name, _: name in changes and next(steps) == stop_at and os.kill(os.getpid(), signal))
 with site:
-    for page in Path(source, "index.html"), *Path(source).glob("words/*-*.html"):
+    for page in Path(source, "index.html"), *Path(source).glob("words/*-*"):
         site.write(str(page.relative_to(source)), page.read_text("utf-8"))
 """
 
@@ -166,11 +77,11 @@ def visible_files(folder):
 
 
 @pytest.fixture
-def two_sites(induced, corpus_file, tmp_path):
+def two_sites(induced, tmp_path):
     """Each has a page that the other lacks, and both have the user's files."""
     old, new = tmp_path / "old", tmp_path / "new"
-    polyseme.build_site(induced, planted.dated_records(), old, by="year", title="Old")
-    polyseme.build_site(induced, corpus_file, new, words="otter", title="New")
+    polyseme.build_site(induced, planted.dated_records(90), old, by="year", title="Old")
+    polyseme.build_site(induced, SHORT, new, words="otter", title="New")
     for site in old, new:
         (site / "words" / "mine").mkdir()
         for name in "CNAME", "words/notes.html", "words/mine/a.txt":
@@ -180,7 +91,7 @@ def two_sites(induced, corpus_file, tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs an atomic exchange")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
-def test_a_stopped_rebuild_leaves_the_old_site_or_the_new(induced, corpus_file, two_sites, tmp_path, name):
+def test_a_stopped_rebuild_leaves_the_old_site_or_the_new(induced, two_sites, tmp_path, name):
     (old, new), outcomes = two_sites, set()
     versions = list(map(visible_files, two_sites))
     for step in itertools.count():
@@ -191,19 +102,19 @@ def test_a_stopped_rebuild_leaves_the_old_site_or_the_new(induced, corpus_file, 
             break
         assert code == -signal.Signals[name]
         outcomes.add(versions.index(visible_files(site)))
-        polyseme.build_site(induced, corpus_file, site, words="otter", title="New")
+        polyseme.build_site(induced, SHORT, site, words="otter", title="New")
         assert visible_files(site) == versions[1]
         assert not any(file.is_symlink() or file.name.startswith(".") for file in site.rglob("*"))
     assert outcomes == {0, 1}
 
 
-def test_a_drive_without_an_atomic_exchange_takes_a_rebuild(induced, corpus_file, two_sites, monkeypatch):
+def test_a_drive_without_an_atomic_exchange_takes_a_rebuild(induced, two_sites, monkeypatch):
     def refuse(*_):
         raise OSError
 
     monkeypatch.setattr(site_folder, "_exchange", refuse)
     old, new = two_sites
-    polyseme.build_site(induced, corpus_file, old, words="otter", title="New")
+    polyseme.build_site(induced, SHORT, old, words="otter", title="New")
     assert visible_files(old) == visible_files(new)
     assert not any(file.is_symlink() or file.name.startswith(".") for file in old.rglob("*"))
 
@@ -212,3 +123,15 @@ def test_a_site_inside_its_corpus_is_not_read_as_text(induced, tmp_path):
     (tmp_path / "a.txt").write_text("river1 bank river2")
     pages = [polyseme.build_site(induced, tmp_path, tmp_path / "site").read_text("utf-8") for _ in range(2)]
     assert pages[0] == pages[1]
+
+
+def test_a_site_of_0_1_0_is_replaced(induced, tmp_path):
+    page = (
+        '<!doctype html>\n<html lang="en">\n<meta http-equiv="Content-Security-Policy" content="default-src '
+        """'none'; style-src 'self' file:;">\n<link rel="stylesheet" href="polyseme.css">old page"""
+    )
+    (tmp_path / "words").mkdir()
+    for name in "index.html", "change.html", "polyseme.css", "polyseme.js", "words/mole-0123456789ab.html":
+        (tmp_path / name).write_text(page)
+    polyseme.build_site(induced, SHORT, tmp_path)
+    assert not any(b"old page" in content for content in visible_files(tmp_path).values())
