@@ -16,14 +16,20 @@ _LINES = 10_000
 def site(model: Path, corpus: list[Path]) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         run = harness.run(*harness.POLYSEME, "explore", model, *corpus, "-o", folder)
-        pages = sorted(Path(folder, "words").iterdir(), key=lambda page: page.stat().st_size)
+        pages = sorted(Path(folder, "words").glob("*.html"), key=lambda page: page.stat().st_size)
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+
+        def list_uses(query: str) -> None:
+            tab.goto(pages[-1].as_uri() + query)
+            tab.wait_for_selector("#lines li", timeout=0)
+
         return {
             "pages": len(pages),
             "seconds": run.seconds,
             "GB": run.gigabytes,
-            "MB written": sum(page.stat().st_size for page in pages) / 1e6,
-            "seconds to open the largest": seconds(lambda: tab.goto(pages[-1].as_uri())),
+            "MB written": sum(file.stat().st_size for file in Path(folder, "words").iterdir()) / 1e6,
+            "seconds to open the largest": seconds(lambda: list_uses("")),
+            "to sort its uses by context": seconds(lambda: list_uses("?sort=left")),
             "the list": seconds(lambda: tab.goto(Path(folder, "index.html").as_uri())),
         }
 

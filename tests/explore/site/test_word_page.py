@@ -47,6 +47,7 @@ def test_the_earliest_uses_are_the_first_confident_ones(open_word, tmp_path):
         {"text": f"{text[:-1]} on day {at}.", "date": f"{1990 - 7 * at % 90}-0{1 + at % 9}-11"}
         for at, text in enumerate(texts * 5)
     ]
+    records.append({"text": "They walked to the bank on day 8.", "date": "1850-01-01"})
     rows = polyseme.find_uses(en, records, "bank", sort="date")
     page = open_word("bank", polyseme.build_site(en, records, tmp_path, 0, "bank", by="date"))
     skipped = 0

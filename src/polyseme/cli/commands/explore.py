@@ -27,7 +27,7 @@ lazy from polyseme.explore.site.folder import page_name
 @click.option(
     "-o", "--output", "folder", required=True, metavar="DIR", help="A new folder, or an earlier site's."
 )
-@count_option("--topn", 2000, "How many of the most ambiguous words.", minimum=0)
+@count_option("--topn", 2000, "How many words, by their evidence of several senses.", minimum=0)
 @click.option("--word", "words", multiple=True, help="Give this word a page too. Repeatable.")
 @lines_option(8)
 @click.option("--title", default="Word senses", show_default=True, help="The site's name.")
