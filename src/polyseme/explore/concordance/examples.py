@@ -113,7 +113,7 @@ class Concordance:
         names, uses, lists = self._model.headwords.names, self.counts[senses], []
         for own, (words, counts) in zip(uses.tolist(), rows, strict=True):
             is_telling = counts * (uses.sum() - own) >= _TELLING_RATIO * own * (totals[words] - counts)
-            content = itertools.filterfalse(is_closed_class, map(names.__getitem__, words[is_telling]))
+            content = filter(_is_content_word, map(names.__getitem__, words[is_telling]))
             lists.append(list(itertools.islice(content, topn)))
         return lists
 
@@ -141,6 +141,11 @@ class Concordance:
         trained = np.bincount(self._headwords, model.sense_table.counts)[headwords]
         estimated = spelled * (own == headwords) * trained / model.vocabulary.counts[own]
         return np.asarray(np.maximum(tagged, estimated))
+
+
+def _is_content_word(word: str) -> bool:
+    """A contraction such as "don't" counts as its first part."""
+    return not is_closed_class(word.removesuffix("n't").partition("'")[0])
 
 
 def require_lines(lines: int) -> None:
