@@ -22,10 +22,18 @@ def test_it_finds_how_many_senses_there_are_and_numbers_the_commonest_first(size
     assert cluster_uses(Sample.of(vectors), RULE).tolist() == senses.tolist()
 
 
-@pytest.mark.parametrize(("rare_uses", "cosine", "senses"), [(15, 0, 2), (15, 0.45, 1), (200, 0.45, 2)])
+@pytest.mark.parametrize(("rare_uses", "cosine", "senses"), [(15, 0, 2), (15, 0.5, 1), (200, 0.5, 2)])
 def test_a_rare_sense_survives_if_it_is_clearly_apart(rare_uses, cosine, senses):
     vectors, _ = planted([500, rare_uses], [[1, 0], [cosine, (1 - cosine**2) ** 0.5]])
     assert cluster_uses(Sample.of(vectors), RULE._replace(min_uses=8)).max() + 1 == senses
+
+
+def test_what_a_whole_corpus_shares_does_not_hide_senses():
+    vectors, senses = planted([100, 80])
+    style = np.eye(32, dtype=np.float32)[5]
+    in_one_style = unit(vectors + 1.5 * style)
+    assert not cluster_uses(Sample.of(in_one_style), RULE).any()
+    assert cluster_uses(Sample.of(in_one_style, background=0.8 * style), RULE).tolist() == senses.tolist()
 
 
 def test_a_stray_use_is_no_sense():

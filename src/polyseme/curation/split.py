@@ -13,6 +13,7 @@ from polyseme.methods.induced.by_contexts import plain_sample
 from polyseme.methods.shared.excerpts import stretch_length
 from polyseme.methods.shared.portraits import nearest_gloss
 from polyseme.methods.shared.splits import MIN_USES, split_uses
+from polyseme.methods.shared.use_vectors import background
 from polyseme.model.replacing import with_senses
 from polyseme.model.sense_model import SenseModel, load_english
 from polyseme.support.limits import MAX_INDUCED_SENSES
@@ -24,7 +25,8 @@ from polyseme.text.corpus.reading import Corpus
 from polyseme.text.marks import WORD
 from polyseme.text.readers.sources import Source
 
-_MAX_LINES, _WORDS_EACH_SIDE = 600, 40
+# How many lines are read, and how many words on each side. A transformer gets less, to finish in seconds.
+_EXTENT, _EXTENT_FOR_A_TRANSFORMER = (600, 40), (250, 20)
 
 
 def split(
@@ -50,14 +52,15 @@ def split(
         raise OptionError(f"--senses is a whole number from 1 to {MAX_INDUCED_SENSES}")
     headword = headword_of(model, word)
     name, rows = model.headwords.names[headword], np.flatnonzero(model.headwords.of_sense == headword)
-    lines, sources = _sample_lines(model, Index(Corpus(corpus, **reading), workers, progress), rows)
+    index = Index(Corpus(corpus, **reading), workers, progress)
+    lines, sources = _sample_lines(model, index, rows)
     if len(lines) < (needed := 2 * senses if senses else MIN_USES):
         raise InputError(
             f"the corpus has {len(lines)} distinct uses of {name!r}, and it takes {needed}; add text"
         )
     vectors, encoder = embed_lines(model, lines), model.encoder
     if isinstance(encoder, SpaceEncoder):
-        sample, rule = Sample.of(vectors, sources), encoder.rule
+        sample, rule = Sample.of(vectors, sources, background(encoder, index)), encoder.rule
     else:
         sample, rule = plain_sample(model, vectors, sources)
     found = split_uses(sample, rule.exactly(senses), 0)
@@ -76,7 +79,9 @@ def split(
 def _sample_lines(model: SenseModel, index: Index, rows: Indices) -> tuple[list[Line], Indices]:
     """A uniform sample of the uses of the forms with those senses, and each one's stretch of text."""
     matcher, random = model.sense_table.matcher, np.random.default_rng(0)
-    entries = matcher.entries_with(rows)
+    entries, encoder = matcher.entries_with(rows), model.encoder
+    is_transformer = isinstance(encoder, SpaceEncoder) and encoder.description.base
+    max_lines, reach = _EXTENT_FOR_A_TRANSFORMER if is_transformer else _EXTENT
     lines, stretches, priorities, done = list[Line](), list[int](), list[float](), 0
     for block in index.blocks_with(matcher.written_forms(entries)):
         words = model.analyser.read_block(block)
@@ -84,15 +89,15 @@ def _sample_lines(model: SenseModel, index: Index, rows: Indices) -> tuple[list[
         uses, passages = firsts[np.isin(tokens & WORD, entries)], owners(words.offsets)
         uses = uses[~are_repeated(block, passages[uses], words.starts[uses])]
         text, spans = words.plain_text(), words.spans
-        starts = spans.starts[np.maximum(uses - _WORDS_EACH_SIDE, words.offsets[passages[uses]])]
-        ends = spans.ends[np.minimum(uses + _WORDS_EACH_SIDE, words.offsets[passages[uses] + 1] - 1)]
+        starts = spans.starts[np.maximum(uses - reach, words.offsets[passages[uses]])]
+        ends = spans.ends[np.minimum(uses + reach, words.offsets[passages[uses] + 1] - 1)]
         places = zip(starts.tolist(), spans.starts[uses].tolist(), ends.tolist(), strict=True)
         lines += [Line(text[start:end], at - start) for start, at, end in places]
         stretches += (done + uses).tolist()
         priorities += random.random(len(uses)).tolist()
         done += len(passages)
-        if len(lines) > _MAX_LINES:
-            kept = np.sort(np.argsort(priorities)[:_MAX_LINES]).tolist()
+        if len(lines) > max_lines:
+            kept = np.sort(np.argsort(priorities)[:max_lines]).tolist()
             lines, stretches, priorities = (
                 [lines[at] for at in kept],
                 [stretches[at] for at in kept],

@@ -10,12 +10,10 @@ from polyseme.kernels.cpu.occurrences import add_by_group
 from polyseme.kernels.tables import Floats, Indices, new_table, padded, take_rows, unit
 
 _FIRST_CLUSTERS, _ROUNDS, _SETTLING_ROUNDS = 12, 8, 2
-# A cluster with a smaller share of the uses must be clearly apart: under this part of the usual threshold.
-_RARE_SHARE, _RARE_STRICTNESS = 0.05, 0.5
 
 
 class Rule(NamedTuple):
-    """Two clusters are one sense if the cosine of their means reaches `same_cosine`.
+    """Two clusters are one sense if the cosine of their means reaches `same_cosine`, or less if one is rare.
 
     `typical_product` is the mean dot product of two uses of one sense. A sense needs `min_uses`. An encoder
     that takes topics for senses has a stricter `first_cosine`, by which a word must split, or stay whole.
@@ -43,10 +41,14 @@ class Sample(NamedTuple):
     sources: Indices
 
     @classmethod
-    def of(cls, vectors: Floats, sources: Indices | None = None) -> Sample:
-        """For an encoder whose cosines need no other view. By default, every use has a source of its own."""
+    def of(cls, vectors: Floats, sources: Indices | None = None, background: Floats | None = None) -> Sample:
+        """Views leave out the `background`, which all words of a corpus share and which hides their senses.
+
+        By default, every use has a source of its own.
+        """
         table = padded(vectors)
-        return cls(table, table, np.arange(len(vectors)) if sources is None else sources)
+        views = table if background is None else padded(unit(vectors - background))
+        return cls(table, views, np.arange(len(vectors)) if sources is None else sources)
 
     def select(self, uses: Indices) -> Sample:
         return Sample(take_rows(self.vectors, uses), take_rows(self.views, uses), self.sources[uses])
@@ -96,14 +98,8 @@ def _merge(sample: Sample, labels: Indices, rule: Rule) -> Indices:
     leave_out_neighbours(sample.views, labels, sample.sources, clusters)
     assignments = np.empty(len(sizes), np.int64)
 
-    def merge(cosine: float, rare_cosine: float) -> Indices:
-        counts = (
-            float(rule.min_uses),
-            _RARE_SHARE * len(labels),
-            rare_cosine,
-            int(rule.min_senses),
-            int(rule.max_senses),
-        )
+    def merge(cosine: float) -> Indices:
+        counts = float(rule.min_uses), int(rule.min_senses), int(rule.max_senses)
         limits = Limits(float(cosine), float(rule.typical_product), *counts)
         agglomerate(
             Clusters(clusters.products.copy(), clusters.pairs.copy(), sizes.copy()), limits, assignments
@@ -111,12 +107,8 @@ def _merge(sample: Sample, labels: Indices, rule: Rule) -> Indices:
         return np.unique(assignments, return_inverse=True)[1]
 
     first = rule.same_cosine if rule.first_cosine is None else rule.first_cosine
-    senses = merge(first, _RARE_STRICTNESS * first)
-    return (
-        merge(rule.same_cosine, _RARE_STRICTNESS * first)
-        if senses.any() and first < rule.same_cosine
-        else senses
-    )
+    senses = merge(first)
+    return merge(rule.same_cosine) if senses.any() and first < rule.same_cosine else senses
 
 
 def _settled(vectors: Floats, senses: Indices) -> Indices:

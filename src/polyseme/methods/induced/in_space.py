@@ -19,7 +19,7 @@ from polyseme.methods.induced.found import Found
 from polyseme.methods.shared.excerpts import Excerpts, Reader, Sampler, sampling_rates
 from polyseme.methods.shared.portraits import collocates, nearest_gloss, substitutes
 from polyseme.methods.shared.splits import MIN_USES, split_uses
-from polyseme.methods.shared.use_vectors import UseVectors
+from polyseme.methods.shared.use_vectors import UseVectors, background
 from polyseme.model.sense_model import SenseModel
 from polyseme.model.senses import SenseTable
 from polyseme.model.tagging.analysis import Analyser
@@ -62,6 +62,7 @@ class SpaceSplitter:
         self._content = np.zeros(len(vocabulary))
         self._token_parts, self._position_parts = [np.empty(0, np.uint32)], [np.empty(0, np.int64)]
         self._vectors = UseVectors(self._read_sample(words), len(vocabulary))
+        self._background = background(text.encoder, text.corpus)
         self._tokens, self._positions = (
             np.concatenate(self._token_parts),
             np.concatenate(self._position_parts),
@@ -113,8 +114,8 @@ class SpaceSplitter:
         uses = self._vectors.uses(word)
         if len(uses) < 2 * MIN_USES or not self._is_content(word):
             return None
-        sample, rule = self._vectors.sample(uses), self._text.encoder.rule._replace(max_senses=max_senses)
-        split = split_uses(sample, rule, seed)
+        sample = self._vectors.sample(uses, self._background)
+        split = split_uses(sample, self._text.encoder.rule._replace(max_senses=max_senses), seed)
         if len(split.shares) == 1:
             return None
         positions = self._positions[uses]

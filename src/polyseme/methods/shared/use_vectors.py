@@ -5,8 +5,22 @@ from collections.abc import Iterable
 import numpy as np
 
 from polyseme.encoders.clustering import Sample
+from polyseme.encoders.space import TOPIC_WEIGHTS, SpaceEncoder
 from polyseme.kernels.tables import Floats, Indices, Quantised, unit
 from polyseme.support.ragged import offsets_of
+from polyseme.text.corpus.index import Index
+from polyseme.text.words import split_words
+
+_BACKGROUND_PASSAGES, _BACKGROUND_WORDS = 150, 40
+
+
+def background(encoder: SpaceEncoder, corpus: Index) -> Floats:
+    """The mean vector of the corpus's content words: its style and subject, as in a book about whaling."""
+    passages = corpus.spread(_BACKGROUND_PASSAGES)
+    openings = [" ".join(passage.text.split()[:_BACKGROUND_WORDS]) for passage in passages]
+    vectors, classes = encoder.read(split_words(openings, False))
+    weights = classes @ TOPIC_WEIGHTS
+    return np.asarray(weights @ vectors / max(weights.sum(), 1))
 
 
 class UseVectors:
@@ -28,6 +42,6 @@ class UseVectors:
         """The numbers of the word's uses among all that were read."""
         return self._order[self._offsets[word] : self._offsets[word + 1]]
 
-    def sample(self, uses: Indices) -> Sample:
+    def sample(self, uses: Indices, common: Floats | None = None) -> Sample:
         values = np.frombuffer(self._values, np.int8).reshape(len(self._sources), -1)
-        return Sample.of(unit(values[uses].astype(np.float32)), self._sources[uses])
+        return Sample.of(unit(values[uses].astype(np.float32)), self._sources[uses], common)

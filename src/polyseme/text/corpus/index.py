@@ -18,7 +18,7 @@ from polyseme.support.outputs import OutputKind, replacing, require_output, writ
 from polyseme.support.progress import Progress, silent
 from polyseme.support.ragged import owners
 from polyseme.text.corpus.index_file import IndexFile, IndexWriter, Summary
-from polyseme.text.corpus.passages import Block, gather
+from polyseme.text.corpus.passages import Block, Passage, gather
 from polyseme.text.corpus.postings import Postings, PostingsWriter, word_hashes
 from polyseme.text.corpus.reading import Corpus
 from polyseme.text.corpus.scanning import scan_blocks
@@ -77,6 +77,14 @@ class Index:
                 return self.blocks()
             numbers.append(functools.reduce(np.intersect1d, map(passages_with, wanted)))
         return gather(self._file.select(np.unique(np.concatenate(numbers))))
+
+    def passages(self, numbers: _Numbers) -> Iterator[Block]:
+        """Those with these rising numbers, counted from 0 through all the blocks."""
+        return gather(self._file.select(numbers))
+
+    def spread(self, count: int) -> list[Passage]:
+        """Up to `count` passages, evenly spread over the corpus."""
+        return [passage for block in self._file.spread(count) for passage in block]
 
     def counts(self, words: Iterable[str]) -> _Numbers:
         """Each word's corpus frequency, ignoring case and duplicate sentences."""

@@ -184,6 +184,10 @@ class IndexFile:
         for _, pages in itertools.groupby(map(np.ndarray.tolist, self._pages), lambda page: page[4]):
             yield [passage for page in pages for passage in self._page(page)]
 
+    def spread(self, count: int) -> Iterator[Block]:
+        total = sum(page[3] + len(self._page(page)) for page in self._pages[-1:].tolist())
+        return self.select(np.linspace(0, total, min(count, total), endpoint=False, dtype=np.int64))
+
     def select(self, passages: NDArray[np.int64]) -> Iterator[Block]:
         """The passages with those rising numbers, a page's at a time."""
         firsts = self._pages[:, 3].astype(np.int64)

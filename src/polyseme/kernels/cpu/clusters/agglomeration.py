@@ -11,6 +11,9 @@ from polyseme.support.jit import helper, kernel
 
 # Of the typical squared length. It keeps the cosine finite for a cluster whose uses have nothing in common.
 _MIN_SQUARED_LENGTH = 0.02
+# The rarer a cluster is, the further apart it must be to be a sense. Beside a cluster with all other uses,
+# one with a tenth merges from 0.86 of the threshold on, and one with a hundredth from 0.62 of it.
+_BALANCE_EXPONENT = 0.15
 
 
 class Clusters(NamedTuple):
@@ -22,17 +25,15 @@ class Clusters(NamedTuple):
 
 
 class Limits(NamedTuple):
-    """Merging goes on while a cluster is too small, two reach `same_cosine`, or there are too many.
+    """Merging goes on while two clusters are one sense, one is too small, or there are too many.
 
-    A cluster with under `rare_uses` merges from `rare_cosine` on. `typical_product` is the dot product of two
+    Two halves of the uses are one sense from `same_cosine` on. `typical_product` is the dot product of two
     uses of one sense, and stands in for a cluster's own until it has pairs to show.
     """
 
     same_cosine: float
     typical_product: float
     min_uses: float
-    rare_uses: float
-    rare_cosine: float
     min_clusters: int
     max_clusters: int
 
@@ -62,13 +63,12 @@ def agglomerate(clusters: Clusters, limits: Limits, assignments: Indices) -> Non
     for cluster in range(len(assignments)):
         assignments[cluster] = cluster
     for left in range(len(assignments), limits.min_clusters, -1):
-        kept, lost, cosine = _likest(clusters, limits, assignments, -1)
-        if cosine < limits.same_cosine:
-            smallest = _likest_to_small(clusters, limits, assignments)
-            if smallest[0] != smallest[1]:
-                kept, lost, _ = smallest
-            elif left <= limits.max_clusters:
-                return
+        smallest = _smallest_unsupported(clusters, limits, assignments)
+        kept, lost, is_one_sense = _likest(clusters, limits, assignments, -1)
+        if not is_one_sense and smallest >= 0:
+            kept, lost, _ = _likest(clusters, limits, assignments, smallest)
+        elif not is_one_sense and left <= limits.max_clusters:
+            return
         for table in clusters.products, clusters.pairs:
             for cluster in range(len(sizes)):
                 table[kept, cluster] += table[lost, cluster]
@@ -81,32 +81,40 @@ def agglomerate(clusters: Clusters, limits: Limits, assignments: Indices) -> Non
 
 
 @helper
-def _likest(clusters: Clusters, limits: Limits, assignments: Indices, member: int) -> tuple[int, int, float]:
-    """The pair with the highest cosine, among all or among those with `member`."""
-    kept, lost, highest = 0, 0, -np.inf
-    for one in range(len(assignments)):
+def _likest(clusters: Clusters, limits: Limits, assignments: Indices, member: int) -> tuple[int, int, bool]:
+    """The pair to merge next, among all or among those with `member`, and whether it is one sense.
+
+    That is the likest pair that is one sense, or else the pair that comes nearest to being one.
+    """
+    kept, lost, is_one_sense, highest = 0, 0, False, -np.inf
+    sizes, uses = clusters.sizes, 0
+    for cluster in range(len(sizes)):
+        uses += sizes[cluster] * (assignments[cluster] == cluster)
+    for one in range(len(sizes)):
         for other in range(one):
             if assignments[one] == one and assignments[other] == other and member in (-1, one, other):
                 lengths = _length(clusters, limits, one) * _length(clusters, limits, other)
                 pairs = clusters.pairs[one, other]
                 # Two clusters of one source show no difference that would hold outside it.
                 cosine = clusters.products[one, other] / pairs / lengths if pairs else 1.0
-                if cosine > highest:
-                    kept, lost, highest = other, one, cosine
-    return kept, lost, highest
+                balance = 4 * sizes[one] * sizes[other] / (sizes[one] + sizes[other]) / uses
+                margin = cosine - limits.same_cosine * balance**_BALANCE_EXPONENT
+                passes, score = margin >= 0, cosine if margin >= 0 or member >= 0 else margin
+                if passes > is_one_sense or (passes == is_one_sense and score > highest):
+                    kept, lost, is_one_sense, highest = other, one, passes, score
+    return kept, lost, is_one_sense
 
 
 @helper
-def _likest_to_small(clusters: Clusters, limits: Limits, assignments: Indices) -> tuple[int, int, float]:
-    """The pair of the smallest cluster that cannot stand alone, or else two zeros."""
-    found, smallest = (0, 0, 0.0), np.inf
+def _smallest_unsupported(clusters: Clusters, limits: Limits, assignments: Indices) -> int:
+    """The smallest cluster with too few uses to stand alone, or -1."""
+    found = -1
     for cluster, size in enumerate(clusters.sizes):
-        if assignments[cluster] == cluster and size < smallest:
-            pair = _likest(clusters, limits, assignments, cluster)
-            # The more of its uses share a source, the fewer pairs it has, and the fewer uses they are worth.
-            worth = 0.5 + np.sqrt(0.25 + clusters.pairs[cluster, cluster])
-            if worth < limits.min_uses or (size < limits.rare_uses and pair[2] >= limits.rare_cosine):
-                found, smallest = pair, size
+        # The more of its uses share a source, the fewer pairs it has, and the fewer uses they are worth.
+        worth = 0.5 + np.sqrt(0.25 + clusters.pairs[cluster, cluster])
+        is_unsupported = assignments[cluster] == cluster and worth < limits.min_uses
+        if is_unsupported and (found < 0 or size < clusters.sizes[found]):
+            found = cluster
     return found
 
 
