@@ -72,7 +72,10 @@ def grouping_options(required: bool) -> Decorator:
     """Adds the options that group documents by date or label."""
     about = "A field with dates or labels, or 'file' or 'folder'."
     by = click.option("--by", required=required, metavar="FIELD", help=about)
-    about = "month, year, decade, century, a number of years, or none.  [default: to suit the dates]"
+    about = (
+        "month, year, decade, century, a number of years, spans such as 1790-1860,1861-1913, or none.  "
+        "[default: to suit the dates]"
+    )
     period = click.option("--period", help=about)
     orders = click.Choice(["day-first", "month-first"])
     order = click.option("--date-order", type=orders, help="How to read 03/04/1999.")

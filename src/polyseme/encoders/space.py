@@ -12,7 +12,7 @@ import numpy as np
 
 from polyseme.encoders.protocol import Uses
 from polyseme.errors import OptionError
-from polyseme.kernels.tables import Floats, Indices, new_table, read_only, unit
+from polyseme.kernels.tables import Floats, Indices, new_table, read_only, take_rows, unit
 from polyseme.lexicon.universal import ADJ, NOUN, OTHER, PROPN, VERB, WORD_CLASSES
 from polyseme.support.archive import Arrays
 from polyseme.support.ragged import offsets_of, owners
@@ -29,8 +29,8 @@ TOPIC_MEAN = "topic_mean"
 TOPIC_WEIGHTS = np.zeros(len(WORD_CLASSES), np.float32)
 TOPIC_WEIGHTS[[NOUN, VERB, ADJ, PROPN]] = 1, 0.6, 0.6, 0.4
 _CHARACTERS_AT_ONCE = 1 << 17
-# Between two clusters' means. Chosen on CoarseWSD's training split, pseudo-words and monosemous nouns.
-_SAME_SENSE_COSINE = 0.82
+# Between two clusters' means. Chosen on CoarseWSD's training split, monosemous nouns and two novels.
+_SAME_SENSE_COSINE = 0.865
 
 type Span = tuple[int, int]
 
@@ -154,6 +154,10 @@ class SpaceEncoder(abc.ABC):
 
     def read(self, words: Words) -> Reading:
         """Ready-made tokens are read as the text that they spell. One that is all signs has class X."""
+        return self.read_in_full(words)[0]
+
+    def read_in_full(self, words: Words) -> tuple[Reading, Floats]:
+        """The reading, and the words' bare vectors: those to which no topic has been added."""
         if not words.are_ready_made:
             return self._read_with_topics(words)
         texts, offsets = words.texts(), words.offsets.tolist()
@@ -164,23 +168,31 @@ class SpaceEncoder(abc.ABC):
         starts = np.cumulative_sum(words.spans.ends - words.spans.starts + 1, include_initial=True)
         origins = starts[words.offsets[:-1]]
         tokens = starts.searchsorted(running.starts + origins[owners(running.offsets)], "right") - 1
-        reading, vectors = self._read_with_topics(running), np.zeros((len(texts), WIDTH), np.float32)
+        reading, bare = self._read_with_topics(running)
         classes = np.zeros((len(texts), len(WORD_CLASSES)), np.float32)
         classes[:, OTHER] = 1
-        np.add.at(vectors, tokens, reading.vectors)
         classes[tokens] = reading.classes
-        return Reading(unit(vectors), classes)
 
-    def _read_with_topics(self, words: Words) -> Reading:
+        def of_tokens(vectors: Floats) -> Floats:
+            sums = np.zeros((len(texts), WIDTH), np.float32)
+            np.add.at(sums, tokens, vectors)
+            return unit(sums)
+
+        return Reading(of_tokens(reading.vectors), classes), of_tokens(bare)
+
+    def with_topics(self, bare: Floats, classes: Floats, offsets: Indices, pull: float) -> Floats:
+        """Draws each word's vector towards those of its passage's other words. `offsets` bounds passages."""
+        vectors = take_rows(bare, np.arange(len(bare)))
+        work = new_table(int(np.diff(offsets).max(initial=0)) + 1, WIDTH)
+        mean = self.arrays.get(TOPIC_MEAN, np.zeros(WIDTH, np.float32))
+        add_topics(vectors, (classes * TOPIC_WEIGHTS).sum(1), offsets, read_only(mean), pull, work)
+        return vectors
+
+    def _read_with_topics(self, words: Words) -> tuple[Reading, Floats]:
         """The networks learn syntax and selection well, and the topic of a passage poorly."""
-        reading = self._read_text(words)
-        if pull := float(self.description.topic_pull):
-            work = new_table(int(np.diff(words.offsets).max(initial=0)) + 1, WIDTH)
-            weights = (reading.classes * TOPIC_WEIGHTS).sum(1)
-            add_topics(
-                reading.vectors, weights, words.offsets, read_only(self.arrays[TOPIC_MEAN]), pull, work
-            )
-        return reading
+        bare, classes = self._read_text(words)
+        pull = float(self.description.topic_pull)
+        return Reading(self.with_topics(bare, classes, words.offsets, pull) if pull else bare, classes), bare
 
     @abc.abstractmethod
     def _read_text(self, words: Words) -> Reading:

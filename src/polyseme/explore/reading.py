@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Indices
 from polyseme.model.sense_model import SenseModel
+from polyseme.model.tagging.analysis import Basis
 from polyseme.model.tagging.tags import TagArrays
 from polyseme.support.progress import Progress, silent
 from polyseme.support.ragged import owners
@@ -29,6 +30,7 @@ class Batch(NamedTuple):
     owners: Indices
     documents: Indices
     is_repeat: NDArray[np.bool_]
+    basis: Basis | None
 
 
 class Reading:
@@ -54,13 +56,13 @@ class Reading:
         name, where = passage.value(self.id_field), passage.where(offset)
         return f"{name[:100]} ({where})" if name else where
 
-    def tagged(self, model: SenseModel, stage: str, blocks: Iterable[Block]) -> Iterator[Batch]:
+    def tagged(self, model: SenseModel, stage: str | None, blocks: Iterable[Block]) -> Iterator[Batch]:
         document, tokens = -1, 0
-        for block, tags in model.tag_blocks(blocks, workers=self.workers):
-            passages = owners(tags.cuts)
+        for block, analysis in model.analyse_blocks(blocks, workers=self.workers):
+            tags, passages = analysis.tags, owners(analysis.tags.cuts)
             documents = document + np.cumsum([passage.opens_document for passage in block])
-            yield Batch(
-                block, tags, passages, documents[passages], are_repeated(block, passages, tags.starts)
-            )
+            is_repeat = are_repeated(block, passages, tags.starts)
+            yield Batch(block, tags, passages, documents[passages], is_repeat, analysis.basis)
             document, tokens = documents[-1], tokens + len(passages)
-            self.progress(stage, tokens, None)
+            if stage:
+                self.progress(stage, tokens, None)

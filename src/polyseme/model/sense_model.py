@@ -278,6 +278,12 @@ class SenseModel:
         self, blocks: Iterable[Block], min_probability: float = 0, workers: int | None = None
     ) -> Iterator[tuple[Block, TagArrays]]:
         """Yields each block of a corpus with its tags. An empty block flushes the pending ones."""
+        return ((block, found.tags) for block, found in self.analyse_blocks(blocks, min_probability, workers))
+
+    def analyse_blocks(
+        self, blocks: Iterable[Block], min_probability: float = 0, workers: int | None = None
+    ) -> Iterator[tuple[Block, Analysis]]:
+        """As `tag_blocks`, with all that the tagger found."""
         min_probability, workers = _checked_probability(min_probability), checked_workers(workers)
 
         def analyse(block: Block) -> tuple[Block, Analysis]:
@@ -288,7 +294,7 @@ class SenseModel:
         for has_passages, burst in itertools.groupby(blocks, bool):
             for block, analysis in map_in_order(analyse, burst, workers) if has_passages else ():
                 segmentation.add(analysis.unspaced, f"{block[analysis.unspaced.passage].where()},")
-                yield block, analysis.tags
+                yield block, analysis
 
     def embed_uses(self, texts: Sequence[str], starts: Sequence[int]) -> Floats:
         """(len(texts), width) context vectors, of the word at character starts[i] of texts[i]."""

@@ -21,6 +21,7 @@ _SHARED_SOURCES = (
     "support/limits.py",
     "model/tagging/tags.py",
     "cli/tag_formats/printing.py",
+    "explore/change/resampling.py",
     "text/marks.py",
     "text/characters.py",
     "text/closed_classes.py",

@@ -23,9 +23,10 @@ def require_format(
     return suffix
 
 
-def csv_kind(name: str, header: Sequence[str]) -> OutputKind:
+def csv_kind(name: str, header: Sequence[str], optional: Sequence[str] = ()) -> OutputKind:
     """Recognises our CSV by its exact header, so that one with a user's added column is not overwritten."""
-    return OutputKind.starting_with(name, rb"(\xef\xbb\xbf)?%b\r?\n" % re.escape(",".join(header).encode()))
+    first, last = (re.escape(",".join(names).encode()) for names in (header, optional))
+    return OutputKind.starting_with(name, rb"(\xef\xbb\xbf)?%b%b\r?\n" % (first, last and b"(,%b)?" % last))
 
 
 def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:

@@ -1,5 +1,7 @@
-"""`polyseme change`: ranks words by how their sense distributions differ between groups of documents."""
+"""`polyseme change`: ranks words by how far their uses move between groups of documents."""
 
+import textwrap
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -17,17 +19,20 @@ from polyseme.cli.options import (
 from polyseme.cli.output import print_json, print_table, print_uses
 from polyseme.cli.progress import shown_progress
 from polyseme.support.inert import inert
-lazy from polyseme.explore.change.figures import Share
+lazy from polyseme.explore.change.figures import Move, Share, Turn
 lazy from polyseme.explore.change.report import REPORT_FILES, ChangeReport
+lazy from polyseme.explore.rendering import counted, percent
 lazy from polyseme.support.sheets import require_format
 lazy from polyseme.text.readers.sources import files_under
+
+_THIN_GROUPS_NAMED, _LABEL_WIDTH = 8, 40
 
 
 @click.command()
 @model_argument
 @corpus_argument
 @grouping_options(required=True)
-@click.option("--word", "words", multiple=True, help="Show this word's shares and earliest uses. Repeatable.")
+@click.option("--word", "words", multiple=True, help="Show this word's senses and lines. Repeatable.")
 @count_option("--topn", 20, "Words to report.")
 @count_option("--min-count", 20, "Uses needed to be ranked.")
 @click.option(
@@ -44,7 +49,7 @@ def change(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Rank words by how their senses' shares differ between years, periods, genres or authors."""
+    """Rank words by how far their uses move between years, periods, genres or authors."""
     for path in outputs:
         require_format(path, REPORT_FILES, (file for name in options["corpus"] for file in files_under(name)))
     model = polyseme.load(model_path, options.pop("encoder"))
@@ -67,42 +72,67 @@ def _print_ranking(report: ChangeReport) -> None:
     groups, flagged = changes.groups, sum(word.flagged for word in changes.words)
     kind = "periods" if changes.positions else "labels"
     click.echo(inert(f"{len(groups):,} {kind}, from {groups[0]} to {groups[-1]}."))
-    click.echo(f"{flagged:,} of {len(changes.words):,} words change more than by chance.")
-    if changes.left_out:
-        click.echo(f"Left out for want of a value: {changes.left_out:,} of the documents.")
-    click.echo()
-    rows = []
-    for word, figures in report.figures.items():
-        shown = figures | {"flagged": "yes" if figures["flagged"] else "no"}
-        rows.append([*shown.values(), _largest_shift(report.shares[word])])
-    print_table(("word", "change", "control", "p", "flagged", "uses", "documents", "widest move"), rows)
+    if thin := changes.thin:
+        sizes = dict(zip(groups, changes.documents, strict=True))
+        named = [f"{name} ({counted(sizes[name], 'document')})" for name in thin[:_THIN_GROUPS_NAMED]]
+        rest = f", and {len(thin) - len(named):,} more" * (len(thin) > len(named))
+        click.echo(inert(f"Thin: {', '.join(named)}{rest}."))
+    if changes.left_out > changes.outside:
+        click.echo(f"Left out for want of a value: {changes.left_out - changes.outside:,} of the documents.")
+    if changes.outside:
+        click.echo(f"Left out as in none of the periods: {changes.outside:,} of the documents.")
+    click.echo(f"{flagged:,} of {len(changes.words):,} words change more than by chance.\n")
+    has_distances = any(word.distance is not None for word in changes.words)
+    columns = "word", *(("distance", "distance_p") if has_distances else ("change", "control", "p"))
+    rows = (
+        [
+            *map(figures.get, columns),
+            "yes" if figures["flagged"] else "no",
+            figures["uses"],
+            figures["documents"],
+            *_summary(changes.turn(word), changes.moves(word)),
+        ]
+        for word, figures in report.figures.items()
+    )
+    print_table((*columns, "flagged", "uses", "documents", "turn", "rose", "fell"), rows)
 
 
-def _largest_shift(shares: list[Share]) -> str | None:
-    """Describes the largest shift in a share, by the gap between intervals so that tiny groups cannot win."""
-    moves = []
-    for sense in dict.fromkeys(share.sense for share in shares):
-        own = [share for share in shares if share.sense == sense]
-        low, high = min(own, key=lambda share: share.high), max(own, key=lambda share: share.low)
-        # Of two senses that shift alike, prefer the rising one.
-        is_rising = own.index(low) < own.index(high)
-        if low is not high:
-            first, last = (low, high) if is_rising else (high, low)
-            shift = f"{sense}: {first.share:.0%} in {first.group}, {last.share:.0%} in {last.group}"
-            moves.append((high.low - low.high + 0.1 * is_rising, shift))
-    return max(moves)[1] if moves else None
+def _summary(turn: Turn | None, moves: list[Move]) -> tuple[str | None, ...]:
+    """The far side of the turn, and the sense that rose most and the one that fell most."""
+    rose, fell = [move for move in moves if move.after > move.before], moves[-1:]
+    return turn and turn.after, *(
+        f"{textwrap.shorten(move.label or move.sense, _LABEL_WIDTH, placeholder='…')} {_shares(move)}"
+        if move
+        else None
+        for move in (rose[0] if rose else None, fell[0] if fell and fell[0] not in rose else None)
+    )
+
+
+def _shares(move: Move) -> str:
+    return f"{percent(move.before)} → {percent(move.after)}"
 
 
 def _print_word(report: ChangeReport, word: str) -> None:
+    changes, shares = report.changes, report.shares[word]
+    if turn := changes.turn(word):
+        click.echo(inert(f"\n{word} differs most between {turn.before} and {turn.after}."))
+    if moves := changes.moves(word):
+        print_table(("sense", "share", "label"), ((move.sense, _shares(move), move.label) for move in moves))
+    if contrast := changes.contrast(word):
+        click.echo("\nLines from either side:")
+        print_uses(contrast)
     click.echo()
-    if not report.shares[word]:
+    if not shares:
         click.echo(f"{inert(word)} has only one sense, or is not in these records.")
         return
-    rows = [
-        (share.sense, share.group, share.uses, f"{share.share:.0%}", f"{share.low:.0%}–{share.high:.0%}")
-        for share in report.shares[word]
-    ]
-    print_table(("sense", "group", "uses", "share", "95% interval"), rows)
-    if earliest := report.changes.earliest(word):
+    print_table(("sense", "group", "uses", "share", "95% interval"), _share_rows(changes.groups, shares))
+    if earliest := changes.earliest(word):
         click.echo("\nEarliest uses:")
         print_uses([(f"{use.sense}  {date}", use) for date, use in earliest])
+
+
+def _share_rows(groups: list[str], shares: list[Share]) -> Iterator[tuple[object, ...]]:
+    for share in shares:
+        yield *share[:3], percent(share.share), f"{percent(share.low)}–{percent(share.high)}"
+    used = {share.group for share in shares}
+    yield from ((None, group, 0, None, None) for group in groups if group not in used)

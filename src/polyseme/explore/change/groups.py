@@ -17,6 +17,7 @@ from polyseme.text.readers.records import field_value, no_such_field
 
 # With this many files there are enough permutations for a test, so whole files become the units.
 _MIN_FILES_TO_SHUFFLE = 12
+_PROBES = 20
 _DATE_IN_NAME = re.compile(
     r"(?<!\d)(1\d{3}|20\d\d)(?:([-_.]?)(0[1-9]|1[0-2])(?:\2(0[1-9]|[12]\d|3[01]))?)?(?!\d)"
 )
@@ -26,7 +27,8 @@ class Groups(NamedTuple):
     """Each document's group. A unit is what the permutation test shuffles: a document, or related ones.
 
     `units` maps documents to units (-1 without the field), and `of_unit` maps units to indices of `names`.
-    For dates, `positions` places each group on the time axis, and `timestamps` orders the units.
+    For dates, `positions` places each group on the time axis, and `timestamps` orders the units. `outside`
+    counts the documents whose dates are in none of the periods that the user named.
     """
 
     names: list[str]
@@ -36,6 +38,11 @@ class Groups(NamedTuple):
     value_of_unit: Indices
     positions: list[int] | None
     timestamps: Indices | None
+    outside: int = 0
+
+    def value_of(self, unit: int) -> str:
+        """The unit's date or label, as it was written."""
+        return self.values[int(self.value_of_unit[unit])]
 
 
 class _Values(NamedTuple):
@@ -53,13 +60,13 @@ class _Values(NamedTuple):
 def sort_into_groups(reading: Reading, field: str, step: Step, order: Order | None) -> Groups:
     if not isinstance(field, str):
         raise OptionError(f"by= is the name of a field, not {field!r:.40}")
-    found = _read_values(reading, field)
-    if field in ("file", "folder") and step != "none":
-        found = _with_dates_from_names(found)
+    found = _values_or_dates_from_names(reading, field, step)
     values, dates = list(found.places), as_dates(found.places, step, order)
     periods = _as_labels(values) if dates is None else periods_of(values, dates, step)
     distinct = sorted(set(filter(None, periods)))
     _check_group_count(field, distinct)
+    if isinstance(step, list):  # A period that was asked for is shown, even if it is empty.
+        distinct = [Period(position, era.name) for position, era in enumerate(step)]
     if len(np.unique(found.files[found.files >= 0])) >= max(_MIN_FILES_TO_SHUFFLE, 2 * len(distinct)):
         found = _with_whole_files(found)
     group_of = {period: number for number, period in enumerate(distinct)}
@@ -69,9 +76,22 @@ def sort_into_groups(reading: Reading, field: str, step: Step, order: Order | No
     if dates is None:
         return groups
     timestamps = np.array([(date or Date(0))[:3] for date in dates]) @ (400, 32, 1)
+    is_outside = np.array([bool(date and not period) for date, period in zip(dates, periods, strict=True)])
     return groups._replace(
-        positions=[period.position for period in distinct], timestamps=timestamps[found.numbers]
+        positions=[period.position for period in distinct],
+        timestamps=timestamps[found.numbers],
+        outside=int(np.append(is_outside[found.numbers], False)[found.units].sum()),
     )
+
+
+def _values_or_dates_from_names(reading: Reading, field: str, step: Step) -> _Values:
+    """Files with no fields have their year or date in their names, if anywhere."""
+    if field.lower() in ("year", "date") and not any(one.fields for one in reading.index.spread(_PROBES)):
+        for place in "file", "folder":
+            if (dated := _with_dates_from_names(names := _read_values(reading, place))) is not names:
+                return dated
+    found = _read_values(reading, field)
+    return _with_dates_from_names(found) if field in ("file", "folder") and step != "none" else found
 
 
 def _read_values(reading: Reading, field: str) -> _Values:

@@ -1,21 +1,25 @@
-"""Ranks words by lexical semantic change: the mutual information between their senses and time or label."""
+"""Ranks words by lexical semantic change: how far their uses move between groups, and how their senses do."""
 
-from collections.abc import Iterable
+import collections
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from polyseme.encoders.space import SpaceEncoder
 from polyseme.errors import OptionError
-from polyseme.explore.change.figures import Share, WordChange
+from polyseme.explore.change.distance import largest_shift, p_value
+from polyseme.explore.change.explanation import sense_label, sense_moves, telling_lines, turn_at
+from polyseme.explore.change.figures import Move, Share, Turn, WordChange
 from polyseme.explore.change.groups import Groups, sort_into_groups
 from polyseme.explore.change.report import ChangeReport
-from polyseme.explore.change.resampling import Cells, dependence, share_intervals
-from polyseme.explore.concordance.uses import TopUses, Use
+from polyseme.explore.change.resampling import dependence, share_intervals
+from polyseme.explore.change.sample import WordSamples
+from polyseme.explore.change.sense_counts import SenseCounts
+from polyseme.explore.concordance.uses import Use
 from polyseme.explore.dating.dates import Order
 from polyseme.explore.dating.periods import checked_step
-from polyseme.explore.pair_counts import PairCounts
 from polyseme.explore.reading import Reading
-from polyseme.kernels.tables import Indices
 from polyseme.model.sense_model import SenseModel
 from polyseme.support.machine import checked_workers
 from polyseme.support.parallel import map_in_order
@@ -23,15 +27,17 @@ from polyseme.text.readers.sources import Source
 
 _MIN_USES = 20  # Rarer words give the permutation test little power.
 _FALSE_DISCOVERY_RATE = 0.05  # The conventional level: the expected share of flagged words that are chance.
-_EARLIEST = 3  # Uses shown for each sense, so that one wrong tag does not date it.
-# The very first use of a sense is often a wrong tag, so unsure uses count as later than any date.
-_CONFIDENT, _UNSURE_DELAY = 0.8, 1e8
+_THIN_DOCUMENTS = 5  # With fewer, a group shows little more than its authors' habits.
+# Style and subject move every word a little. That drift is this quantile of the words' shifts, among which
+# some words are counted as still, so that a corpus of a few words does not set its own bar.
+_DRIFT_QUANTILE, _STILL_WORDS = 0.75, 30
 
 
 class Changes:
     """The result of `measure_change`. `words` is the ranking, and `groups` names the periods or labels.
 
-    `positions` places periods on a time axis. `left_out` counts the documents that lack the field.
+    `positions` places periods on a time axis, and `documents` has each group's size. `left_out` counts the
+    documents in no group: `outside` of them are in none of the named periods, and the rest lack the field.
 
     >>> records = [{"text": text, "year": 1990 + at % 2} for at, text in enumerate(texts)]
     >>> sorted({share.group for share in polyseme.measure_change(model, records, "year").shares("bank")})
@@ -42,41 +48,72 @@ class Changes:
         self, model: SenseModel, reading: Reading, groups: Groups, min_count: int = _MIN_USES
     ) -> None:
         self._model, self._groups, self._reading = model, groups, reading
-        self.groups, self.positions = groups.names, groups.positions
+        self.groups, self.positions, self.outside = groups.names, groups.positions, groups.outside
+        self.documents = np.bincount(groups.of_unit + 1, minlength=len(groups.names) + 1)[1:].tolist()
+        self._is_ambiguous = model.headwords.has_siblings()
         self.left_out = int(np.count_nonzero(groups.units < 0))
-        self._counts = PairCounts(len(model.sense_table), len(groups.of_unit))
-        self._earliest = TopUses(reading, len(model.sense_table), _EARLIEST)
-        self._count()
-        totals, headwords = self._counts.totals(), model.headwords.of_sense
-        self._senses: dict[int, list[int]] = {}
-        for row in np.argsort(-totals, stable=True)[: np.count_nonzero(totals)].tolist():
-            self._senses.setdefault(int(headwords[row]), []).append(row)
-        uses = np.bincount(headwords, totals)
-        testable = [word for word, rows in self._senses.items() if uses[word] >= min_count and len(rows) > 1]
-        self.words = self._rank(testable)
+        self._counts, self._samples = SenseCounts(model, reading, groups, _has_space(model)), None
+        batches = map(self._counts.add, reading.tagged(model, "tagging", reading.index.blocks()))
+        if _has_space(model):
+            self._samples = WordSamples(model, groups, batches)
+            words = self._by_distance(self._samples, min_count)
+        else:
+            collections.deque(batches, 0)
+            words = list(self._each("shuffling", self._by_senses, self._counts.ambiguous_words(min_count)))
+        self.words = _ranked(words)
+
+    @property
+    def thin(self) -> list[str]:
+        """The groups that have too few documents to rely on."""
+        return [
+            name for name, size in zip(self.groups, self.documents, strict=True) if size < _THIN_DOCUMENTS
+        ]
 
     def shares(self, word: str) -> list[Share]:
         """The share of each sense of `word` in each group that uses it. Empty for a word with one sense."""
         headword = self._headword(word)
-        if headword not in self._senses:
+        if not (rows := self._counts.senses(headword)) or not self._is_ambiguous[rows[0]]:
             return []
-        cells, groups = self._cells(headword)
+        cells, groups = self._counts.cells(headword)
         counts, low, high = share_intervals(cells, headword)
         columns = counts, counts / counts.sum(axis=1, keepdims=True), low, high
         return [
             Share(self._model.sense_table.id_of(row), self.groups[group], *figures)
-            for rank, row in enumerate(self._senses[headword])
+            for rank, row in enumerate(rows)
             for group, *figures in zip(groups, *(column[:, rank].tolist() for column in columns), strict=True)
         ]
 
     def earliest(self, word: str) -> list[tuple[str, Use]]:
         """The earliest confidently tagged uses of each sense of `word`, with their dates as written."""
-        groups, table = self._groups, self._model.sense_table
-        return [
-            (groups.values[groups.value_of_unit[groups.units[kept.document]]], kept.as_use(table.id_of(row)))
-            for row in self._senses.get(self._headword(word), ())
-            for kept in self._earliest.of(row)
-        ]
+        return self._counts.earliest(self._headword(word))
+
+    def labels(self, word: str) -> dict[str, str]:
+        """The gloss or the collocates of each sense of `word` that occurs and has either."""
+        table, rows = self._model.sense_table, self._counts.senses(self._headword(word))
+        return {table.id_of(row): label for row in rows if (label := sense_label(self._model, row))}
+
+    def turn(self, word: str) -> Turn | None:
+        """The two sides between which the uses of `word` differ most. None if only one group has it."""
+        found = self._pivot(self._headword(word))
+        return found and found[1]
+
+    def moves(self, word: str) -> list[Move]:
+        """The senses of `word` that rise at its turn, the steepest first, and then those that fall."""
+        headword = self._headword(word)
+        found, rows = self._pivot(headword), self._counts.senses(headword)
+        return (
+            sense_moves(self._model, rows, self._counts.documents(headword), *found) if found and rows else []
+        )
+
+    def contrast(self, word: str) -> list[tuple[str, Use]]:
+        """Lines that show the change: a few from each side of the turn, each with its date or label.
+
+        They need no senses, and so show a move that the model's senses miss. `corpus` models give none.
+        """
+        headword, groups = self._headword(word), self._groups
+        if not self._samples or not (found := self._pivot(headword)):
+            return []
+        return telling_lines(self._model, self._reading, groups, self._samples.rows(headword), found[0])
 
     def report(self, words: Iterable[str] | None = None, topn: int = 20) -> ChangeReport:
         """A report on `words`, or else on the first `topn` of the ranking, to write as CSV, JSON or SVG."""
@@ -86,41 +123,54 @@ class Changes:
     def _headword(self, word: str) -> int:
         return self._model.headwords.numbers[self._model.headword(word)]
 
-    def _count(self) -> None:
-        timestamps = self._groups.timestamps
-        is_wanted = np.append(self._model.headwords.has_siblings(), False)
-        for batch in self._reading.tagged(self._model, "counting senses", self._reading.index.blocks()):
-            units = self._groups.units[batch.documents]
-            positions = np.flatnonzero(is_wanted[batch.tags.senses] & (units >= 0))
-            counted = positions[~batch.is_repeat[positions]]
-            self._counts.add(batch.tags.senses[counted], units[counted])
-            if timestamps is not None:  # The copy that came second in the corpus may be the earlier in time.
-                delays = _UNSURE_DELAY * (batch.tags.probabilities[positions] < _CONFIDENT)
-                self._earliest.offer(batch, positions, -(timestamps[units[positions]] + delays))
+    def _pivot(self, headword: int) -> tuple[int, Turn] | None:
+        documents = (self._samples or self._counts).documents(headword)
+        if len(present := np.unique(documents.groups)) < 2:
+            return None
+        pivot = largest_shift(documents, headword).pivot
+        return pivot, turn_at(self._groups, present, pivot)
 
-    def _cells(self, headword: int) -> tuple[Cells, Indices]:
-        """The word's counts with documents, senses and groups renumbered, and the groups that have it."""
-        documents, counts = zip(*map(self._counts.row, self._senses[headword]), strict=True)
-        senses, every = np.repeat(np.arange(len(counts)), list(map(len, counts))), np.concatenate(documents)
-        size = len(self._groups.of_unit)
-        keys, numbers = np.unique(self._groups.of_unit[every] * size + every, return_inverse=True)
-        present, groups = np.unique(keys // size, return_inverse=True)
-        return Cells(numbers, senses, np.concatenate(counts), groups), present
+    def _by_senses(self, headword: int) -> WordChange:
+        cells, name = self._counts.cells(headword)[0], self._model.headwords.names[headword]
+        observed, control, p = dependence(cells, headword)
+        change, uses = round(observed - control, 12), int(cells.counts.sum())
+        return WordChange(name, change, control, p, False, uses, len(cells.groups))
 
-    def _rank(self, headwords: list[int]) -> list[WordChange]:
-        def test(headword: int) -> WordChange:
-            cells, name = self._cells(headword)[0], self._model.headwords.names[headword]
-            observed, control, p = dependence(cells, headword)
-            change, uses = round(observed - control, 12), int(cells.counts.sum())
-            return WordChange(name, change, control, p, False, uses, len(cells.groups))
+    def _by_distance(self, samples: WordSamples, min_count: int) -> list[WordChange]:
+        words = list(filter(self._counts.senses, samples.words(min_count)))
+        found = self._each("measuring", lambda word: largest_shift(samples.documents(word), word), words)
+        shifts = dict(zip(words, found, strict=True))
+        excesses = [shift.observed - shift.control for shift in shifts.values()] + [0] * _STILL_WORDS
+        drift = max(float(np.quantile(excesses, _DRIFT_QUANTILE)), 0)
 
-        words = []
-        for word in map_in_order(test, headwords, checked_workers(self._reading.workers)):
-            words.append(word)
-            self._reading.progress("shuffling", len(words), len(headwords))
-        threshold = _benjamini_hochberg([word.p for word in words])
-        words = [word._replace(flagged=word.p <= threshold) for word in words]
-        return sorted(words, key=lambda word: (not word.flagged, -word.change, word.word))
+        def test(word: int) -> WordChange:
+            return self._by_senses(word)._replace(
+                distance=round(shifts[word].distance, 12),
+                distance_p=p_value(samples.documents(word), drift, word),
+            )
+
+        return list(self._each("shuffling", test, words))
+
+    def _each[Result](
+        self, stage: str, job: Callable[[int], Result], words: Sequence[int]
+    ) -> Iterator[Result]:
+        for done, result in enumerate(map_in_order(job, words, checked_workers(self._reading.workers)), 1):
+            self._reading.progress(stage, done, len(words))
+            yield result
+
+
+def _has_space(model: SenseModel) -> bool:
+    return bool(model.parts.selector) and isinstance(model.encoder, SpaceEncoder)
+
+
+def _ranked(words: list[WordChange]) -> list[WordChange]:
+    """Flagged words come first. The distance decides where there is one."""
+    p_values = [word.p if word.distance_p is None else word.distance_p for word in words]
+    threshold = _benjamini_hochberg(p_values)
+    return sorted(
+        (word._replace(flagged=p <= threshold) for word, p in zip(words, p_values, strict=True)),
+        key=lambda word: (not word.flagged, -(word.distance or 0), -word.change, word.word),
+    )
 
 
 def _benjamini_hochberg(p_values: list[float]) -> float:
@@ -138,17 +188,18 @@ def measure_change(
     min_count: int = _MIN_USES,
     **options: Any,
 ) -> Changes:
-    """Tags `corpus` with `model`, and tests whether each word's senses differ between groups of documents.
+    """Tags `corpus` with `model`, and ranks its words by how far their uses move between groups of documents.
 
     `by` is a field of dates or labels, or "file" or "folder". `period` is "month", "year", "decade",
-    "century", a number of years, or "none" for labels. `date_order` is "day-first" or "month-first". Words
-    with under `min_count` uses are not ranked. `options` say how to read the corpus, as for `concordance`.
+    "century", a number of years, spans such as "1790-1860,1861-1913", or "none" for labels. `date_order` is
+    "day-first" or "month-first". Words with under `min_count` uses are not ranked. `options` say how to read
+    the corpus, as for `concordance`.
 
     >>> records = [{"text": text, "year": 1990 + at % 2} for at, text in enumerate(texts)]
     >>> polyseme.measure_change(model, records, by="year").groups
     ['1990', '1991']
     """
-    if not model.headwords.has_siblings().any():
+    if not (_has_space(model) or model.headwords.has_siblings().any()):
         raise OptionError("every word of this model has one sense; train on more text, or by another method")
     step = checked_step(period, date_order)
     reading = Reading(corpus, **options)

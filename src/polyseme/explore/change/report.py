@@ -1,18 +1,21 @@
 """Writes the change results of chosen words as JSON, CSV or an SVG plot."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from polyseme.explore.change.figures import Findings, Share, WordChange
+from polyseme.explore.change.figures import Findings, Move, Share, WordChange
 from polyseme.explore.change.plot import lay_out
+from polyseme.explore.concordance.uses import Use
 from polyseme.explore.rendering import render
 from polyseme.support.files import PathLike
 from polyseme.support.outputs import OutputKind
 from polyseme.support.sheets import csv_kind, require_format, write_csv, write_json, write_text
 
-_CSV_HEADER = (*WordChange._fields, *("sense_uses" if name == "uses" else name for name in Share._fields))
+_LAST_COLUMNS = "distance", "distance_p"
+_FIRST_COLUMNS = WordChange._fields[: -len(_LAST_COLUMNS)]
+_SHARE_COLUMNS = tuple("sense_uses" if name == "uses" else name for name in Share._fields)
 REPORT_FILES = {
-    ".csv": csv_kind("a change report", _CSV_HEADER),
+    ".csv": csv_kind("a change report", (*_FIRST_COLUMNS, *_SHARE_COLUMNS), _LAST_COLUMNS),
     ".json": OutputKind.starting_with("a change report", rb'\{"groups": \[.*\], "records_left_out": '),
     ".svg": OutputKind.starting_with(
         "a plot of change", rb'<svg [^>]* viewBox="0 0 700 \d+" font-family="sans-serif" color="#222">'
@@ -37,14 +40,31 @@ class ChangeReport:
         return {
             "groups": changes.groups,
             "records_left_out": changes.left_out,
+            "records_outside_periods": changes.outside,
+            "documents": dict(zip(changes.groups, changes.documents, strict=True)),
+            "thin_groups": changes.thin,
             "words_ranked": len(changes.words),
             "words_flagged": sum(word.flagged for word in changes.words),
             "words": [self.figures[word] | self._details(word) for word in self.shares],
         }
 
     def _details(self, word: str) -> dict[str, Any]:
-        earliest = [{"date": date} | use._asdict() for date, use in self.changes.earliest(word)]
-        return {"shares": [share._asdict() for share in self.shares[word]], "earliest": earliest}
+        changes, turn = self.changes, self.changes.turn(word)
+        return {
+            "shares": [share._asdict() for share in self.shares[word]],
+            "earliest": _dated(changes.earliest(word)),
+            "turn": turn and turn._asdict(),
+            "moves": [dict(zip(Move._fields[:-1], move, strict=False)) for move in changes.moves(word)],
+            "contrast": _dated(changes.contrast(word)),
+        }
+
+    def _rows(self) -> Iterator[tuple[object, ...]]:
+        """A word with one sense has one row, with no share."""
+        for word, figures in self.figures.items():
+            first, last = ([figures[name] for name in names] for names in (_FIRST_COLUMNS, _LAST_COLUMNS))
+            is_whole = not self.shares[word] and figures["distance"] is not None
+            for share in [(None,) * len(_SHARE_COLUMNS)] if is_whole else self.shares[word]:
+                yield *first, *share, *last
 
     def write(self, path: PathLike) -> None:
         """Writes the format that `path` ends in: .csv, .json or .svg."""
@@ -52,9 +72,14 @@ class ChangeReport:
             case ".json":
                 write_json(path, self.as_dict())
             case ".csv":
-                figures = self.figures
-                rows = ((*figures[word].values(), *share) for word in figures for share in self.shares[word])
-                write_csv(path, _CSV_HEADER, rows)
+                write_csv(path, (*_FIRST_COLUMNS, *_SHARE_COLUMNS, *_LAST_COLUMNS), self._rows())
             case ".svg":
-                plots = [lay_out(self.changes, word, shares) for word, shares in self.shares.items()]
+                plots = [
+                    lay_out(self.changes, word, shares, self.changes.labels(word))
+                    for word, shares in self.shares.items()
+                ]
                 write_text(path, render("plots.svg", plots=plots))
+
+
+def _dated(uses: list[tuple[str, Use]]) -> list[dict[str, Any]]:
+    return [{"date": date} | use._asdict() for date, use in uses]

@@ -41,10 +41,12 @@ class Dependence(NamedTuple):
 
 def dependence(cells: Cells, seed: int) -> Dependence:
     """Tests by permuting groups among documents. The statistic is a weighted Jensen-Shannon divergence."""
+    if cells.shape[1] == 1:
+        return Dependence(0.0, 0.0, 1.0)
     bits = np.empty(ROUNDS + 1)
     # Each document has one vote, or a few that repeat the word would drown the evidence of the rest.
     votes = cells.counts / np.bincount(cells.documents, cells.counts)[cells.documents]
-    _permuted_information(cells, votes, cells.groups.copy(), _generator(seed), np.empty(cells.shape), bits)
+    _permuted_information(cells, votes, cells.groups.copy(), generator(seed), np.empty(cells.shape), bits)
     observed, mean, variance = bits[0], bits[1:].mean(), bits[1:].var()
     empirical_p = float(np.mean(bits >= observed - 1e-12))
     # If no permutation reaches the observed value, use a gamma distribution fitted by moments.
@@ -54,12 +56,15 @@ def dependence(cells: Cells, seed: int) -> Dependence:
         if is_in_tail
         else empirical_p
     )
-    # No p-value can be under 1 / the number of distinct assignments of documents to groups.
-    sizes = np.bincount(cells.groups)
-    log_assignments = special.gammaln(len(cells.groups) + 1) - special.gammaln(sizes + 1).sum()
+    return Dependence(float(observed), float(mean), max(float(p), least_p(np.bincount(cells.groups))))
+
+
+def least_p(sizes: Indices) -> float:
+    """No p-value can be under 1 / the number of distinct assignments of documents to groups of `sizes`."""
+    log_assignments = special.gammaln(sizes.sum() + 1) - special.gammaln(sizes + 1).sum()
     # Swapping two groups of equal size leaves the statistic unchanged.
     log_symmetries = special.gammaln(np.bincount(sizes) + 1).sum()
-    return Dependence(float(observed), float(mean), float(max(p, np.exp(log_symmetries - log_assignments))))
+    return float(np.exp(log_symmetries - log_assignments))
 
 
 def share_intervals(cells: Cells, seed: int) -> tuple[Indices, Doubles, Doubles]:
@@ -67,7 +72,7 @@ def share_intervals(cells: Cells, seed: int) -> tuple[Indices, Doubles, Doubles]
     counts, tables = np.zeros(cells.shape, np.int64), np.zeros((ROUNDS, *cells.shape), np.float32)
     np.add.at(counts, (cells.groups[cells.documents], cells.senses), cells.counts)
     offsets = offsets_of(cells.groups, cells.shape[0])
-    _bootstrap_tables(cells, offsets, _generator(seed), np.empty(len(cells.groups), np.int64), tables)
+    _bootstrap_tables(cells, offsets, generator(seed), np.empty(len(cells.groups), np.int64), tables)
     low, high = np.quantile(tables / tables.sum(axis=2, keepdims=True), (0.025, 0.975), axis=0)
     # The bootstrap is overconfident with few or unanimous documents, so widen to Wilson's score interval.
     shares, documents = counts / counts.sum(axis=1, keepdims=True), np.diff(offsets)[:, None]
@@ -79,7 +84,7 @@ def share_intervals(cells: Cells, seed: int) -> tuple[Indices, Doubles, Doubles]
     return counts, low.clip(0, shares), high.clip(shares, 1)
 
 
-def _generator(seed: int) -> Random:
+def generator(seed: int) -> Random:
     return np.random.SeedSequence(seed).generate_state(1, np.uint64).astype(np.uint64)
 
 
@@ -87,15 +92,21 @@ def _generator(seed: int) -> Random:
 def _permuted_information(
     cells: Cells, votes: Doubles, groups: Indices, random: Random, table: Doubles, bits: Doubles
 ) -> None:
-    """Fills `bits` with the observed mutual information, then that of each Fisher-Yates shuffle."""
+    """Fills `bits` with the observed mutual information, then that of each shuffle."""
     for turn in range(len(bits)):
         table.fill(0)
         for cell in range(len(cells.counts)):
             table[groups[cells.documents[cell]], cells.senses[cell]] += votes[cell]
         bits[turn] = _mutual_information(table)
-        for document in range(len(groups) - 1, 0, -1):
-            other = below(random, document + 1)
-            groups[document], groups[other] = groups[other], groups[document]
+        shuffle(groups, random)
+
+
+@helper
+def shuffle(groups: Indices, random: Random) -> None:
+    """By Fisher and Yates."""
+    for document in range(len(groups) - 1, 0, -1):
+        other = below(random, document + 1)
+        groups[document], groups[other] = groups[other], groups[document]
 
 
 @helper

@@ -1,17 +1,29 @@
 """Decides whether a field holds dates, and puts them into periods."""
 
+import itertools
+import math
 import re
 from typing import NamedTuple
 
 from polyseme.errors import InputError, OptionError
 from polyseme.explore.dating.dates import ORDERS, Date, Order, lacks_century, parse_date, unix_dates
 
-# A number of years, "month", "none" for labels, or None for whatever suits the dates.
-type Step = int | str | None
+# A number of years, "month", "none" for labels, the user's own periods, or None for whatever suits the dates.
+type Step = int | str | list[Era] | None
 
 _MAX_PERIODS = 30  # The default step is the finest that gives no more, so that a plot stays legible.
 _STEPS: dict[str, Step] = {"none": "none", "month": "month", "year": 1, "decade": 10, "century": 100}
 _UNDATED = {"0", "0000-00-00", "na", "nd", "n.d", "s.d.", "no date", "none", "null", "undated", "unknown"}
+_ERA = re.compile(r"(\d{3,4})?\s*([-‐‑–—−]|to)?\s*(\d{3,4})?")
+_ERA_SEPARATOR = re.compile(r"[,;]")
+
+
+class Era(NamedTuple):
+    """A period that the user named. It includes both its years, and either end may be open."""
+
+    first: float
+    last: float
+    name: str
 
 
 class Period(NamedTuple):
@@ -25,9 +37,45 @@ def checked_step(period: str | int | None, order: Order | None) -> Step:
     name = str(period).lower()
     if period is None or name in _STEPS:
         return period and _STEPS[name]
+    if isinstance(period, str) and _ERA_SEPARATOR.search(name):
+        return _eras(name)
     if not (name.isdecimal() and 1 <= int(name[:5]) <= 1000):
-        raise OptionError(f"--period is one of {', '.join(_STEPS)}, or from 1 to 1000 years")
+        raise OptionError(
+            f"--period is one of {', '.join(_STEPS)}, from 1 to 1000 years, or two or more spans of years "
+            "with commas between them, such as 1790-1860,1861-1913"
+        )
     return int(name)
+
+
+def _eras(text: str) -> list[Era]:
+    eras = sorted(map(_era, filter(None, map(str.strip, _ERA_SEPARATOR.split(text)))))
+    for one, other in itertools.pairwise(eras):
+        if one.last >= other.first:
+            raise OptionError(
+                f"the periods {one.name} and {other.name} overlap; each includes its first and its last year"
+            )
+    if len(eras) < 2:
+        raise OptionError("--period names only one span of years, and change needs two")
+    return eras
+
+
+def _era(text: str) -> Era:
+    found = _ERA.fullmatch(text)
+    first, dash, last = found.groups() if found else (None, None, None)
+    if not (first or last) or (last and not dash):
+        raise OptionError(f"{text!r:.40} is not a period; write 1790-1860, 1914, -1860 or 1946-")
+    last = last if dash else first
+    name = (
+        f"up to {last}"
+        if not first
+        else f"{first} on"
+        if not last
+        else "–".join(dict.fromkeys((first, last)))
+    )
+    era = Era(int(first) if first else -math.inf, int(last) if last else math.inf, name)
+    if era.last < era.first:
+        raise OptionError(f"the period {text} ends before it starts")
+    return era
 
 
 def as_dates(places: dict[str, str], step: Step, order: Order | None) -> list[Date | None] | None:
@@ -95,6 +143,8 @@ def _consistent_orders(
 
 
 def periods_of(values: list[str], dates: list[Date | None], step: Step) -> list[Period | None]:
+    if isinstance(step, list):
+        return [date and _named_period(date, step) for date in dates]
     known = list(filter(None, dates))
     if step is None and all(date.last for date in known):
         names = dict(zip(reversed(dates), reversed(values), strict=True))
@@ -102,6 +152,12 @@ def periods_of(values: list[str], dates: list[Date | None], step: Step) -> list[
         return [date and spans[date] for date in dates]
     step = step or _default_step(known)
     return [date and _period(date, step) for date in dates]
+
+
+def _named_period(date: Date, eras: list[Era]) -> Period | None:
+    return next(
+        (Period(at, era.name) for at, era in enumerate(eras) if era.first <= date.year <= era.last), None
+    )
 
 
 def _default_step(dates: list[Date]) -> int | str:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.encoders.clustering import centroids, cluster_uses
+from polyseme.encoders.clustering import Sample, centroids, cluster_uses
 from polyseme.encoders.space import WIDTH
 from polyseme.kernels.cpu.occurrences import add_by_group
-from polyseme.kernels.tables import Floats, Indices, Quantised, new_table, read_only, take_rows, unit
+from polyseme.kernels.tables import Floats, Indices, Quantised, new_table, padded, read_only, take_rows, unit
 from polyseme.lexicon.english import is_closed_class
 from polyseme.methods.glossary import settings
 from polyseme.methods.shared.excerpts import Excerpts, Reader, Sampler, sampling_rates
@@ -29,6 +29,7 @@ from polyseme.text.marks import WORD
 
 # A use with no sense for one of these reasons may have a sense that the model lacks.
 _OPEN_REASONS = [why.REASONS.index(reason) for reason in (None, why.FAR_FROM_KEYS, why.OTHER_PART_OF_SPEECH)]
+_ALL_TOPIC = 1000.0  # A pull that leaves nothing of the word's own vector.
 
 
 class _Tagged(NamedTuple):
@@ -38,6 +39,7 @@ class _Tagged(NamedTuple):
     senses: Indices
     probabilities: Floats
     vectors: Floats
+    topics: Floats
     is_open: NDArray[np.bool_]
     candidates: Indices
     posteriors: Floats
@@ -109,7 +111,8 @@ class Adaptation:
             np.add.at(self._expected, candidates, self._priors[uses.candidates])
             self._credit(uses.heads, uses.senses, uses.probabilities, uses.vectors, 1)
             self._tags.append((uses.senses[uses.is_open], uses.probabilities[uses.is_open]))
-            yield uses.heads[uses.is_open], sources[uses.is_open], uses.vectors[uses.is_open]
+            both = np.hstack([uses.vectors, uses.topics])
+            yield uses.heads[uses.is_open], sources[uses.is_open], both[uses.is_open]
 
     def _credit(
         self, heads: Indices, senses: Indices, probabilities: Floats, vectors: Floats, sign: int
@@ -122,8 +125,9 @@ class Adaptation:
         np.add.at(self._confident, senses[confident], sign)
 
     def _tag(self, excerpts: Excerpts) -> _Tagged:
-        tags, entries, distributions, _, vectors = self._model.analyser.analyse(excerpts.texts, 0)
-        assert tags.grammar and vectors is not None
+        tags, entries, distributions, _, basis, vectors = self._model.analyser.analyse(excerpts.texts, 0)
+        assert tags.grammar and basis and vectors is not None
+        topics = self._reader.encoder.with_topics(basis.bare, basis.classes, basis.offsets, _ALL_TOPIC)
         uses, offsets = excerpts.covering(tags.cuts, tags.starts), self._matcher.offsets
         sizes = np.where(entries < 0, 0, np.diff(offsets)[entries])
         sizes[sizes == 1] = 0
@@ -136,6 +140,7 @@ class Adaptation:
             tags.senses[uses],
             tags.probabilities[uses],
             vectors[uses],
+            topics[basis.first_words[uses]],
             is_open,
             runs(offsets[entries[uses]], sizes[uses]),
             distributions[runs(firsts[uses], sizes[uses])],
@@ -170,23 +175,31 @@ class Adaptation:
             # Initials and phrases are read too poorly to judge.
             if len(uses) < 2 * MIN_USES or len(name) < 3 or not name.isalpha() or is_closed_class(name):
                 return []
-            sample = self._vectors.sample(uses)
-            senses = cluster_uses(sample, self._reader.encoder.rule._replace(min_uses=MIN_USES), self._seed)
+            (vectors, topics), sources = self._vectors_and_topics(uses), self._vectors.sample(uses).sources
+            rule = self._reader.encoder.rule._replace(min_uses=MIN_USES)
+            senses = cluster_uses(Sample.of(unit(vectors + topics), sources), rule, self._seed)
             own_keys = keys[self._matcher.senses[by_head[offsets[word] : offsets[word + 1]]]]
-            cosines = centroids(sample.vectors, senses) @ own_keys.T
-            nearest = cosines.max(1)
-            # Two senses cannot both be the one that a key stands for.
-            is_displaced = cosines.max(0)[cosines.argmax(1)] - nearest > settings.MIN_LEAD
-            is_far = nearest < np.where(is_displaced, settings.DISPLACED_COSINE, settings.FAR_COSINE)
+            cosines, topic_cosines = (centroids(part, senses) @ own_keys.T for part in (vectors, topics))
+            weights = (np.bincount(senses) / len(senses)) ** settings.SHARE_EXPONENT
+            is_displaced = (_lags(cosines) + _lags(topic_cosines)) * weights > settings.MIN_LAG
+            is_far = is_displaced | (cosines.max(1) < settings.FAR_COSINE)
             return [uses[senses == sense] for sense in np.flatnonzero(is_far)]
 
         found = map_in_order(far_clusters, words, self._reader.workers)
         for done, (word, clusters) in enumerate(zip(words, found, strict=True), 1):
             names = (f"{model.headwords.names[word]}#{n}" for n in itertools.count(1))
             for uses, name in zip(clusters, (name for name in names if name not in model), strict=False):
-                vectors = self._vectors.sample(uses).vectors
+                vectors = self._vectors_and_topics(uses)[0]
                 self._credit(np.full(len(uses), word), tagged[uses], probabilities[uses], vectors, -1)
                 share, count = len(uses) / len(self._vectors.uses(word)), round(len(uses) / self._rates[word])
                 new.append(NewSense(name, word, unit(vectors.sum(0)), share, count))
             self._reader.progress("looking for new senses", done, len(words))
         return new
+
+    def _vectors_and_topics(self, uses: Indices) -> list[Floats]:
+        return [padded(unit(half)) for half in np.hsplit(self._vectors.sample(uses).vectors, 2)]
+
+
+def _lags(cosines: Floats) -> Floats:
+    """How far each cluster is behind the best at its nearest key, which cannot stand for two senses."""
+    return np.asarray(cosines.max(0)[cosines.argmax(1)] - cosines.max(1))

@@ -5,6 +5,9 @@ PRIOR_USES = 2  # A sense's old prior weighs as much as this many uses. Hand-set
 # A key learns from the uses that it wins with this probability. The encoder's vectors lean towards the keys
 # already, so a key moves only part of the way, and half of that part with this many uses. Hand-set.
 MIN_CONFIDENCE, MAX_PULL, KEY_USES = 0.6, 0.3, 20
-# A cluster is a new sense if its cosine with every key is under the first figure, or under the second while
-# another cluster leads it by the third at its nearest key. Chosen on senses planted in Wikipedia.
-FAR_COSINE, DISPLACED_COSINE, MIN_LEAD = 0.42, 0.74, 0.15
+# A cluster is a new sense if its cosine with every key is this low.
+FAR_COSINE = 0.42
+# An encoder reads a known word mostly as itself, so a new sense shows more in the words around it. A cluster
+# is also new if its vectors and its topics together lag this far behind another's at their nearest key, when
+# weighted by a power of its share. Chosen on senses planted in Wikipedia.
+MIN_LAG, SHARE_EXPONENT = 0.265, 0.25

@@ -49,9 +49,7 @@ class ContextSplitter:
         )
         if np.square(sample.views.mean(0)).sum() < settings.MIN_SELECTIVITY:
             return None
-        rule = Rule(
-            self._resolution.same_cosine, 1, max_senses=max_senses, first_cosine=self._first_cosine(word)
-        )
+        rule = Rule(settings.SAME_COSINE, 1, max_senses=max_senses, first_cosine=self._first_cosine(word))
         split = split_uses(sample, rule, seed)
         if len(split.shares) == 1:
             return None
@@ -78,7 +76,7 @@ class ContextSplitter:
         return float(
             min(
                 self._resolution.first_cosine + settings.COSINE_PER_DECADE * decades,
-                self._resolution.same_cosine,
+                settings.SAME_COSINE,
             )
         )
 

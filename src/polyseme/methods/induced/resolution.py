@@ -20,7 +20,6 @@ class Resolution(NamedTuple):
     ordinary_count: float
     split_count: int
     first_cosine: float
-    same_cosine: float
 
 
 def resolution(corpus: EncodedCorpus) -> Resolution:
@@ -32,7 +31,6 @@ def resolution(corpus: EncodedCorpus) -> Resolution:
         ordinary_count=_power_law(tokens, *settings.ORDINARY_COUNT),
         split_count=50 if tokens < settings.SMALL_CORPUS else 100,
         first_cosine=_power_law(tokens, *settings.FIRST_COSINE),
-        same_cosine=_power_law(tokens, *settings.SAME_COSINE),
     )
 
 

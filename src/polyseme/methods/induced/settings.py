@@ -25,8 +25,8 @@ MIN_SELECTIVITY = 0.1
 # To split at all, a word needs two clusters with nearly as little in common as two unrelated words. That bar
 # eases with each tenfold rise in count, except for words as frequent as grammar is.
 COSINE_PER_DECADE, GRAMMAR_FREQUENCY = 0.3, 6e-4
-# Power laws again: that bar, and the one for a word that has passed it. Little text blurs clusters together.
-FIRST_COSINE, SAME_COSINE = (0.29, -0.19, 0.12, 0.26), (0.5, -0.05, 0.4, 0.48)
+FIRST_COSINE = 0.29, -0.19, 0.12, 0.26  # That bar, as a power law. Little text blurs clusters together.
+SAME_COSINE = 0.5  # For a word that has passed it.
 SAME_COSINE_OF_CONTEXTS, RANDOM_WORDS = 0.25, 4000  # For `split`, which has no discriminants.
 
 # In the sense space.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polyseme.encoders.protocol import Encoder, Uses
+from polyseme.encoders.space import SpaceEncoder
 from polyseme.kernels.tables import Floats, Indices, Tokens
 from polyseme.model.senses import SenseTable
 from polyseme.model.tagging.selector import Selector
@@ -21,16 +22,30 @@ from polyseme.text.tokenizer import Document, Tokenizer
 from polyseme.text.words import Words, split_words
 
 
+class Basis(NamedTuple):
+    """What tags in the sense space rest on: each word's bare vector and classes, and each tag's first word.
+
+    Passage p has the words from offsets[p] on.
+    """
+
+    bare: Floats
+    classes: Floats
+    offsets: Indices
+    first_words: Indices
+
+
 class Analysis(NamedTuple):
     """The tags, each tag's entry, and the ambiguous entries' distributions over senses, concatenated.
 
-    In the sense space, each tag also has its use's vector.
+    With an encoder of the sense space there is a `basis`. If the keys are an inventory's, each tag also has
+    its use's vector.
     """
 
     tags: TagArrays
     entries: Indices
     sense_probabilities: Floats
     unspaced: Unspaced
+    basis: Basis | None = None
     vectors: Floats | None = None
 
 
@@ -65,9 +80,7 @@ class Analyser:
         """A part of a long passage is tagged with its margins, so that words at its edges have context."""
         words = self.read_block(block, with_margins=True)
         analysis = self._analyse(words, [passage.text for passage in block], min_probability)
-        if part := block[0].part:
-            return analysis._replace(tags=_crop(analysis.tags, len(part.before), len(block[0].text)))
-        return analysis
+        return _crop(analysis, len(part.before), len(block[0].text)) if (part := block[0].part) else analysis
 
     def _rejoin(self, words: Words) -> Words:
         """Rejoins words that were split at a line-end hyphen or a clitic, if the model knows them whole."""
@@ -91,9 +104,16 @@ class Analyser:
 
         sizes, candidates = matcher.sizes(tokens), matcher.offsets[tokens & WORD]
         confidences, sense_probabilities = np.ones(len(tokens), np.float32), np.empty(0, np.float32)
-        if self._scorer:
+        basis = None
+        if scorer := self._scorer:
             positions = (sizes > 1).nonzero()[0]
-            ranks, offsets, sense_probabilities = self._scorer.select(tokens, positions, words, matched)
+            if isinstance(scorer.encoder, SpaceEncoder):
+                (vectors, classes), bare = scorer.encoder.read_in_full(words)
+                basis = Basis(bare, classes, words.offsets, starts)
+                selection = scorer.score(tokens[positions], [vectors[matched[positions]]])
+            else:
+                selection = scorer.select(tokens, positions, words, matched)
+            ranks, offsets, sense_probabilities = selection
             candidates[positions] += ranks
             confidences[positions] = sense_probabilities[offsets[:-1] + ranks]
         senses, probabilities = np.full(len(starts), -1), np.full(len(starts), np.nan, np.float32)
@@ -109,7 +129,7 @@ class Analyser:
         opens_sentence = words.spans.bounds[starts] & STARTS_SENTENCE > 0
         cuts = starts.searchsorted(words.offsets)
         tags = TagArrays(batch, cuts, words.starts[starts], ends, senses, probabilities, opens_sentence)
-        return Analysis(tags, entries, sense_probabilities, unspaced)
+        return Analysis(tags, entries, sense_probabilities, unspaced, basis)
 
     def probabilities(self, words: Words, target: range, entry: int) -> list[float]:
         """The distribution over `entry`'s senses. The `target` words count as `entry`, even in a phrase."""
@@ -142,13 +162,17 @@ class Analyser:
         return vectors
 
 
-def _crop(tags: TagArrays, start: int, length: int) -> TagArrays:
+def _crop(analysis: Analysis, start: int, length: int) -> Analysis:
     """Keeps one text's tags that overlap start : start + length, with offsets relative to `start`."""
+    tags, basis = analysis.tags, analysis.basis
     inside = slice(tags.ends.searchsorted(start, "right"), tags.starts.searchsorted(start + length))
     starts, ends = ((bounds[inside] - start).clip(0, length) for bounds in (tags.starts, tags.ends))
     columns = tags.senses[inside], tags.probabilities[inside], tags.opens_sentence[inside]
     grammar = tags.grammar and Grammar(*(column[inside] for column in tags.grammar))
-    return TagArrays(tags.documents, np.array([0, len(starts)]), starts, ends, *columns, grammar)
+    return analysis._replace(
+        tags=TagArrays(tags.documents, np.array([0, len(starts)]), starts, ends, *columns, grammar),
+        basis=basis and basis._replace(first_words=basis.first_words[inside]),
+    )
 
 
 def known_tokens(entries: Indices, words: Words) -> tuple[Tokens, Indices]:

@@ -1,5 +1,6 @@
 """Scores uses against the keys of their candidate senses, whichever encoder made their vectors."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -72,11 +73,15 @@ class Scorer:
         first_words: Indices | None = None,
     ) -> Selection:
         """Encodes and scores the uses at `positions`, whose entries have several candidates. See `Uses`."""
-        targets, done = entries[positions], 0
+        uses = Uses(self.matcher.as_words(entries), positions, text, first_words)
+        return self.score(entries[positions], self.encoder.encode(uses))
+
+    def score(self, targets: Tokens, batches: Iterable[Floats]) -> Selection:
+        """For uses of the entries `targets`, whose vectors come in `batches`."""
         starts = _offsets_from_sizes(sizes_of(self.candidates.offsets, targets & WORD))
         ranks, probabilities = np.empty(len(targets), np.int64), np.empty(starts[-1], np.float32)
-        uses = Uses(self.matcher.as_words(entries), positions, text, first_words)
-        for vectors in self.encoder.encode(uses):
+        done = 0
+        for vectors in batches:
             score_uses(self.candidates, targets[done:], vectors, ranks[done:], probabilities[starts[done] :])
             done += len(vectors)
         if self._folding:

@@ -156,7 +156,7 @@ class Disambiguator:
         def is_form(entry: int) -> bool:
             return any(self._is_sense_of(row, lemma) for row in self._candidates(entry)[0])
 
-        tags, entries, _, unspaced, _ = self._analyser.analyse([document], 0)
+        tags, entries, _, unspaced, *_ = self._analyser.analyse([document], 0)
         SegmentationCheck().add(unspaced)
         return [
             range(words.starts.searchsorted(start), words.ends.searchsorted(end) + 1)

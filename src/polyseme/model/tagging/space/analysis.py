@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.encoders.protocol import Encoder
+from polyseme.encoders.space import Reading
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.lexicon.universal import ADJ, AUX, NOUN, OTHER, PARTICLE, PROPN, VERB, WORD_CLASSES
 from polyseme.model.headwords import Headwords, find_headwords
 from polyseme.model.senses import SenseTable
 from polyseme.model.tagging import tags as why
-from polyseme.model.tagging.analysis import Analyser, Analysis
+from polyseme.model.tagging.analysis import Analyser, Analysis, Basis
 from polyseme.model.tagging.space.phrases import find_phrases, phrase_features, winning_phrases
 from polyseme.model.tagging.space.selector import ANY_CLASS, NAME, Choice, Chooser, Evidence, SpaceSelector
 from polyseme.model.tagging.tags import REASONS, Grammar, TagArrays
@@ -35,8 +36,8 @@ class SpaceAnalyser(Analyser):
         self.selector, self.chooser = selector, Chooser(selector, senses)
         self._rivals = selector.keys.rows(selector.name_rivals)
 
-    def evidence(self, words: Words) -> Evidence:
-        vectors, classes = self.selector.encoder.read(words)
+    def evidence(self, words: Words, reading: Reading | None = None) -> Evidence:
+        vectors, classes = reading or self.selector.encoder.read(words)
         letters = (
             np.append(words.points, 0)[words.spans.starts]
             if words.are_tokens
@@ -71,10 +72,16 @@ class SpaceAnalyser(Analyser):
         return self.tag_evidence(words, evidence, batch, min_probability)
 
     def _analyse(self, words: Words, batch: Sequence[Document], min_probability: float) -> Analysis:
-        return self.tag_evidence(words, self.evidence(words), batch, min_probability)
+        reading, bare = self.selector.encoder.read_in_full(words)
+        return self.tag_evidence(words, self.evidence(words, reading), batch, min_probability, bare)
 
     def tag_evidence(
-        self, words: Words, evidence: Evidence, batch: Sequence[Document], min_probability: float
+        self,
+        words: Words,
+        evidence: Evidence,
+        batch: Sequence[Document],
+        min_probability: float,
+        bare: Floats | None = None,
     ) -> Analysis:
         """Overwrites the `evidence` of each phrase's first word."""
         unspaced, bounds = find_unspaced(words, evidence.entries < 0), words.spans.bounds
@@ -101,9 +108,9 @@ class SpaceAnalyser(Analyser):
         )
         sizes = self._sizes(uses.entries)
         distributions = choice.distributions[np.repeat(has_candidates & (sizes > 1), sizes)]
-        return Analysis(
-            tags, np.where(has_candidates, uses.entries, -1), distributions, unspaced, uses.vectors
-        )
+        basis = None if bare is None else Basis(bare, evidence.classes, words.offsets, starts)
+        entries = np.where(has_candidates, uses.entries, -1)
+        return Analysis(tags, entries, distributions, unspaced, basis, uses.vectors)
 
     def _join_phrases(
         self, words: Evidence, bounds: NDArray[np.uint32]
