@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from xml.etree import ElementTree
 
 import planted
@@ -11,6 +12,7 @@ import polyseme
 from polyseme.explore.rendering import percent
 
 DECADES = [f"{year}–{year + 9}" for year in range(1900, 1990, 10)]
+TICKS = [*DECADES[:2], "no texts", *DECADES[3:]]
 
 
 def test_a_sense_is_labelled_by_its_gloss(page):
@@ -63,7 +65,7 @@ def test_the_plot_shows_every_period_with_its_count(open_word, download):
     page = open_word()
     for plot in page.locator("#plot"), page.locator("#phone-plot"):
         counts = plot.locator(".counts text").all_text_contents()
-        assert plot.locator(".ticks text").all_text_contents() == DECADES and counts[2:4] == ["0", "3"]
+        assert plot.locator(".ticks text").all_text_contents() == TICKS and counts[2:4] == ["0", "3"]
         expect(plot.locator(".thin")).to_have_count(2)
     with download("its figures").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
@@ -80,7 +82,7 @@ def test_a_saved_plot_stands_alone(open_word, download):
     root = ElementTree.parse(path).getroot()
     text = " ".join(root.itertext())
     assert (path.name, root.tag) == ("bank-shares.svg", "{http://www.w3.org/2000/svg}svg")
-    assert all(part in text for part in (*DECADES, "the river0 river1", "[bank%1:17:01::]", "thin evidence"))
+    assert all(part in text for part in (*TICKS, "the river0 river1", "[bank%1:17:01::]", "thin evidence"))
 
 
 def test_a_long_timeline_goes_on_in_further_panels(induced, tmp_path):
@@ -155,3 +157,32 @@ def test_a_phone_shows_whole_lines_and_a_plot_with_legible_text(page, open_word,
     assert page.eval_on_selector_all(
         "#lines bdi", "all => all.every(side => side.getBoundingClientRect().right < 375)"
     )
+
+
+def test_change_is_told_in_plain_words(page, open_word):
+    page.get_by_text("By change").click()
+    expect(page.locator("p:has(dfn)")).to_contain_text("Change is how much the shares")
+    expect(page.locator("#words .moves").first).to_contain_text("1950–1989:")
+    verdict = open_word().locator("#verdict")
+    for text in "is more than chance", "between 1900–1949 and 1950–1989", "Rose from 0% to", "1 document.":
+        expect(verdict).to_contain_text(text)
+    expect(verdict.locator("dfn")).to_have_text(["Change", "more than chance"])
+
+
+def test_distance_is_told_with_lines_and_named_periods_are_all_shown(open_word, tmp_path):
+    frames = "They fished from the muddy bank of the river on day {}.", "The bank lent them money on day {}."
+    records = [{"text": frames[at >= 40].format(at), "year": 1900 + at} for at in range(80)]
+    # This sense is the commonest, and no period has it.
+    records += [
+        {"text": f"The pilot had to bank the plane sharply on day {at}.", "year": 2000} for at in range(50)
+    ]
+    periods = "1800-1899,1900-1939,1940-1979"
+    site = polyseme.build_site(polyseme.load("en"), records, tmp_path, 0, "bank", by="year", period=periods)
+    page = open_word("bank", site)
+    expect(page.locator("#verdict")).to_contain_text("Distance is how much the word’s meaning")
+    expect(page.locator("#verdict li").first).to_contain_text("bank%1:14:00:: Rose from 0% to 100%")
+    expect(page.locator("#contrast .line")).to_contain_text(["river"] * 3 + ["money"] * 3)
+    expect(page.locator("#plot .ticks text")).to_have_text(periods.replace("-", "–").split(","))
+    expect(page.locator("#plot .counts text")).to_have_text(["0", "40", "40"])
+    ids, key = page.locator(".legend .id").all_inner_texts(), page.locator("#plot .key").text_content()
+    assert re.findall(r"\[(.+?)]", key) == ids and len(ids) == 3

@@ -1,11 +1,14 @@
 """Lays out the plot of a word's sense shares, which a template draws as SVG."""
 
+import heapq
 import itertools
 import math
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from polyseme.explore.change.figures import Findings, Share
 from polyseme.explore.rendering import MARKS, mark
@@ -13,22 +16,19 @@ from polyseme.explore.rendering import MARKS, mark
 THIN = 10  # With fewer uses than this, one of them moves a share by over a tenth.
 _LEFT, _RIGHT, _HEIGHT = 44, 6, 200  # The margins and height of a panel's plot area, in SVG units.
 _MIN_SLOT, _CHARACTER, _LINE = 12, 6.6, 16  # The room for a turned label, a character and a line of text.
-_MAX_LABELS, _MAX_TICK_CHARACTERS = 24, 20
+_MAX_LABELS, _MAX_GAP, _MAX_TICK_CHARACTERS = 24, 12, 20
 _BANDS = 2  # More of them overlap into mud.
 _MAX_KEY_CHARACTERS = 110
 
 
 class Slot(NamedTuple):
-    """A group's place on the axis."""
+    """A group's place on the axis. A period with no documents may have no name."""
 
     x: float
     name: str
     tick: str
     uses: int
-
-    @property
-    def is_thin(self) -> bool:
-        return self.uses < THIN
+    is_thin: bool
 
 
 class _Point(NamedTuple):
@@ -99,34 +99,45 @@ def lay_out(
     shares: list[Share],
     labels: Mapping[str, str] = frozendict(),
     width: int = 700,
+    order: Sequence[str] = (),
 ) -> Plot:
-    """`labels` describe senses in the key, beside their ids."""
+    """`labels` describe senses in the key. Senses take their colours in `order`, or else as in `shares`."""
     uses: Counter[str] = Counter()
-    by_sense: dict[str, dict[str, Share]] = {}
+    by_sense: dict[str, dict[str, Share]] = {sense: {} for sense in order}
     for share in shares:
         uses[share.group] += share.uses
         by_sense.setdefault(share.sense, {})[share.group] = share
-    is_timeline, groups, senses = bool(changes.positions), changes.groups, list(by_sense)[:MARKS]
-    if not is_timeline and len(groups) > _MAX_LABELS:
-        groups = list(filter(dict(uses.most_common(_MAX_LABELS)).__contains__, groups)) or groups[:1]
+    is_timeline, senses, thin = bool(changes.positions), list(by_sense)[:MARKS], set(changes.thin)
+    axis = [
+        Slot(0, name, tick, uses[name], uses[name] < THIN or name in thin)
+        for name, tick in _axis(changes, uses)
+    ]
     room = width - _LEFT - _RIGHT
-    size = math.ceil(len(groups) / math.ceil(len(groups) / (room // _MIN_SLOT)))
+    size = math.ceil(len(axis) / math.ceil(len(axis) / (room // _MIN_SLOT)))
     step, panels = room / size, []
     spread = min(0.7 * step / max(len(senses), 1), 12)
     shifts = [None if is_timeline else (rank - (len(senses) - 1) / 2) * spread for rank in range(len(senses))]
-    for names in itertools.batched(groups, size, strict=False):
-        slots = [
-            Slot(round(_LEFT + (at + 0.5) * step, 1), name, _tick(name), uses[name])
-            for at, name in enumerate(names)
-        ]
+    for part in itertools.batched(axis, size, strict=False):
+        slots = [slot._replace(x=round(_LEFT + (at + 0.5) * step, 1)) for at, slot in enumerate(part)]
         series = [_series(slots, by_sense[sense], rank, shifts[rank]) for rank, sense in enumerate(senses)]
         panels.append(Panel(slots, series))
-    counts = _row(_HEIGHT + 8, [f"{uses[name]:,}" for name in groups], step)
-    ticks = _row(counts.y + counts.height + 7, list(map(_tick, groups)), step)
+    counts = _row(_HEIGHT + 8, [f"{slot.uses:,}" for slot in axis], step)
+    ticks = _row(counts.y + counts.height + 7, [slot.tick for slot in axis], step)
     columns = int((width - 30) / _CHARACTER)
     key = [textwrap.wrap(_describe(sense, labels.get(sense)), columns) for sense in senses]
-    note = _note(changes, [uses[name] for name in groups], len(by_sense))
+    note = _note(changes, axis, len(by_sense))
     return Plot(word, is_timeline, width, step, panels, counts, ticks, key, textwrap.wrap(note, columns + 6))
+
+
+def _axis(changes: Findings, uses: Counter[str]) -> Iterator[tuple[str, str]]:
+    """Each slot's group and tick. Empty periods between the groups keep their room, unless they are many."""
+    if not (positions := changes.positions):
+        largest = set(heapq.nlargest(_MAX_LABELS, changes.groups, key=uses.__getitem__))
+        yield from ((name, _tick(name)) for name in changes.groups if name in largest)
+        return
+    for name, gap in zip(changes.groups, np.diff(positions, prepend=positions[0] - 1) - 1, strict=True):
+        yield from [("", "no texts")] * gap if gap <= _MAX_GAP else [("", f"{gap:,} with no texts")]
+        yield name, _tick(name)
 
 
 def _series(slots: list[Slot], shares: dict[str, Share], rank: int, shift: float | None) -> Series:
@@ -178,16 +189,16 @@ def _row(y: int, texts: list[str], step: float) -> Row:
     return Row(y, longest, True) if longest + 2 > step else Row(y, _LINE, False)
 
 
-def _note(changes: Findings, uses: list[int], senses: int) -> str:
+def _note(changes: Findings, axis: list[Slot], senses: int) -> str:
     """Says how to read the plot and what it leaves out, since a saved plot has no page around it."""
     whose = f" of the {_BANDS} commonest senses" * (senses > _BANDS)
     intervals = f"Bands are 95% intervals{whose}." if changes.positions else "Whiskers are 95% intervals."
+    thin = f"Grey columns and hollow marks are thin evidence: under {THIN} uses, or few documents."
     sentences = {
-        intervals: any(uses),
-        "The word has only one sense, or is not in these records.": not any(uses),
-        f"Grey columns and hollow marks are thin evidence: under {THIN} uses.": min(uses) < THIN,
+        intervals if senses else "The word has only one sense, or is not in these records.": True,
+        thin: any(slot.is_thin for slot in axis),
         f"Rarer senses not drawn: {senses - MARKS}.": senses > MARKS,
-        f"Of {len(changes.groups):,} groups, those with most uses are drawn.": len(uses)
+        f"Of {len(changes.groups):,} groups, those with most uses are drawn.": len(axis)
         < len(changes.groups),
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)

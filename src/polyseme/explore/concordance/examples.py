@@ -63,7 +63,7 @@ class Concordance:
     ) -> None:
         self._model, self._lines, rows = model, lines, len(model.sense_table)
         self._index = reading.index if uses_index else None
-        self._sampled = TopUses(reading, rows, max(_USES_SAMPLED, 2 * lines))
+        self._sampled = TopUses(reading, rows, max(_USES_SAMPLED, 2 * lines), with_vectors=True)
         self._headwords = headwords = model.headwords.of_sense
         self._cooccurrences = PairCounts(rows, len(model.headwords.names))
         # An extra last element absorbs the -1 of unknown words.
@@ -87,6 +87,10 @@ class Concordance:
 
     def sample(self, sense: int) -> Sample:
         kept = self._sampled.of(sense)
+        if vectors := b"".join(use.vector for use in kept):  # Encoding the lines again would be far slower.
+            return Sample(
+                kept, unit(np.frombuffer(vectors, np.float16).reshape(len(kept), -1).astype(np.float32))
+            )
         lines = [use.left + use.text + use.right for use in kept]
         return Sample(kept, unit(self._model.embed_uses(lines, [len(use.left) for use in kept])))
 

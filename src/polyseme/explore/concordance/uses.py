@@ -44,6 +44,7 @@ class ScoredUse(NamedTuple):
     text: str
     right: str
     source: str
+    vector: bytes = b""
 
     def as_use(self, sense: str) -> Use:
         left, right = _tidy(self.left[::-1])[::-1], _tidy(self.right)
@@ -67,10 +68,13 @@ def context_senses(batch: Batch, positions: Indices, window: int, sentences: Ind
 
 
 class TopUses:
-    """Keeps each sense's `size` uses of highest priority. Random priorities make it a reservoir sample."""
+    """Keeps each sense's `size` uses of highest priority. Random priorities make it a reservoir sample.
 
-    def __init__(self, reading: Reading, senses: int, size: int) -> None:
-        self._reading = reading
+    `with_vectors` keeps each use's vector in the sense space too, as float16, if the tagger made one.
+    """
+
+    def __init__(self, reading: Reading, senses: int, size: int, with_vectors: bool = False) -> None:
+        self._reading, self._with_vectors = reading, with_vectors
         self._size = size
         self._thresholds = np.full(senses, -np.inf)
         self._heaps: dict[int, list[ScoredUse]] = defaultdict(list)
@@ -81,8 +85,12 @@ class TopUses:
         passes = priorities > self._thresholds[tags.senses[positions]]
         positions, priorities = positions[passes], priorities[passes]
         senses, uses = tags.senses[positions].tolist(), uses_at(self._reading, batch, positions)
-        for sense, priority, use in zip(senses, priorities.tolist(), uses, strict=True):
-            heap, kept = self._heaps[sense], ScoredUse(priority, next(self._arrivals), *use[2:])
+        vectors = np.empty((len(positions), 0), np.float16)
+        if self._with_vectors and (basis := batch.basis):
+            vectors = basis.bare[basis.first_words[positions]].astype(np.float16)
+        for sense, priority, use, vector in zip(senses, priorities.tolist(), uses, vectors, strict=True):
+            heap = self._heaps[sense]
+            kept = use._replace(priority=priority, arrival=next(self._arrivals), vector=vector.tobytes())
             (heapq.heappush if len(heap) < self._size else heapq.heappushpop)(heap, kept)
             if len(heap) == self._size:
                 self._thresholds[sense] = heap[0].priority

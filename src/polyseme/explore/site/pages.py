@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polyseme.errors import InputError, OptionError
+from polyseme.explore.change.figures import Move
 from polyseme.explore.change.groups import sort_into_groups
 from polyseme.explore.change.ranking import Changes
 from polyseme.explore.concordance.examples import Concordance, require_lines
@@ -29,17 +30,17 @@ from polyseme.text.readers.sources import Source
 
 _NEIGHBOURS = 10  # Looked up for each sense's card.
 _MAX_CHANGED = 200  # Caps the pages added for words that change, and so the size of the site.
-_HINTS, _HINT_WORDS = 4, 2  # In a word's row: its commonest senses, and the collocates of each.
-_MIN_HINTED_SHARE = 0.02  # A rarer sense is often a few wrong tags.
+_HINTS, _MIN_HINTED_SHARE = 4, 0.02  # Senses named in a word's row. A rarer one is often a few wrong tags.
 
 
 class _Row(NamedTuple):
-    """A word in a list."""
+    """A word in a list. `moves` has the rank and hint of the senses that rose and fell most."""
 
     word: str
     uses: int
     shares: list[float]
     hints: list[str]
+    moves: list[tuple[int, str, Move]]
 
 
 def build_site(
@@ -67,6 +68,7 @@ def build_site(
     if by is None and (period or date_order):
         raise OptionError("--period and --date-order need --by")
     require_lines(lines)
+    topn = topn and checked_topn(topn)
     reading, step = Reading(corpus, **options), checked_step(period, date_order)
     site = SiteFolder(folder, reading.corpus.paths)
     wanted = list(map(model.headword, [words] if isinstance(words, str) else words))
@@ -77,7 +79,7 @@ def build_site(
         groups = sort_into_groups(reading, by, step, date_order)
         dating = groups, (changes := Changes(model, reading, groups))
         wanted += (word.word for word in changes.words[:_MAX_CHANGED] if word.flagged)
-    evidence = rank_by_evidence(model, reading) if topn and checked_topn(topn) else {}
+    evidence = rank_by_evidence(model, reading) if topn else {}
     ranks = {word: rank for rank, word in enumerate(evidence)}
     wanted = sorted(
         [*itertools.islice(evidence, topn), *wanted], key=lambda word: ranks.get(word, len(ranks))
@@ -87,6 +89,7 @@ def build_site(
     found = Concordance(model, reading, rows, lines, on_uses=listing.add)
     senses = _found_senses(senses, found.counts)
     common = {"title": title, "by": by, "is_timeline": bool(changes and changes.positions)}
+    common["has_distances"] = bool(changes and any(word.distance is not None for word in changes.words))
     common["links"] = {word: page_name(word) for word in senses}
     with site:
         uses = listing.uses()
@@ -95,7 +98,7 @@ def build_site(
         for (word, own), near in zip(senses.items(), _neighbours(model, senses, found.counts), strict=True):
             values = pages.values(word, own, near)
             site.write(f"words/{page_name(word)}", render("word.html", **values, **common))
-            listed[word] = _as_row(word, values["cards"])
+            listed[word] = _as_row(word, values["cards"], values["moves"])
             reading.progress("writing pages", len(listed), len(senses))
         common["others"] = site.write_data(words_without_pages(model, reading, found.counts, senses))
         _write_lists(site, listed, evidence, changes, common)
@@ -127,10 +130,14 @@ def _neighbours(
     return (list(itertools.islice(lists, len(rows))) for rows in senses.values())
 
 
-def _as_row(word: str, cards: list[Card]) -> _Row:
-    common = [card for card in cards[:_HINTS] if card.share >= _MIN_HINTED_SHARE]
-    hints = [", ".join(card.telling[:_HINT_WORDS]) or card.label or card.sense.id for card in common]
-    return _Row(word, sum(card.examples.uses for card in cards), [card.share for card in cards], hints)
+def _as_row(word: str, cards: list[Card], moves: list[tuple[int, Move]]) -> _Row:
+    hints = [card.hint for card in cards[:_HINTS] if card.share >= _MIN_HINTED_SHARE]
+    widest = [
+        (rank, cards[rank].sense.gloss or cards[rank].hint, move) for rank, move in moves[:1] + moves[1:][-1:]
+    ]
+    return _Row(
+        word, sum(card.examples.uses for card in cards), [card.share for card in cards], hints, widest
+    )
 
 
 def _write_lists(

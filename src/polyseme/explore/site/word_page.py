@@ -9,7 +9,7 @@ from polyseme.explore.change.figures import Share
 from polyseme.explore.change.groups import Groups
 from polyseme.explore.change.plot import THIN, lay_out
 from polyseme.explore.change.ranking import Changes
-from polyseme.explore.concordance.examples import Concordance, Examples, Sample
+from polyseme.explore.concordance.examples import Concordance, Examples
 from polyseme.explore.concordance.sheet import HEADER
 from polyseme.explore.concordance.uses import CONFIDENT, CONTEXT_CHARACTERS, Use
 from polyseme.explore.site.excerpts import WIDER_CONTEXT, Excerpts
@@ -21,8 +21,8 @@ from polyseme.model.senses import Sense
 from polyseme.support.inert import inert
 from polyseme.support.ragged import offsets_of
 
-_LABEL_WORDS = 4
-_PHONE_WIDTH = 344  # A phone gets a plot of its own, since shrinking the other would shrink its text.
+_LABEL_WORDS, _HINT_WORDS = 4, 2
+_PLOT_WIDTHS = 700, 344  # A phone gets a plot of its own, since shrinking the other would shrink its text.
 
 
 class Card(NamedTuple):
@@ -38,6 +38,11 @@ class Card(NamedTuple):
     def label(self) -> str:
         """Empty if the sense has no gloss, and too few uses for collocates."""
         return self.sense.gloss or ("near " + ", ".join(self.telling) if self.telling else "")
+
+    @property
+    def hint(self) -> str:
+        """A few words, for the lists."""
+        return ", ".join(self.telling[:_HINT_WORDS]) or self.label or self.sense.id
 
 
 class WordPages:
@@ -60,7 +65,7 @@ class WordPages:
         table, found = self._model.sense_table, self._found
         senses = {sense.id: sense for sense in table.describe(np.array(self._model.headwords.senses(word)))}
         ids, counts = list(map(table.id_of, rows)), found.counts[rows].tolist()
-        samples: list[Sample] = list(map(found.sample, rows))
+        samples = list(map(found.sample, rows))
         columns = rows, ids, counts, found.telling_collocates(rows, _LABEL_WORDS), neighbours, samples
         cards = [
             Card(senses.pop(name), count / sum(counts), telling, near, found.examples(row, sample))
@@ -104,31 +109,35 @@ class WordPages:
         units, times = units[firsts], groups.of_unit if groups.timestamps is None else groups.timestamps
         order = np.lexsort((times[units], distinct < 0))
         dates = [
-            (inert(groups.values[distinct[at]]), inert(groups.names[groups.of_unit[units[at]]]))
+            (inert(groups.value_of(units[at])), inert(groups.names[groups.of_unit[units[at]]]))
             for at in order[distinct[order] >= 0].tolist()
         ]
         return {"dates": dates, "date": np.argsort(order)[numbers].tolist()}
 
     def _change_of(self, word: str, cards: list[Card]) -> dict[str, Any]:
         if (changes := self._changes) is None:
-            return {"shares": [], "earliest": {}}
-        # In the cards' order, so that each sense keeps its colour.
-        ranks = {card.sense.id: rank for rank, card in enumerate(cards)}
-        shares = sorted(changes.shares(word), key=lambda share: ranks[share.sense])
-        by_group: dict[str, list[Share]] = {group: [] for group in changes.groups}
+            return {"shares": {}, "earliest": {}, "change": None, "moves": []}
+        shares, ids, change = changes.shares(word), [card.sense.id for card in cards], self._ranked.get(word)
+        by_group: dict[str, dict[str, Share]] = {group: {} for group in changes.groups}
         for share in shares:
-            by_group[share.group].append(share)
+            by_group[share.group][share.sense] = share
         earliest: dict[str, list[tuple[str, Use]]] = {}
         for date, use in changes.earliest(word):
             earliest.setdefault(use.sense, []).extend([(date, use)] * (use.probability >= CONFIDENT))
         labels = {card.sense.id: card.label for card in cards if card.label}
+        is_flagged = bool(change and change.flagged)
         return {
-            "shares": shares and by_group,
+            "shares": by_group if shares else {},
             "figures": [Share._fields, *map(_as_cells, shares)],
-            "plot": lay_out(changes, word, shares, labels),
-            "phone_plot": lay_out(changes, word, shares, labels, _PHONE_WIDTH),
-            "thin": THIN,
-            "change": self._ranked.get(word),
+            "plots": [lay_out(changes, word, shares, labels, width, ids) for width in _PLOT_WIDTHS],
+            "thin_uses": THIN,
+            "thin_groups": set(changes.thin),
+            "documents": dict(zip(changes.groups, changes.documents, strict=True)),
+            "left_out": changes.left_out,
+            "change": change,
+            "moves": [(ids.index(move.sense), move) for move in changes.moves(word)] if change else [],
+            "turn": changes.turn(word) if is_flagged else None,
+            "contrast": changes.contrast(word) if is_flagged else [],
             "earliest": earliest,
         }
 

@@ -29,7 +29,7 @@ async function readLines(uses, name, reach, progress = () => {}) {
       const [file, own] = files.pop();
       const excerpts = await loadData(file);
       for (const use of own) use[name] = cutLine(excerpts[use.excerpt], use.start, use.end, reach);
-      progress(1 - files.length / total);
+      if (files.length % FILES_AT_ONCE === 1) progress(1 - files.length / total); // Each costs a layout.
     }
   }
   await Promise.all(Array.from({ length: FILES_AT_ONCE }, work));

@@ -32,7 +32,8 @@ start("uses", (section) => {
   const senseLinks = document.querySelectorAll(".legend a");
   const choices = [...form.querySelectorAll("select")];
   const pageBox = byId("page");
-  let latestView = 0;
+  const hasLongDates = listing.dates?.some(([date]) => date.length > 5);
+  let [latestView, shownQuery] = [0, null];
 
   const fail = (error) => (status.textContent = error.message);
   const readAll = (some) =>
@@ -54,8 +55,7 @@ start("uses", (section) => {
     const swatch = senseLinks[use.sense].querySelector("svg").cloneNode(true);
     const cell = (className, words) => element("span", { className }, element("bdi", {}, words));
     const parts = [cell("left", left), element("mark", {}, text), cell("right", right)];
-    const className = use.date.length > 5 ? "about long" : "about";
-    const about = element("span", { className, title: listing.senses[use.sense] }, swatch, use.date);
+    const about = element("span", { className: hasLongDates ? "about long" : "about", title: listing.senses[use.sense] }, swatch, use.date);
     const line = element("span", { className: "keyword", dir: /^\P{L}*[\u0590-\u08ff]/u.test(text) ? "rtl" : "ltr" });
     line.append(...parts);
     const summary = element("summary", {}, about, line, element("cite", {}, source));
@@ -91,6 +91,7 @@ start("uses", (section) => {
     [byId("previous").disabled, byId("next").disabled] = [page === 1, page === pages];
     const changed = choices.filter((choice) => choice.selectedIndex).map(({ name, value }) => [name, value]);
     remember({ ...Object.fromEntries(changed), page: page > 1 && page });
+    shownQuery = location.search;
   }
 
   function choose(values) {
@@ -133,6 +134,9 @@ start("uses", (section) => {
     choose(new URLSearchParams(link.search));
     section.scrollIntoView();
   });
-  addEventListener("popstate", () => choose(new URLSearchParams(location.search)));
+  // A jump within the page comes here too, and should leave open lines open.
+  addEventListener("popstate", () => {
+    if (location.search !== shownQuery) choose(new URLSearchParams(location.search));
+  });
   choose(remembered);
 });
