@@ -58,11 +58,11 @@ def p_value(documents: Documents, drift: float, seed: int) -> float:
         reached = np.count_nonzero(null >= observed * (1 - 1e-4))
         if reached >= _CLEARLY_CHANCE:
             break
-    p = (reached + 1) / (rounds + 1)
+    p = float(reached + 1) / (rounds + 1)
     if not reached and (scale := float(np.sum(null[-_TAIL:] - null[-_TAIL - 1]))) > 1e-6:
         # The Lomax distribution is an exponential one whose rate is only estimated.
         p = min(p, _TAIL / rounds * (1 + float(observed - null[-_TAIL - 1]) / scale) ** -_TAIL)
-    return max(float(p), least_p(np.bincount(documents.far_side(pivot))))
+    return max(p, least_p(np.bincount(documents.far_side(pivot))))
 
 
 def _shifts(documents: Documents, rounds: int, seed: int) -> tuple[int, Floats]:

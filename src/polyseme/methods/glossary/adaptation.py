@@ -170,7 +170,8 @@ class Adaptation:
         offsets = candidate_heads[by_head].searchsorted(np.arange(len(self._uses) + 1))
         tagged, probabilities = map(np.concatenate, zip(*self._tags, strict=True))
 
-        def far_clusters(word: int) -> list[Indices]:
+        def far_clusters(word: int) -> list[tuple[Indices, float]]:
+            """The uses of each, and its prior."""
             uses, name = self._vectors.uses(word), model.headwords.names[word]
             # Initials and phrases are read too poorly to judge.
             if len(uses) < 2 * MIN_USES or len(name) < 3 or not name.isalpha() or is_closed_class(name):
@@ -183,18 +184,39 @@ class Adaptation:
             weights = (np.bincount(senses) / len(senses)) ** settings.SHARE_EXPONENT
             is_displaced = (_lags(cosines) + _lags(topic_cosines)) * weights > settings.MIN_LAG
             is_far = is_displaced | (cosines.max(1) < settings.FAR_COSINE)
-            return [uses[senses == sense] for sense in np.flatnonzero(is_far)]
+            return [
+                (uses[senses == sense], self._prior(vectors, senses == sense, ~is_far[senses], own_keys))
+                for sense in np.flatnonzero(is_far)
+            ]
 
         found = map_in_order(far_clusters, words, self._reader.workers)
         for done, (word, clusters) in enumerate(zip(words, found, strict=True), 1):
             names = (f"{model.headwords.names[word]}#{n}" for n in itertools.count(1))
-            for uses, name in zip(clusters, (name for name in names if name not in model), strict=False):
+            for (uses, prior), name in zip(
+                clusters, (name for name in names if name not in model), strict=False
+            ):
                 vectors = self._vectors_and_topics(uses)[0]
                 self._credit(np.full(len(uses), word), tagged[uses], probabilities[uses], vectors, -1)
-                share, count = len(uses) / len(self._vectors.uses(word)), round(len(uses) / self._rates[word])
-                new.append(NewSense(name, word, unit(vectors.sum(0)), share, count))
+                new.append(
+                    NewSense(name, word, unit(vectors.sum(0)), prior, round(len(uses) / self._rates[word]))
+                )
             self._reader.progress("looking for new senses", done, len(words))
         return new
+
+    def _prior(
+        self, vectors: Floats, is_own: NDArray[np.bool_], is_known: NDArray[np.bool_], keys: Floats
+    ) -> float:
+        """A mean of uses is nearer to all uses than the trained `keys` are, so a share would be too high.
+
+        Half way between a new sense's uses and the known senses', its odds are the ratio of their numbers.
+        """
+        if not is_known.any():
+            return float(is_own.mean())
+        margins = vectors @ unit(vectors[is_own].sum(0)) - (vectors @ keys.T).max(1)
+        head_start = (margins[is_own].mean() + margins[is_known].mean()) / 2
+        calibration = self._reader.encoder.calibration
+        log_odds = np.log(is_own.sum() / is_known.sum()) - calibration.scale * head_start
+        return float(min(np.exp(log_odds / calibration.prior_weight), is_own.mean()))
 
     def _vectors_and_topics(self, uses: Indices) -> list[Floats]:
         return [padded(unit(half)) for half in np.hsplit(self._vectors.sample(uses).vectors, 2)]
