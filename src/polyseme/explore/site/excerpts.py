@@ -61,13 +61,13 @@ class Excerpts:
 
     def _excerpts(self) -> Iterator[tuple[str, list[tuple[int, str]]]]:
         passages, number = enumerate(itertools.chain.from_iterable(self._reading.index.blocks())), -1
-        for first, last in itertools.pairwise(itertools.chain(self._firsts, [len(self._uses)])):
+        for first, last in itertools.pairwise(np.append(self._firsts, len(self._uses))):
             wanted = int(self._uses["passage"][first])
             while number < wanted:
                 number, passage = next(passages)
             yield self._excerpt(passage, self._starts[first:last], self._ends[first:last])
 
-    def _excerpt(self, passage: Passage, starts: Any, ends: Any) -> tuple[str, list[tuple[int, str]]]:
+    def _excerpt(self, passage: Passage, starts: Indices, ends: Indices) -> tuple[str, list[tuple[int, str]]]:
         """Moves `starts` and `ends` in place, from the passage's offsets to the excerpt's."""
         first, last = int(starts[0]), int(ends[-1])
         left, middle, right = split_context(passage, first, last, WIDER_CONTEXT)

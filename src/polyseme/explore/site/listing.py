@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from polyseme.explore.reading import Batch
 from polyseme.kernels.tables import Indices
 
-# A browser lists and sorts this many of a sense with ease, and the build holds this many in about 100 MB.
+# A browser lists and sorts this many of a sense with ease, and the build holds this many in under 300 MB.
 _MAX_OF_A_SENSE, _MAX_USES = 10_000, 3_000_000
 _USE = np.dtype(
     [(name, np.int32) for name in ("sense", "passage", "document", "start", "end")]
@@ -34,9 +34,9 @@ class Listing:
         """Takes every block of the corpus in turn, and numbers their passages."""
         tags, uses = batch.tags, np.empty(len(positions), _USE)
         passages, self._passages = self._passages + batch.owners, self._passages + len(batch.passages)
-        columns = tags.senses, passages, batch.documents, tags.starts, tags.ends, tags.probabilities
-        for name, column in zip(_USE.names or (), columns, strict=False):
-            uses[name] = column[positions]
+        uses["sense"], uses["probability"] = tags.senses[positions], tags.probabilities[positions]
+        uses["passage"], uses["document"] = passages[positions], batch.documents[positions]
+        uses["start"], uses["end"] = tags.starts[positions], tags.ends[positions]
         uses["priority"] = self._random.random(len(uses), np.float32)
         self._parts.append(uses[uses["priority"] < self._thresholds[uses["sense"]]])
         self._size += len(self._parts[-1])

@@ -74,35 +74,45 @@ def build_site(
     wanted = list(map(model.headword, [words] if isinstance(words, str) else words))
     if not (wanted or (model.headwords.has_siblings().any() and (topn or by is not None))):
         raise OptionError("no word of this model has several senses; name the words to show with --word")
-    dating = changes = None
-    if by is not None:
-        groups = sort_into_groups(reading, by, step, date_order)
-        dating = groups, (changes := Changes(model, reading, groups))
-        wanted += (word.word for word in changes.words[:_MAX_CHANGED] if word.flagged)
+    groups = None if by is None else sort_into_groups(reading, by, step, date_order)
+    changes = None if groups is None else Changes(model, reading, groups)
+    ranked = {word.word: word for word in changes.words} if changes else {}
+    wanted += (word for word in itertools.islice(ranked, _MAX_CHANGED) if ranked[word].flagged)
     evidence = rank_by_evidence(model, reading) if topn else {}
-    ranks = {word: rank for rank, word in enumerate(evidence)}
-    wanted = sorted(
-        [*itertools.islice(evidence, topn), *wanted], key=lambda word: ranks.get(word, len(ranks))
-    )
-    senses = {word: model.headwords.senses(word) for word in wanted}
+    senses = {word: model.headwords.senses(word) for word in _with_the_best(wanted, evidence, topn)}
     listing, rows = Listing(len(model.sense_table)), np.fromiter(itertools.chain(*senses.values()), np.int64)
     found = Concordance(model, reading, rows, lines, on_uses=listing.add)
     senses = _found_senses(senses, found.counts)
-    common = {"title": title, "by": by, "is_timeline": bool(changes and changes.positions)}
-    common["has_distances"] = bool(changes and any(word.distance is not None for word in changes.words))
-    common["links"] = {word: page_name(word) for word in senses}
+    common = {
+        "title": title,
+        "by": by,
+        "is_timeline": bool(changes and changes.positions),
+        "has_distances": any(word.distance is not None for word in ranked.values()),
+        "links": {word: page_name(word) for word in senses},
+    }
     with site:
         uses = listing.uses()
-        pages = WordPages(model, found, uses, Excerpts(reading, uses, site), dating)
+        pages = WordPages(model, found, uses, Excerpts(reading, uses, site), groups, changes)
         listed = {}
         for (word, own), near in zip(senses.items(), _neighbours(model, senses, found.counts), strict=True):
-            values = pages.values(word, own, near)
+            values = pages.values(word, own, near, ranked.get(word))
             site.write(f"words/{page_name(word)}", render("word.html", **values, **common))
             listed[word] = _as_row(word, values["cards"], values["moves"])
             reading.progress("writing pages", len(listed), len(senses))
         common["others"] = site.write_data(words_without_pages(model, reading, found.counts, senses))
-        _write_lists(site, listed, evidence, changes, common)
+        site.write(
+            "index.html", render("list.html", rows=listed.values(), evidence=evidence, changes=None, **common)
+        )
+        if changes:
+            changed = [listed[word] for word in dict.fromkeys([*ranked, *listed]) if word in listed]
+            site.write("change.html", render("list.html", rows=changed, changes=ranked, **common))
     return site.path / "index.html"
+
+
+def _with_the_best(wanted: list[str], evidence: dict[str, float], topn: int) -> list[str]:
+    """Adds the first `topn` words of `evidence`, and puts all in its order."""
+    ranks = {word: rank for rank, word in enumerate(evidence)}
+    return sorted([*itertools.islice(evidence, topn), *wanted], key=lambda word: ranks.get(word, len(ranks)))
 
 
 def _found_senses(senses: dict[str, list[int]], counts: Indices) -> dict[str, list[int]]:
@@ -138,19 +148,3 @@ def _as_row(word: str, cards: list[Card], moves: list[tuple[int, Move]]) -> _Row
     return _Row(
         word, sum(card.examples.uses for card in cards), [card.share for card in cards], hints, widest
     )
-
-
-def _write_lists(
-    site: SiteFolder,
-    rows: dict[str, _Row],
-    evidence: dict[str, float],
-    changes: Changes | None,
-    common: dict[str, Any],
-) -> None:
-    site.write(
-        "index.html", render("list.html", rows=rows.values(), evidence=evidence, changes=None, **common)
-    )
-    if changes:
-        ranked = {word.word: word for word in changes.words}
-        changed = [rows[word] for word in dict.fromkeys([*ranked, *rows]) if word in rows]
-        site.write("change.html", render("list.html", rows=changed, changes=ranked, **common))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyseme.explore.change.figures import Share
+from polyseme.explore.change.figures import Share, WordChange
 from polyseme.explore.change.groups import Groups
 from polyseme.explore.change.plot import THIN, lay_out
 from polyseme.explore.change.ranking import Changes
@@ -52,15 +52,17 @@ class WordPages:
         found: Concordance,
         uses: Uses,
         excerpts: Excerpts,
-        dating: tuple[Groups, Changes] | None,
+        groups: Groups | None,
+        changes: Changes | None,
     ) -> None:
         self._model, self._found, self._uses, self._excerpts = model, found, uses, excerpts
-        self._groups, self._changes = dating or (None, None)
-        self._ranked = {word.word: word for word in self._changes.words} if self._changes else {}
+        self._groups, self._changes = groups, changes
         self._by_sense = np.argsort(uses["sense"], stable=True)
         self._offsets = offsets_of(uses["sense"][self._by_sense], len(model.sense_table))
 
-    def values(self, word: str, rows: list[int], neighbours: list[list[str]]) -> dict[str, Any]:
+    def values(
+        self, word: str, rows: list[int], neighbours: list[list[str]], change: WordChange | None
+    ) -> dict[str, Any]:
         """For word.html. `rows` are the senses that the corpus has, the commonest first."""
         table, found = self._model.sense_table, self._found
         senses = {sense.id: sense for sense in table.describe(np.array(self._model.headwords.senses(word)))}
@@ -80,7 +82,7 @@ class WordPages:
             "listing": self._listing(word, rows, ids),
             "command": f"polyseme concordance MODEL CORPUS --word {shlex.quote(word)} -o uses.csv",
             "confident": CONFIDENT,
-        } | self._change_of(word, cards)
+        } | self._change_of(word, cards, change)
 
     def _listing(self, word: str, rows: list[int], ids: list[str]) -> dict[str, Any]:
         """The uses as columns, in the corpus's order, for scripts/uses.js."""
@@ -114,10 +116,10 @@ class WordPages:
         ]
         return {"dates": dates, "date": np.argsort(order)[numbers].tolist()}
 
-    def _change_of(self, word: str, cards: list[Card]) -> dict[str, Any]:
+    def _change_of(self, word: str, cards: list[Card], change: WordChange | None) -> dict[str, Any]:
         if (changes := self._changes) is None:
             return {"shares": {}, "earliest": {}, "change": None, "moves": []}
-        shares, ids, change = changes.shares(word), [card.sense.id for card in cards], self._ranked.get(word)
+        shares, ids = changes.shares(word), [card.sense.id for card in cards]
         by_group: dict[str, dict[str, Share]] = {group: {} for group in changes.groups}
         for share in shares:
             by_group[share.group][share.sense] = share
