@@ -164,13 +164,16 @@ def _has_space(model: SenseModel) -> bool:
 
 
 def _ranked(words: list[WordChange]) -> list[WordChange]:
-    """Flagged words come first. The distance decides where there is one."""
+    """Flagged words come first, by distance. The rest follow by evidence, since theirs may be noise."""
     p_values = [word.p if word.distance_p is None else word.distance_p for word in words]
     threshold = _benjamini_hochberg(p_values)
-    return sorted(
-        (word._replace(flagged=p <= threshold) for word, p in zip(words, p_values, strict=True)),
-        key=lambda word: (not word.flagged, -(word.distance or 0), -word.change, word.word),
-    )
+
+    def rank(word: WordChange) -> tuple[bool, float, float, float, str]:
+        doubt = 0 if word.flagged else word.distance_p or 0
+        return not word.flagged, doubt, -(word.distance or 0), -word.change, word.word
+
+    flagged = (word._replace(flagged=p <= threshold) for word, p in zip(words, p_values, strict=True))
+    return sorted(flagged, key=rank)
 
 
 def _benjamini_hochberg(p_values: list[float]) -> float:

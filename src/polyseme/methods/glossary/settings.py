@@ -10,4 +10,4 @@ FAR_COSINE = 0.42
 # An encoder reads a known word mostly as itself, so a new sense shows more in the words around it. A cluster
 # is also new if its vectors and its topics together lag this far behind another's at their nearest key, when
 # weighted by a power of its share. Chosen on senses planted in Wikipedia.
-MIN_LAG, SHARE_EXPONENT = 0.265, 0.25
+MIN_LAG, SHARE_EXPONENT = 0.275, 0.25
