@@ -63,7 +63,7 @@ class Concordance:
     ) -> None:
         self._model, self._lines, rows = model, lines, len(model.sense_table)
         self._index = reading.index if uses_index else None
-        self._sampled = TopUses(reading, rows, max(_USES_SAMPLED, 2 * lines))
+        self._sampled = TopUses(reading, rows, max(_USES_SAMPLED, 2 * lines), with_vectors=True)
         self._headwords = headwords = model.headwords.of_sense
         self._cooccurrences = PairCounts(rows, len(model.headwords.names))
         # An extra last element absorbs the -1 of unknown words.
@@ -87,6 +87,10 @@ class Concordance:
 
     def sample(self, sense: int) -> Sample:
         kept = self._sampled.of(sense)
+        if vectors := b"".join(use.vector for use in kept):  # Encoding the lines again would be far slower.
+            return Sample(
+                kept, unit(np.frombuffer(vectors, np.float16).reshape(len(kept), -1).astype(np.float32))
+            )
         lines = [use.left + use.text + use.right for use in kept]
         return Sample(kept, unit(self._model.embed_uses(lines, [len(use.left) for use in kept])))
 
@@ -113,7 +117,7 @@ class Concordance:
         names, uses, lists = self._model.headwords.names, self.counts[senses], []
         for own, (words, counts) in zip(uses.tolist(), rows, strict=True):
             is_telling = counts * (uses.sum() - own) >= _TELLING_RATIO * own * (totals[words] - counts)
-            content = itertools.filterfalse(is_closed_class, map(names.__getitem__, words[is_telling]))
+            content = filter(_is_content_word, map(names.__getitem__, words[is_telling]))
             lists.append(list(itertools.islice(content, topn)))
         return lists
 
@@ -141,6 +145,11 @@ class Concordance:
         trained = np.bincount(self._headwords, model.sense_table.counts)[headwords]
         estimated = spelled * (own == headwords) * trained / model.vocabulary.counts[own]
         return np.asarray(np.maximum(tagged, estimated))
+
+
+def _is_content_word(word: str) -> bool:
+    """A contraction such as "don't" counts as its first part."""
+    return not is_closed_class(word.removesuffix("n't").partition("'")[0])
 
 
 def require_lines(lines: int) -> None:
