@@ -7,7 +7,7 @@ from pathlib import Path
 
 import spacy
 from common import harness
-from harness import seconds
+from common.harness import seconds
 from playwright.sync_api import sync_playwright
 
 _LINES = 10_000
