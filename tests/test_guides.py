@@ -3,12 +3,15 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import planted
 import pytest
+
+from polyseme.cli.commands.demo import speeches_folder
 
 ROOT = Path(__file__).parents[1]
 GUIDES = ROOT / "docs" / "guides"
@@ -23,7 +26,7 @@ BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DO
         ("english.md", "english.jsonl", '"harbour"'),
         ("your-corpus.md", "tagged.txt", "bank#river"),
         ("dictionary.md", "tags.jsonl", '"bank.shore"'),
-        ("sense-change.md", "bank.csv", "1980"),
+        ("sense-change.md", "want.csv", "1946 on"),
     ],
 )
 def test_a_guide_works_as_written(guide, file, text, lines, wordnet, tmp_path):
@@ -36,6 +39,9 @@ def test_a_guide_works_as_written(guide, file, text, lines, wordnet, tmp_path):
         for record in planted.dated_records()
     ]
     (tmp_path / "letters.jsonl").write_text("\n".join(map(json.dumps, records)))
+    (tmp_path / "speeches").mkdir()
+    for speech in sorted(speeches_folder().iterdir())[::12]:
+        shutil.copy(speech, tmp_path / "speeches")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = os.environ | {"PATH": path, "WNSEARCHDIR": str(wordnet)}
     for language, name, block in BLOCK.findall((GUIDES / guide).read_text("utf-8")):
