@@ -40,7 +40,7 @@ def test_a_guide_works_as_written(guide, file, text, lines, wordnet, tmp_path):
     ]
     (tmp_path / "letters.jsonl").write_text("\n".join(map(json.dumps, records)))
     (tmp_path / "speeches").mkdir()
-    for speech in sorted(speeches_folder().iterdir())[::12]:
+    for speech in sorted(speeches_folder().iterdir())[::5]:
         shutil.copy(speech, tmp_path / "speeches")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = os.environ | {"PATH": path, "WNSEARCHDIR": str(wordnet)}

@@ -1,13 +1,13 @@
 """Makes senses from a few labelled concordance lines."""
 
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from polyseme.curation.lines import Line, embed_lines, headword_of, senses_of_lines
+from polyseme.curation.lines import Line, embed_lines, headword_of, lemmas_of, senses_of_lines
 from polyseme.errors import InputError, UnknownKeyError
 from polyseme.model.replacing import NewSense, with_senses
 from polyseme.model.sense_model import SenseModel
@@ -21,6 +21,7 @@ _COLUMNS = {
     "right": ("right", "rightcontext"),
     "label": ("label",),
 }
+_TAGGED = {"sense": ("sense",)}
 
 
 class _Example(NamedTuple):
@@ -28,6 +29,7 @@ class _Example(NamedTuple):
     word: str
     label: str
     line: Line
+    tagged: str
 
 
 def teach(model: SenseModel, lines: PathLike, encoding: str = "utf-8") -> SenseModel:
@@ -51,7 +53,15 @@ def taught(model: SenseModel, lines: PathLike, encoding: str) -> tuple[SenseMode
     if not examples:
         raise InputError(f"{display_name(lines)} has no labelled line; fill in its label column")
     written = list({example.word for example in examples})
-    headwords = {word: headword_of(model, word, written) for word in written}
+    # A concordance's tags say which lemma was looked up: "arm", though every line has "arms".
+    tags = (model.resolver.find(example.tagged) for example in examples if example.tagged)
+    looked_up = Counter(
+        int(model.headwords.of_sense[tag.sense]) for tag in tags if tag and tag.sense is not None
+    )
+    headwords = {
+        word: max(headword_of(model, word, written), *lemmas_of(model, word), key=looked_up.__getitem__)
+        for word in written
+    }
     for example in examples:
         by_headword[headwords[example.word]].append(example)
     new: list[NewSense] = []
@@ -89,7 +99,7 @@ def _senses(model: SenseModel, headword: int, examples: list[_Example]) -> list[
 
 def _read_examples(model: SenseModel, path: PathLike, encoding: str) -> Iterator[_Example]:
     with open_text(path, encoding) as stream:
-        for place, row in named_rows(lines_of(stream, path), path, _COLUMNS, list(_COLUMNS)):
+        for place, row in named_rows(lines_of(stream, path), path, _COLUMNS | _TAGGED, list(_COLUMNS)):
             left, word, right, label = (row[column] for column in _COLUMNS)
             if not label:
                 continue
@@ -107,4 +117,4 @@ def _read_examples(model: SenseModel, path: PathLike, encoding: str) -> Iterator
                     f"{place} has the label {row['label']!r:.40}; leave out # and control characters"
                 )
             text = " ".join([left, row["word"], right])
-            yield _Example(place, word, label, Line(text, len(left) + 1 + start))
+            yield _Example(place, word, label, Line(text, len(left) + 1 + start), row.get("sense", ""))

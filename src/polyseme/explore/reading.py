@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from polyseme.kernels.tables import Indices
 from polyseme.model.sense_model import SenseModel
 from polyseme.model.tagging.analysis import Basis
-from polyseme.model.tagging.tags import TagArrays
+from polyseme.model.tagging.tags import FAR_FROM_KEYS, REASONS, TagArrays
 from polyseme.support.progress import Progress, silent
 from polyseme.support.ragged import owners
 from polyseme.text.corpus.index import Index
@@ -31,6 +31,13 @@ class Batch(NamedTuple):
     documents: Indices
     is_repeat: NDArray[np.bool_]
     basis: Basis | None
+
+    def nearest_senses(self) -> Indices:
+        """The tags' senses, or their lemma's nearest for uses that are far from all, as new senses are."""
+        senses, grammar = self.tags.senses, self.tags.grammar
+        if not grammar:
+            return senses
+        return np.where(grammar.reasons == REASONS.index(FAR_FROM_KEYS), grammar.lemma_senses, senses)
 
 
 class Reading:

@@ -130,7 +130,7 @@ def test_the_command_shows_named_periods_and_says_what_is_thin_or_left_out(folde
     assert float(row["distance"]) == pytest.approx(shown["words"][0]["distance"], 1e-3)
     printed = run(*command, "-o", tmp_path / "c.csv").stdout
     assert "Thin: 1700–1789 (0 documents)" in printed and f"none of the periods: {between}" in printed
-    assert "Lines from either side" in printed
+    assert "\nwant differs most" in printed and "Lines from either side" in printed
 
 
 @pytest.mark.parametrize(
@@ -147,3 +147,31 @@ def test_the_command_shows_named_periods_and_says_what_is_thin_or_left_out(folde
 def test_bad_periods_are_named(folder, period, message):
     with pytest.raises(polyseme.PolysemeError, match=message):
         polyseme.measure_change(polyseme.load("en"), folder, "file", period)
+
+
+def test_two_labels_are_always_compared_in_their_order():
+    assert {largest_shift(documents([0, 1] * 9, [1], False, seed), 0).pivot for seed in range(20)} == {1}
+
+
+def test_a_word_that_does_not_move_at_all_is_reported(induced):
+    records = [{"text": f"river{at} river{at + 1} bank", "year": 1990 + at % 2} for at in range(1, 7)]
+    (word,) = polyseme.measure_change(induced, records, "year").report("bank").as_dict()["words"]
+    assert word["moves"] == [] and word["shares"]
+
+
+def test_a_corpus_with_no_known_word_ranks_nothing():
+    records = [{"text": "Zwei Boxkämpfer", "year": 1990}, {"text": "quer durch", "year": 1991}]
+    report = polyseme.measure_change(polyseme.load("en"), records, "year").report("bank").as_dict()
+    assert (report["words_ranked"], report["words"][0]["contrast"]) == (0, [])
+
+
+def test_periods_may_be_bc(induced):
+    records = [{"text": "river1 bank", "year": year} for year in ("44 BC", "AD 79", "1850")]
+    found = polyseme.measure_change(induced, records, "year", "500 BC-1 bc, 1 to 476")
+    assert (found.groups, found.documents, found.outside) == (["500 BC–1 BC", "1–476"], [1, 1], 1)
+
+
+def test_the_concordance_has_the_lines_of_a_new_sense(folder):
+    rows = polyseme.find_uses(polyseme.load("en"), folder, "onion")
+    assert len(rows) == len(list(folder.iterdir()))  # Five of them are copies.
+    assert {use.sense for use, _ in rows if "law" in use.right} == {""}

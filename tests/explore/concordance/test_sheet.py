@@ -61,3 +61,30 @@ def test_a_sheet_is_labelled_taught_and_never_overwritten(induced_file, records,
     assert taught.disambiguate("money3 money4 bank", "bank").sense == "bank#money"
     assert "would be lost" in run(*command).stderr
     assert "bank#2" in run(*command[:-2], "--where", "genre=novel").stdout
+
+
+def test_a_column_of_the_users_own_is_not_overwritten(induced_file, records, tmp_path):
+    command = "concordance", induced_file, records, "--word", "bank", "-o", (sheet := tmp_path / "lines.csv")
+    run(*command)
+    header, *rows = sheet.read_text("utf-8-sig").splitlines()
+    sheet.write_text(annotated := "\n".join([header + ",my notes", *rows]))
+    assert "would be lost" in run(*command).stderr and sheet.read_text() == annotated
+
+
+@pytest.mark.parametrize("sort", ["year", "File"])
+def test_many_files_are_sorted_by_the_dates_in_their_names(induced, tmp_path, sort):
+    for number in range(40):
+        (tmp_path / f"speech {number} of {1999 - number}.txt").write_text("river1 bank")
+    sources = [use.source for use, _ in polyseme.find_uses(induced, tmp_path, "bank", sort=sort)]
+    assert [source.partition(".")[0][-4:] for source in sources] == list(map(str, range(1960, 2000)))
+
+
+def test_a_sheet_teaches_the_lemma_that_was_looked_up(tmp_path):
+    en, sheet = polyseme.load("en"), tmp_path / "lines.csv"
+    rows = [
+        ("left", "word", "right", "sense", "label"),
+        ("They took up", "arms", "against the king", "arm%1:06:01::", "weapon"),
+        ("She held the child in her", "arms", "", "arm%1:08:00::", "limb"),
+    ]
+    sheet.write_text("\n".join(map(",".join, rows)))
+    assert {sense.id for sense in polyseme.teach(en, sheet).senses("arm")} == {"arm#weapon", "arm#limb"}

@@ -82,8 +82,10 @@ def _print_ranking(report: ChangeReport) -> None:
     if changes.outside:
         click.echo(f"Left out as in none of the periods: {changes.outside:,} of the documents.")
     click.echo(f"{flagged:,} of {len(changes.words):,} words change more than by chance.\n")
-    has_distances = any(word.distance is not None for word in changes.words)
-    columns = "word", *(("distance", "distance_p") if has_distances else ("change", "control", "p"))
+    if not report.figures:
+        click.echo("No word has enough uses to be ranked; lower --min-count, or add text.")
+        return
+    columns = "word", *(("distance", "distance_p") if changes.has_distances else ("change", "control", "p"))
     rows = (
         [
             *map(figures.get, columns),
@@ -115,7 +117,7 @@ def _shares(move: Move) -> str:
 def _print_word(report: ChangeReport, word: str) -> None:
     changes, shares = report.changes, report.shares[word]
     if turn := changes.turn(word):
-        click.echo(inert(f"\n{word} differs most between {turn.before} and {turn.after}."))
+        click.echo("\n" + inert(f"{word} differs most between {turn.before} and {turn.after}."))
     if moves := changes.moves(word):
         print_table(("sense", "share", "label"), ((move.sense, _shares(move), move.label) for move in moves))
     if contrast := changes.contrast(word):

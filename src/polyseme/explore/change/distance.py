@@ -70,7 +70,8 @@ def _shifts(documents: Documents, rounds: int, seed: int) -> tuple[int, Floats]:
     present, groups, sizes = np.unique(documents.groups, return_inverse=True, return_counts=True)
     centred, shifts = padded(documents.vectors - documents.vectors.mean(0)), np.zeros(rounds + 1, np.float32)
     sums = new_table(len(present), centred.shape[1])
-    pivot = _permuted_shifts(centred, groups, sizes, documents.is_timeline, generator(seed), sums, shifts)
+    is_ordered = documents.is_timeline or len(present) == 2  # Two labels would tie as pivots.
+    pivot = _permuted_shifts(centred, groups, sizes, is_ordered, generator(seed), sums, shifts)
     return int(present[pivot]), shifts
 
 
@@ -84,7 +85,7 @@ def _permuted_shifts(
     sums: Floats,
     shifts: Floats,
 ) -> int:
-    pivot, last = 0, len(sizes) - 1
+    pivot = last = len(sizes) - 1
     for turn in range(len(shifts)):
         for group in range(len(sizes)):
             clear_row(sums[group])

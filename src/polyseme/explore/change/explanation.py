@@ -6,7 +6,7 @@ from polyseme.explore.change.distance import Documents
 from polyseme.explore.change.figures import Move, Turn
 from polyseme.explore.change.groups import Groups
 from polyseme.explore.change.sample import Rows
-from polyseme.explore.concordance.uses import Use, uses_at
+from polyseme.explore.concordance.uses import Use, tagged_uses
 from polyseme.explore.reading import Reading
 from polyseme.kernels.tables import Indices, unit
 from polyseme.model.sense_model import SenseModel
@@ -54,10 +54,11 @@ def sense_moves(model: SenseModel, rows: list[int], shares: Documents, pivot: in
 
 
 def sense_label(model: SenseModel, row: int) -> str | None:
+    """Induced siblings may have the same nearest gloss, so their collocates come first."""
     table = model.sense_table
     portrait = table.naming.portraits.get(row)
     collocates = ", ".join(portrait.collocates[:_COLLOCATES]) if portrait else None
-    return table.describe(np.array([row]))[0].gloss or collocates or None
+    return collocates or table.describe(np.array([row]))[0].gloss or None
 
 
 def telling_lines(
@@ -81,9 +82,4 @@ def telling_lines(
 def _line(model: SenseModel, reading: Reading, rows: Rows, row: int) -> list[Use]:
     """Its passage is tagged again, which costs less than keeping the line of every row."""
     (batch,) = reading.tagged(model, None, reading.index.passages(rows.passages[row : row + 1]))
-    positions = np.flatnonzero(batch.tags.starts == rows.starts[row])[:1]
-    senses = (
-        model.sense_table.id_of(sense) if sense >= 0 else ""
-        for sense in batch.tags.senses[positions].tolist()
-    )
-    return [use.as_use(sense) for use, sense in zip(uses_at(reading, batch, positions), senses, strict=True)]
+    return list(tagged_uses(model, reading, batch, np.flatnonzero(batch.tags.starts == rows.starts[row])[:1]))

@@ -64,6 +64,7 @@ class Findings(Protocol):
     words: list[WordChange]
     left_out: int
     outside: int
+    has_distances: bool
 
     @property
     def thin(self) -> list[str]: ...

@@ -1,13 +1,13 @@
 """Sorts a corpus's documents into periods or labels, by one of their fields."""
 
-import re
 from array import array
 from typing import NamedTuple
 
 import numpy as np
 
 from polyseme.errors import InputError, OptionError
-from polyseme.explore.dating.dates import Date, Order, parse_date
+from polyseme.explore.dating.dates import Date, Order
+from polyseme.explore.dating.names import DATE_FIELDS, NAME_FIELDS, dates_in_names
 from polyseme.explore.dating.periods import Period, Step, as_dates, natural_key, periods_of
 from polyseme.explore.reading import Reading
 from polyseme.kernels.tables import Indices
@@ -18,17 +18,14 @@ from polyseme.text.readers.records import field_value, no_such_field
 # With this many files there are enough permutations for a test, so whole files become the units.
 _MIN_FILES_TO_SHUFFLE = 12
 _PROBES = 20
-_DATE_IN_NAME = re.compile(
-    r"(?<!\d)(1\d{3}|20\d\d)(?:([-_.]?)(0[1-9]|1[0-2])(?:\2(0[1-9]|[12]\d|3[01]))?)?(?!\d)"
-)
 
 
 class Groups(NamedTuple):
     """Each document's group. A unit is what the permutation test shuffles: a document, or related ones.
 
     `units` maps documents to units (-1 without the field), and `of_unit` maps units to indices of `names`.
-    For dates, `positions` places each group on the time axis, and `timestamps` orders the units. `outside`
-    counts the documents whose dates are in none of the periods that the user named.
+    For dates, `positions` places each group on the time axis, and `timestamps` orders the units. `left_out`
+    counts the units in no group, and `outside` those of them whose dates are in none of the named periods.
     """
 
     names: list[str]
@@ -38,6 +35,7 @@ class Groups(NamedTuple):
     value_of_unit: Indices
     positions: list[int] | None
     timestamps: Indices | None
+    left_out: int = 0
     outside: int = 0
 
     def value_of(self, unit: int) -> str:
@@ -73,6 +71,7 @@ def sort_into_groups(reading: Reading, field: str, step: Step, order: Order | No
     of_unit = np.array([group_of[period] if period else -1 for period in periods])[found.numbers]
     units = np.where(np.append(of_unit, -1)[found.units] < 0, -1, found.units)
     groups = Groups([period.name for period in distinct], units, of_unit, values, found.numbers, None, None)
+    groups = groups._replace(left_out=int(np.sum(found.units < 0) + np.sum(of_unit < 0)))
     if dates is None:
         return groups
     timestamps = np.array([(date or Date(0))[:3] for date in dates]) @ (400, 32, 1)
@@ -80,18 +79,17 @@ def sort_into_groups(reading: Reading, field: str, step: Step, order: Order | No
     return groups._replace(
         positions=[period.position for period in distinct],
         timestamps=timestamps[found.numbers],
-        outside=int(np.append(is_outside[found.numbers], False)[found.units].sum()),
+        outside=int(is_outside[found.numbers].sum()),
     )
 
 
 def _values_or_dates_from_names(reading: Reading, field: str, step: Step) -> _Values:
-    """Files with no fields have their year or date in their names, if anywhere."""
-    if field.lower() in ("year", "date") and not any(one.fields for one in reading.index.spread(_PROBES)):
-        for place in "file", "folder":
+    if field.lower() in DATE_FIELDS and not any(one.fields for one in reading.index.spread(_PROBES)):
+        for place in NAME_FIELDS:
             if (dated := _with_dates_from_names(names := _read_values(reading, place))) is not names:
                 return dated
     found = _read_values(reading, field)
-    return _with_dates_from_names(found) if field in ("file", "folder") and step != "none" else found
+    return _with_dates_from_names(found) if field.lower() in NAME_FIELDS and step != "none" else found
 
 
 def _read_values(reading: Reading, field: str) -> _Values:
@@ -123,22 +121,13 @@ def _read_values(reading: Reading, field: str) -> _Values:
 
 
 def _with_dates_from_names(found: _Values) -> _Values:
-    """Takes "1790" from "1790-Washington", if most names have a date and those differ."""
-    dates = {name: date for name in found.places if (date := _date_in(name))}
-    if 2 * len(dates) <= len(found.places) or len(set(dates.values())) < 2:
+    if not (dates := dates_in_names(found.places)):
         return found
     values = [dates.get(name, name) for name in found.places]
     places = dict(zip(reversed(values), reversed(found.places.values()), strict=True))
     numbers = {value: number for number, value in enumerate(places)}
     renumbered = np.array([numbers[value] for value in values])
     return found._replace(places=places, numbers=renumbered[found.numbers])
-
-
-def _date_in(name: str) -> str | None:
-    if parse_date(name, is_surely_date=False):
-        return name
-    date = _DATE_IN_NAME.search(name)
-    return date and "-".join(filter(None, date.group(1, 3, 4)))
 
 
 def _with_whole_files(found: _Values) -> _Values:

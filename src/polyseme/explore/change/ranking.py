@@ -51,10 +51,10 @@ class Changes:
         self.groups, self.positions, self.outside = groups.names, groups.positions, groups.outside
         self.documents = np.bincount(groups.of_unit + 1, minlength=len(groups.names) + 1)[1:].tolist()
         self._is_ambiguous = model.headwords.has_siblings()
-        self.left_out = int(np.count_nonzero(groups.units < 0))
-        self._counts, self._samples = SenseCounts(model, reading, groups, _has_space(model)), None
+        self.left_out, self.has_distances = groups.left_out, _has_space(model)
+        self._counts, self._samples = SenseCounts(model, reading, groups, self.has_distances), None
         batches = map(self._counts.add, reading.tagged(model, "tagging", reading.index.blocks()))
-        if _has_space(model):
+        if self.has_distances:
             self._samples = WordSamples(model, groups, batches)
             words = self._by_distance(self._samples, min_count)
         else:
@@ -124,6 +124,8 @@ class Changes:
         return self._model.headwords.numbers[self._model.headword(word)]
 
     def _pivot(self, headword: int) -> tuple[int, Turn] | None:
+        if not self._counts.senses(headword):
+            return None
         documents = (self._samples or self._counts).documents(headword)
         if len(present := np.unique(documents.groups)) < 2:
             return None

@@ -11,8 +11,9 @@ from polyseme.support.files import PathLike
 from polyseme.support.outputs import OutputKind
 from polyseme.support.sheets import csv_kind, require_format, write_csv, write_json, write_text
 
-_LAST_COLUMNS = "distance", "distance_p"
-_FIRST_COLUMNS = WordChange._fields[: -len(_LAST_COLUMNS)]
+_DISTANCES = "distance", "distance_p"
+_FIRST_COLUMNS = WordChange._fields[: -len(_DISTANCES)]
+_LAST_COLUMNS = *_DISTANCES, "turn", "sense_label", "group_documents"
 _SHARE_COLUMNS = tuple("sense_uses" if name == "uses" else name for name in Share._fields)
 REPORT_FILES = {
     ".csv": csv_kind("a change report", (*_FIRST_COLUMNS, *_SHARE_COLUMNS), _LAST_COLUMNS),
@@ -59,12 +60,16 @@ class ChangeReport:
         }
 
     def _rows(self) -> Iterator[tuple[object, ...]]:
-        """A word with one sense has one row, with no share."""
+        """A row with no share stands for an empty period, or for a ranked word that has one sense."""
+        changes, no_share = self.changes, (None,) * len(_SHARE_COLUMNS)
+        sizes = dict(zip(changes.groups, changes.documents, strict=True))
+        empty = [(None, group, 0, *no_share[3:]) for group, size in sizes.items() if not size]
         for word, figures in self.figures.items():
-            first, last = ([figures[name] for name in names] for names in (_FIRST_COLUMNS, _LAST_COLUMNS))
-            is_whole = not self.shares[word] and figures["distance"] is not None
-            for share in [(None,) * len(_SHARE_COLUMNS)] if is_whole else self.shares[word]:
-                yield *first, *share, *last
+            first, last = ([figures[name] for name in names] for names in (_FIRST_COLUMNS, _DISTANCES))
+            turn, labels = changes.turn(word), changes.labels(word)
+            shares: list[Any] = self.shares[word] or [no_share] * (figures["distance"] is not None)
+            for share in shares and shares + empty:
+                yield *first, *share, *last, turn and turn.after, labels.get(share[0]), sizes.get(share[1])
 
     def write(self, path: PathLike) -> None:
         """Writes the format that `path` ends in: .csv, .json or .svg."""

@@ -14,7 +14,6 @@ from polyseme.lexicon.english import is_closed_class
 from polyseme.lexicon.universal import PROPN
 from polyseme.methods.shared.use_vectors import UseVectors
 from polyseme.model.sense_model import SenseModel
-from polyseme.model.tagging.tags import FAR_FROM_KEYS, REASONS
 
 _MAX_ROWS = 400  # Of a word. More documents than this would add little to its test.
 _MIN_CONTENT_SHARE = 0.5
@@ -84,11 +83,9 @@ class WordSamples:
             yield words[firsts[kept]], units[firsts[kept]], sums[kept]
 
     def _content_words(self, batch: Batch) -> tuple[Indices, Indices]:
-        """The positions of the tags that count, and their headwords. A use may be far from every sense."""
+        """The positions of the tags that count, and their headwords."""
         assert batch.basis
-        senses, grammar = batch.tags.senses, batch.tags.grammar
-        if grammar:
-            senses = np.where(grammar.reasons == REASONS.index(FAR_FROM_KEYS), grammar.lemma_senses, senses)
+        senses = batch.nearest_senses()
         is_content = batch.basis.classes[batch.basis.first_words, :PROPN].sum(1) > _MIN_CONTENT_SHARE
         is_grouped = self._groups.units[batch.documents] >= 0
         positions = np.flatnonzero((senses >= 0) & is_content & is_grouped & ~batch.is_repeat)

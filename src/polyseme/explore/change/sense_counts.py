@@ -55,13 +55,12 @@ class SenseCounts:
 
     def documents(self, headword: int) -> Documents:
         """Each document's vector has its shares of the word's senses."""
-        is_timeline = bool(self._groups.positions)
-        if not self.senses(headword):
-            return Documents(np.empty((0, 0), np.float32), np.empty(0, np.int64), is_timeline)
         cells, present = self.cells(headword)
         counts = np.zeros((len(cells.groups), cells.shape[1]), np.float32)
         counts[cells.documents, cells.senses] = cells.counts
-        return Documents(counts / counts.sum(1, keepdims=True), present[cells.groups], is_timeline)
+        return Documents(
+            counts / counts.sum(1, keepdims=True), present[cells.groups], bool(self._groups.positions)
+        )
 
     def earliest(self, headword: int) -> list[tuple[str, Use]]:
         """A sense shows unsure uses only if it has no others, so that its lines are in date order."""

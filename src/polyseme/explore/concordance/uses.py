@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from polyseme.explore.reading import Batch, Reading
 from polyseme.kernels.tables import Indices
+from polyseme.model.sense_model import SenseModel
 from polyseme.text.corpus.passages import Passage
 
 CONTEXT_CHARACTERS = 130  # On each side of the word: about a sentence.
@@ -117,3 +118,13 @@ def split_context(passage: Passage, start: int, end: int, reach: int) -> tuple[s
     text, room = passage.text, reach + 1
     left, right = before[-room:] + text[max(start - room, 0) : start], text[end : end + room] + after[:room]
     return left[-room:], text[start:end], right[:room]
+
+
+def tagged_uses(model: SenseModel, reading: Reading, batch: Batch, positions: Indices) -> Iterator[Use]:
+    """The lines with their tags. One with no sense has the sense "" and a probability of 0."""
+    for use, row in zip(
+        uses_at(reading, batch, positions), batch.tags.senses[positions].tolist(), strict=True
+    ):
+        yield (
+            use.as_use(model.sense_table.id_of(row)) if row >= 0 else use.as_use("")._replace(probability=0.0)
+        )

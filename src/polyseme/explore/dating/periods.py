@@ -14,7 +14,8 @@ type Step = int | str | list[Era] | None
 _MAX_PERIODS = 30  # The default step is the finest that gives no more, so that a plot stays legible.
 _STEPS: dict[str, Step] = {"none": "none", "month": "month", "year": 1, "decade": 10, "century": 100}
 _UNDATED = {"0", "0000-00-00", "na", "nd", "n.d", "s.d.", "no date", "none", "null", "undated", "unknown"}
-_ERA = re.compile(r"(\d{3,4})?\s*([-‐‑–—−]|to)?\s*(\d{3,4})?")
+_YEAR = r"(\d{1,4}(?: ?BCE?)?)"
+_ERA = re.compile(rf"{_YEAR}?\s*([-‐‑–—−]|TO)?\s*{_YEAR}?")
 _ERA_SEPARATOR = re.compile(r"[,;]")
 
 
@@ -60,7 +61,7 @@ def _eras(text: str) -> list[Era]:
 
 
 def _era(text: str) -> Era:
-    found = _ERA.fullmatch(text)
+    found = _ERA.fullmatch(text.upper())
     first, dash, last = found.groups() if found else (None, None, None)
     if not (first or last) or (last and not dash):
         raise OptionError(f"{text!r:.40} is not a period; write 1790-1860, 1914, -1860 or 1946-")
@@ -72,10 +73,15 @@ def _era(text: str) -> Era:
         if not last
         else "–".join(dict.fromkeys((first, last)))
     )
-    era = Era(int(first) if first else -math.inf, int(last) if last else math.inf, name)
+    era = Era(_year(first) if first else -math.inf, _year(last) if last else math.inf, name)
     if era.last < era.first:
         raise OptionError(f"the period {text} ends before it starts")
     return era
+
+
+def _year(text: str) -> int:
+    number = text.rstrip(" BCE")
+    return int(number) if number == text else -int(number)
 
 
 def as_dates(places: dict[str, str], step: Step, order: Order | None) -> list[Date | None] | None:

@@ -87,7 +87,7 @@ def build_site(
         "title": title,
         "by": by,
         "is_timeline": bool(changes and changes.positions),
-        "has_distances": any(word.distance is not None for word in ranked.values()),
+        "has_distances": bool(changes and changes.has_distances),
         "links": {word: page_name(word) for word in senses},
     }
     with site:

@@ -65,7 +65,7 @@ class Adaptation:
             np.zeros(len(model.sense_table)),
         )
         self._tags: list[tuple[Indices, Floats]] = [(np.empty(0, np.int64), np.empty(0, np.float32))]
-        self._vectors = UseVectors(self._read_sample(index), len(self._uses))
+        self._vectors = UseVectors(self._read_sample(index), len(self._uses), 2 * WIDTH)
 
     def adapted(self, min_count: int) -> SenseModel:
         """A word with fewer uses than `min_count` gets no new sense."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from polyseme.encoders.clustering import Sample
-from polyseme.encoders.space import TOPIC_WEIGHTS, SpaceEncoder
+from polyseme.encoders.space import TOPIC_WEIGHTS, WIDTH, SpaceEncoder
 from polyseme.kernels.tables import Floats, Indices, Quantised, unit
 from polyseme.support.ragged import offsets_of
 from polyseme.text.corpus.index import Index
@@ -26,9 +26,11 @@ def background(encoder: SpaceEncoder, corpus: Index) -> Floats:
 class UseVectors:
     """The vectors of many words' uses, kept at a byte a dimension in the order that they were read."""
 
-    def __init__(self, parts: Iterable[tuple[Indices, Indices, Floats]], words: int) -> None:
+    def __init__(
+        self, parts: Iterable[tuple[Indices, Indices, Floats]], words: int, width: int = WIDTH
+    ) -> None:
         """Each part has its uses' words, their sources and their vectors."""
-        none = np.empty(0, np.int64)
+        self._width, none = width, np.empty(0, np.int64)
         heads, sources, self._values = [none], [none], bytearray()
         for own_heads, own_sources, vectors in parts:
             heads.append(own_heads)
@@ -43,5 +45,5 @@ class UseVectors:
         return self._order[self._offsets[word] : self._offsets[word + 1]]
 
     def sample(self, uses: Indices, common: Floats | None = None) -> Sample:
-        values = np.frombuffer(self._values, np.int8).reshape(len(self._sources), -1)
+        values = np.frombuffer(self._values, np.int8).reshape(-1, self._width)
         return Sample.of(unit(values[uses].astype(np.float32)), self._sources[uses], common)

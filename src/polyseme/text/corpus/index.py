@@ -28,6 +28,8 @@ from polyseme.text.words import Words, split_texts
 
 type _Numbers = NDArray[np.int64]
 
+_IN_REPEAT = 1  # Flips a bit of the hash of a word in a duplicate sentence, which must not add to its count.
+
 
 def index(
     corpus: Source, output: PathLike, workers: int | None = None, progress: Progress = silent, **reading: Any
@@ -66,8 +68,11 @@ class Index:
     def blocks(self) -> Iterator[Block]:
         return self._file.blocks()
 
-    def blocks_with(self, phrases: Sequence[str]) -> Iterator[Block]:
-        """At least the passages that have all the words of any of the phrases, in the corpus's order."""
+    def blocks_with(self, phrases: Sequence[str], in_repeats: bool = False) -> Iterator[Block]:
+        """At least the passages that have all the words of any of the phrases, in the corpus's order.
+
+        One that has them only in duplicate sentences needs `in_repeats`.
+        """
         words = split_texts(phrases, "running")
         hashes = word_hashes(words.texts())
         passages_with, numbers = functools.cache(self._postings.passages), [np.empty(0, np.int64)]
@@ -75,7 +80,10 @@ class Index:
             wanted = hashes[first:last][words.spans.hashes[first:last] != 0].tolist()
             if not wanted:  # A token such as "," is a word only to a pretokenized model.
                 return self.blocks()
-            numbers.append(functools.reduce(np.intersect1d, map(passages_with, wanted)))
+            for mask in (0, _IN_REPEAT) if in_repeats else (0,):
+                numbers.append(
+                    functools.reduce(np.intersect1d, (passages_with(one ^ mask) for one in wanted))
+                )
         return gather(self._file.select(np.unique(np.concatenate(numbers))))
 
     def passages(self, numbers: _Numbers) -> Iterator[Block]:
@@ -104,8 +112,8 @@ def _write(corpus: Corpus, file: IO[bytes], workers: int | None, progress: Progr
     postings, totals = PostingsWriter(writer), np.zeros(4, np.int64)
     scanned = scan_blocks(corpus.blocks(), _split, find, progress, checked_workers(workers))
     for block, words, is_repeat, (hashes, readings) in scanned:
-        passages, is_posted = owners(words.offsets), (hashes >= 0) & ~is_repeat
-        postings.add(hashes[is_posted], writer.passages + passages[is_posted])
+        passages, is_posted = owners(words.offsets), hashes >= 0
+        postings.add((hashes ^ _IN_REPEAT * is_repeat)[is_posted], writer.passages + passages[is_posted])
         postings.add(readings[0], writer.passages + readings[1])
         _mark_repeats(block, words, is_repeat, passages)
         writer.write_block(block)

@@ -67,10 +67,10 @@ class Passage(msgspec.Struct, gc=False):
             value = self.fields
             for name in field.split("."):
                 value = field_value(value, name) if isinstance(value, Mapping) else None
-        if value is None and field == "file":
+        if value is None and field.lower() == "file":
             name = Path(self.origin.file).name
             value = name[: name.lower().rindex(format_suffix(name))]
-        if value is None and field == "folder":
+        if value is None and field.lower() == "folder":
             value = self.origin.folder
         text = "" if value is None else unicodedata.normalize("NFC", " ".join(str(value).split()))
         return "" if text in _MISSING else text
