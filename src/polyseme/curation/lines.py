@@ -67,12 +67,14 @@ def senses_of_lines(
     vectors: Floats,
     senses: Indices,
     names: Sequence[str],
+    sources: Indices | None = None,
 ) -> list[NewSense]:
     """A sense for each name, from the lines that `senses` gives it. Its prior is its share of the lines."""
     rows, sizes = np.flatnonzero(model.headwords.of_sense == headword), np.bincount(senses)
     total = int(model.sense_table.counts[rows].sum())
     tokens, positions, passages = _as_tokens(model, lines)
-    beside = collocates(tokens, positions, senses, model.vocabulary)
+    sources = np.arange(len(lines)) if sources is None else sources
+    beside = collocates(tokens, positions, senses, sources, model.vocabulary)
     own_vectors: Sequence[Floats | None] = [None] * len(names)
     if not isinstance(model.parts.selector, SpaceSelector):
         weights = (model.sense_table.counts[rows] + 1).astype(np.float32)

@@ -65,7 +65,7 @@ def split(
         sample, rule = plain_sample(model, vectors, sources)
     found = split_uses(sample, rule.exactly(senses), 0)
     numbers = [str(number + 1) for number in range(len(found.shares))]
-    new = senses_of_lines(model, headword, lines, vectors, found.senses, numbers)
+    new = senses_of_lines(model, headword, lines, vectors, found.senses, numbers, sources)
     english = load_english() if isinstance(encoder, SpaceEncoder) and encoder.description.is_english else None
     new = [
         sense._replace(

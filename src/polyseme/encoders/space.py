@@ -30,7 +30,7 @@ TOPIC_WEIGHTS = np.zeros(len(WORD_CLASSES), np.float32)
 TOPIC_WEIGHTS[[NOUN, VERB, ADJ, PROPN]] = 1, 0.6, 0.6, 0.4
 _CHARACTERS_AT_ONCE = 1 << 17
 # Between two clusters' means. Chosen on CoarseWSD's training split, monosemous nouns and two novels.
-_SAME_SENSE_COSINE = 0.865
+_SAME_SENSE_COSINE = 0.89
 
 type Span = tuple[int, int]
 

@@ -177,7 +177,7 @@ class Adaptation:
             if len(uses) < 2 * MIN_USES or len(name) < 3 or not name.isalpha() or is_closed_class(name):
                 return []
             (vectors, topics), sources = self._vectors_and_topics(uses), self._vectors.sample(uses).sources
-            rule = self._reader.encoder.rule._replace(min_uses=MIN_USES)
+            rule = self._reader.encoder.rule._replace(same_cosine=settings.SAME_COSINE, min_uses=MIN_USES)
             senses = cluster_uses(Sample.of(unit(vectors + topics), sources), rule, self._seed)
             own_keys = keys[self._matcher.senses[by_head[offsets[word] : offsets[word + 1]]]]
             cosines, topic_cosines = (centroids(part, senses) @ own_keys.T for part in (vectors, topics))

@@ -5,6 +5,7 @@ PRIOR_USES = 2  # A sense's old prior weighs as much as this many uses. Hand-set
 # A key learns from the uses that it wins with this probability. The encoder's vectors lean towards the keys
 # already, so a key moves only part of the way, and half of that part with this many uses. Hand-set.
 MIN_CONFIDENCE, MAX_PULL, KEY_USES = 0.6, 0.3, 20
+SAME_COSINE = 0.865  # Uses are clustered with more of their topic than usual, which sets them further apart.
 # A cluster is a new sense if its cosine with every key is this low.
 FAR_COSINE = 0.42
 # An encoder reads a known word mostly as itself, so a new sense shows more in the words around it. A cluster

@@ -58,7 +58,7 @@ class ContextSplitter:
             split.shares,
             split.stabilities,
             keys,
-            collocates(corpus.tokens, positions, split.senses, corpus.vocabulary),
+            collocates(corpus.tokens, positions, split.senses, sample.sources, corpus.vocabulary),
         )
 
     def _features(self, positions: Indices, encoder: CorpusEncoder) -> Floats:

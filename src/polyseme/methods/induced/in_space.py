@@ -123,7 +123,7 @@ class SpaceSplitter:
             split.shares,
             split.stabilities,
             centroids(encoder.encode_samples(self._tokens, positions), split.senses),
-            collocates(self._tokens, positions, split.senses, self._vocabulary),
+            collocates(self._tokens, positions, split.senses, sample.sources, self._vocabulary),
             centroids(sample.vectors, split.senses),
         )
 

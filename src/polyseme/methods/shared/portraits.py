@@ -17,11 +17,12 @@ _MIN_GLOSS_COSINE = 0.55
 
 
 def collocates(
-    tokens: Tokens, positions: Indices, senses: Indices, vocabulary: Vocabulary
+    tokens: Tokens, positions: Indices, senses: Indices, sources: Indices, vocabulary: Vocabulary
 ) -> list[list[str]]:
     """For each sense, the words near its uses in their sentences that its siblings' uses mostly lack.
 
-    They rank by count x pointwise mutual information, the salience of Kilgarriff and Tugwell (2001).
+    They rank by count x pointwise mutual information, the salience of Kilgarriff and Tugwell (2001). A word
+    counts once for each of the uses' `sources`, or the names that one document repeats would win.
     """
     steps = np.arange(1, _REACH + 1)
     right, left = positions[:, None] + steps, positions[:, None] - steps
@@ -32,6 +33,7 @@ def collocates(
     found, columns = np.unique(words[is_near], return_inverse=True)
     sizes = np.bincount(senses)
     cells = senses.repeat(is_near.sum(1)) * len(found) + columns
+    cells = np.unique(cells << 32 | sources.repeat(is_near.sum(1))) >> 32
     counts = np.bincount(cells, minlength=len(sizes) * len(found)).reshape(len(sizes), -1)
     rates = counts / sizes[:, None]
     expected = 2 * _REACH * vocabulary.counts[found] / vocabulary.total
