@@ -85,6 +85,19 @@ def multiply(typing: Any, one: Any, other: Any) -> Any:
 
 
 @_operation
+def divide(typing: Any, one: Any, other: Any) -> Any:
+    return one(one, one), lambda context, builder, signature, values: builder.fdiv(*values)
+
+
+@_operation
+def square_root(typing: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(builder, f"llvm.sqrt.v{vector.lanes}f32", vector.llvm, values)
+
+    return vector(vector), generate
+
+
+@_operation
 def maximum(typing: Any, one: Any, other: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *values), *values)
