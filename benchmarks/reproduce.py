@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from itertools import chain
 from pathlib import Path
 
 from common import harness
@@ -11,6 +12,7 @@ from papers.results import Result
 from papers.systems import SYSTEMS
 
 import polyseme
+from polyseme.evaluation.tasks.synonyms import read_questions
 from polyseme.lexicon.sources import read_inventory
 from polyseme.support.outputs import replacing
 
@@ -69,6 +71,18 @@ def locate_sets(arguments: argparse.Namespace) -> scoring.Sets:
     return sets
 
 
+def write_questions(file: Path, words: list[str], sets: scoring.Sets, arguments: argparse.Namespace) -> None:
+    """Generates the synonym questions that the page reports, and beside them others to tune on."""
+    inventory = read_inventory(arguments.inventory)
+    lines = list(synonym_questions.generate(inventory, words))
+    with replacing(file) as draft:
+        draft.write_text("\n".join(lines), "utf-8")
+    paths = [path for task, path in sets.values() if task == "synonyms"] + [file] * (len(lines) > 1)
+    tuning = synonym_questions.for_tuning(inventory, words, chain.from_iterable(map(read_questions, paths)))
+    with replacing(file.with_name("tuning-synonyms.txt")) as draft:
+        draft.write_text("\n".join(tuning), "utf-8")
+
+
 def complete(result: Result, sets: scoring.Sets, arguments: argparse.Namespace) -> polyseme.SenseModel:
     """Does whatever the system's record lacks."""
     if not result.is_trained:
@@ -81,9 +95,7 @@ def complete(result: Result, sets: scoring.Sets, arguments: argparse.Namespace) 
         training.train(result, arguments.corpus, **options)
     model, questions = polyseme.load(result.model_path), arguments.work / "generated-synonyms.txt"
     if arguments.inventory and not questions.exists():
-        lines = synonym_questions.generate(read_inventory(arguments.inventory), list(model))
-        with replacing(questions) as draft:
-            draft.write_text("\n".join(lines), "utf-8")
+        write_questions(questions, list(model), sets, arguments)
     if questions.exists() and len(questions.read_text("utf-8").splitlines()) > 1:
         sets = sets | {"generated": ("synonyms", questions)}
     for name, measure in scoring.measurements(result.system, sets).items():

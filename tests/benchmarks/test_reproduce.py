@@ -10,6 +10,7 @@ from papers.systems import SYSTEMS, System
 
 import polyseme
 from polyseme.evaluation.report import Estimate, Report, Score
+from polyseme.evaluation.tasks.synonyms import Question
 from polyseme.lexicon.inventory import Inventory, ListedSense, Synset
 from polyseme.training.loop import Trainer
 
@@ -107,7 +108,7 @@ def test_a_claim_is_judged_against_its_strongest_rival(value, start, tmp_path):
     assert claims.verdict(claims.MUSE[0], "paper", results).startswith(start)
 
 
-def test_generated_questions_have_one_synonym_each():
+def test_generated_questions_have_one_synonym_each_and_can_avoid_reported_words():
     words = [a + b + "xyz" for a in "abcdefghijklmnopqrst" for b in "abcdefghijklmnopqrst"]
     senses = [ListedSense(word, word, number // 2) for number, word in enumerate(words)]
     inventory = Inventory("test", [Synset(str(number), "n", "") for number in range(200)], senses, {})
@@ -116,3 +117,8 @@ def test_generated_questions_have_one_synonym_each():
     for line in lines:
         word, *options = (words.index(cell) // 2 for cell in line.split(" | "))
         assert [option == word for option in options] == [True, False, False, False]
+
+    reported = [Question(words[200].upper(), [f"{words[202]} {words[204]}", words[206]], 0)]
+    _, *tuning = synonym_questions.for_tuning(inventory, words, reported)
+    used = {word for line in tuning for word in line.split(" | ")}
+    assert len(tuning) == 192 and not used & set(words[200:208:2])
