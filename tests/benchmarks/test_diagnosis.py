@@ -46,6 +46,16 @@ def test_further_passes_start_from_the_kept_arrays(corpus_file, tmp_path):
     assert np.array_equal(kept.sense_vectors, plain.sense_vectors)
 
 
+def test_the_sgd_switch_keeps_a_start_that_dual_averaging_fades(corpus_file, wordnet, tmp_path):
+    (tmp_path / "v").write_text("1 16\nbank" + " 1" * 16)
+    options = {"inventory": wordnet, "init_vectors": tmp_path / "v", "composer": "random", "workers": 1}
+    faded, kept = (
+        diagnosis.train_further(EXPERIMENTS[name], [corpus_file], tmp_path / name, 1, sample=1e-6, **options)
+        for name in ("cnn-vmssg", "cnn-vmssg-sgd")
+    )
+    assert faded["bank"].mean() < 0.3 < 0.7 < kept["bank"].mean()
+
+
 @pytest.mark.parametrize("is_informative", [True, False])
 def test_held_out_words_are_found_only_from_features_that_tell_of_them(is_informative, tmp_path):
     random, words = np.random.default_rng(0), [f"w{number}" for number in range(500)]
