@@ -44,12 +44,7 @@ class Result:
 
     @property
     def is_trained(self) -> bool:
-        return self.has_run and self.model_path.exists()
-
-    @property
-    def has_run(self) -> bool:
-        """A stopped training has a record too. A finished one keeps its row if the model is deleted."""
-        return "cpu_seconds" in self.facts
+        return "cpu_seconds" in self.facts and self.model_path.exists()
 
     @property
     def minutes(self) -> float:
