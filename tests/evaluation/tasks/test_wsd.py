@@ -83,7 +83,7 @@ def test_a_model_in_the_sense_space_reads_a_document_once(tmp_path, monkeypatch,
     (tmp_path / "tiny.data.xml").write_text(f"<corpus><text>{words}</text></corpus>")
     (tmp_path / "tiny.gold.key.txt").write_text(f"a {MONEY}\nb {RIVER}\n")
     tags = [en.disambiguate("The bank lent money to the bank", span=(at, at + 4), pos="n") for at in (4, 27)]
-    monkeypatch.setattr(en.encoder, "read", read := Mock(wraps=en.encoder.read))
+    monkeypatch.setattr(en.encoder, "read_in_full", read := Mock(wraps=en.encoder.read_in_full))
     report = polyseme.evaluate(en, "wsd", tmp_path, raw=raw)
     assert read.call_count == 1 and report.baselines["first_sense"].all.value == 50
     assert f1(report) == 50 * ((tags[0].sense == MONEY) + (tags[1].sense == RIVER))

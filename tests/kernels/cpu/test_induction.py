@@ -18,14 +18,18 @@ def merged_in_numpy(vectors, labels, sources, limits):
         products, pairs = (members @ (table * is_apart) @ members.T for table in (vectors @ vectors.T, 1))
         lengths = np.sqrt(np.maximum((products.diagonal() + 1) / (pairs.diagonal() + 1), 0.02))
         cosines = products / pairs.clip(1) / np.outer(lengths, lengths) - 1e9 * np.eye(len(groups))
-        one, other = np.unravel_index(cosines.argmax(), cosines.shape)
         sizes = members.sum(1)
+        balances = 4 * np.outer(sizes, sizes) / np.add.outer(sizes, sizes) / len(labels)
+        margins = cosines - limits.same_cosine * balances**0.15
         is_small = pairs.diagonal() < limits.min_uses * (limits.min_uses - 1)
-        is_small |= (sizes < limits.rare_uses) & (cosines.max(1) >= limits.rare_cosine)
-        if cosines.max() < limits.same_cosine and is_small.any():
+        if margins.max() >= 0:
+            one, other = np.unravel_index(np.where(margins >= 0, cosines, -np.inf).argmax(), cosines.shape)
+        elif is_small.any():
             one = np.where(is_small, sizes, np.inf).argmin()
             other = cosines[one].argmax()
-        elif cosines.max() < limits.same_cosine and len(groups) <= limits.max_clusters:
+        elif len(groups) > limits.max_clusters:
+            one, other = np.unravel_index(margins.argmax(), cosines.shape)
+        else:
             break
         groups[min(one, other)] += groups.pop(max(one, other))
     return sorted(map(sorted, groups))
@@ -33,7 +37,7 @@ def merged_in_numpy(vectors, labels, sources, limits):
 
 @given(st.integers(1, 9), st.floats(1, 30), st.floats(-0.5, 1), st.integers(1, 9), st.integers(0, 99))
 def test_agglomeration_matches_numpy(count, minimum, cosine, most, seed):
-    random, limits = np.random.default_rng(seed), Limits(cosine, 1.0, minimum + 0.01, 20.0, 0.1, 1, most)
+    random, limits = np.random.default_rng(seed), Limits(cosine, 1.0, minimum + 0.01, 1, most)
     labels = random.permutation(np.repeat(range(count), random.integers(6, 40, count)))
     vectors = random_table(count, 16, 1, seed)[labels] + random_table(len(labels), 16, 1, seed + 1)
     sources, members = np.arange(len(labels)) // 3, np.eye(count)[labels].T

@@ -179,13 +179,17 @@ class Adaptation:
             (vectors, topics), sources = self._vectors_and_topics(uses), self._vectors.sample(uses).sources
             rule = self._reader.encoder.rule._replace(same_cosine=settings.SAME_COSINE, min_uses=MIN_USES)
             senses = cluster_uses(Sample.of(unit(vectors + topics), sources), rule, self._seed)
-            own_keys = keys[self._matcher.senses[by_head[offsets[word] : offsets[word + 1]]]]
+            candidates = by_head[offsets[word] : offsets[word + 1]]
+            own_keys, rival = keys[self._matcher.senses[candidates]], self._rival_prior(candidates)
             cosines, topic_cosines = (centroids(part, senses) @ own_keys.T for part in (vectors, topics))
             weights = (np.bincount(senses) / len(senses)) ** settings.SHARE_EXPONENT
             is_displaced = (_lags(cosines) + _lags(topic_cosines)) * weights > settings.MIN_LAG
             is_far = is_displaced | (cosines.max(1) < settings.FAR_COSINE)
             return [
-                (uses[senses == sense], self._prior(vectors, senses == sense, ~is_far[senses], own_keys))
+                (
+                    uses[senses == sense],
+                    rival * self._prior(vectors, senses == sense, ~is_far[senses], own_keys),
+                )
                 for sense in np.flatnonzero(is_far)
             ]
 
@@ -202,6 +206,11 @@ class Adaptation:
                 )
             self._reader.progress("looking for new senses", done, len(words))
         return new
+
+    def _rival_prior(self, candidates: Indices) -> float:
+        """The expected prior of the known sense that a new one competes with for a use."""
+        priors = self._priors[candidates]
+        return float(np.average(priors, weights=priors))
 
     def _prior(
         self, vectors: Floats, is_own: NDArray[np.bool_], is_known: NDArray[np.bool_], keys: Floats

@@ -24,9 +24,9 @@ WEAK_STRENGTH = 0.05  # A discriminant under this strength is damped as noise.
 MIN_SELECTIVITY = 0.1
 # To split at all, a word needs two clusters with nearly as little in common as two unrelated words. That bar
 # eases with each tenfold rise in count, except for words as frequent as grammar is.
-COSINE_PER_DECADE, GRAMMAR_FREQUENCY = 0.3, 6e-4
-FIRST_COSINE = 0.29, -0.19, 0.12, 0.26  # That bar, as a power law. Little text blurs clusters together.
-SAME_COSINE = 0.5  # For a word that has passed it.
+COSINE_PER_DECADE, GRAMMAR_FREQUENCY = 0.33, 6e-4
+FIRST_COSINE = 0.32, -0.19, 0.13, 0.29  # That bar, as a power law. Little text blurs clusters together.
+SAME_COSINE = 0.55  # For a word that has passed it.
 SAME_COSINE_OF_CONTEXTS, RANDOM_WORDS = 0.25, 4000  # For `split`, which has no discriminants.
 
 # In the sense space.
