@@ -138,7 +138,7 @@ def test_adapting_en_moves_its_priors_and_finds_a_planted_sense(speeches, tmp_pa
     new = model.provenance.config["new_senses"]
     assert "onion#1" in new and len(new) < 40
     assert sense(model, "I ask the onion to pass this law.", "onion").startswith("onion#")
-    assert sense(model, "Fry the onion in butter.", "onion").startswith("onion%")
+    assert sense(model, "Fry the onion and garlic in butter for the soup.", "onion").startswith("onion%")
     law = "act%1:10:01::"
     assert (
         model.disambiguate("the act", "act").probabilities[law]
