@@ -117,4 +117,4 @@ def _read_examples(model: SenseModel, path: PathLike, encoding: str) -> Iterator
                     f"{place} has the label {row['label']!r:.40}; leave out # and control characters"
                 )
             text = " ".join([left, row["word"], right])
-            yield _Example(place, word, label, Line(text, len(left) + 1 + start), row.get("sense", ""))
+            yield _Example(place, word, label, Line(text, len(left) + 1 + start), row["sense"])

@@ -12,7 +12,7 @@ import numpy as np
 
 from polyseme.encoders.protocol import Uses
 from polyseme.errors import OptionError
-from polyseme.kernels.tables import Floats, Indices, new_table, read_only, take_rows, unit
+from polyseme.kernels.tables import Floats, Indices, new_table, padded, read_only, unit
 from polyseme.lexicon.universal import ADJ, NOUN, OTHER, PROPN, VERB, WORD_CLASSES
 from polyseme.support.archive import Arrays
 from polyseme.support.ragged import offsets_of, owners
@@ -182,7 +182,7 @@ class SpaceEncoder(abc.ABC):
 
     def with_topics(self, bare: Floats, classes: Floats, offsets: Indices, pull: float) -> Floats:
         """Draws each word's vector towards those of its passage's other words. `offsets` bounds passages."""
-        vectors = take_rows(bare, np.arange(len(bare)))
+        vectors = padded(bare)
         work = new_table(int(np.diff(offsets).max(initial=0)) + 1, WIDTH)
         mean = self.arrays.get(TOPIC_MEAN, np.zeros(WIDTH, np.float32))
         add_topics(vectors, (classes * TOPIC_WEIGHTS).sum(1), offsets, read_only(mean), pull, work)

@@ -101,13 +101,13 @@ def _print_ranking(report: ChangeReport) -> None:
 
 def _summary(turn: Turn | None, moves: list[Move]) -> tuple[str | None, ...]:
     """The far side of the turn, and the sense that rose most and the one that fell most."""
-    rose, fell = [move for move in moves if move.after > move.before], moves[-1:]
-    return turn and turn.after, *(
-        f"{textwrap.shorten(move.label or move.sense, _LABEL_WIDTH, placeholder='…')} {_shares(move)}"
-        if move
-        else None
-        for move in (rose[0] if rose else None, fell[0] if fell and fell[0] not in rose else None)
-    )
+    rose = _briefly(moves[0]) if moves and moves[0].after > moves[0].before else None
+    fell = _briefly(moves[-1]) if moves and moves[-1].after < moves[-1].before else None
+    return turn and turn.after, rose, fell
+
+
+def _briefly(move: Move) -> str:
+    return f"{textwrap.shorten(move.label or move.sense, _LABEL_WIDTH, placeholder='…')} {_shares(move)}"
 
 
 def _shares(move: Move) -> str:

@@ -28,7 +28,7 @@ def turn_at(groups: Groups, present: Indices, pivot: int) -> Turn:
 def _span(first: str, last: str) -> str:
     if first == last:
         return first
-    start, end = first.partition("–")[0].removeprefix("up to "), last.rpartition("–")[2]
+    start, end = first.partition("–")[0], last.rpartition("–")[2]
     if first.startswith("up to "):
         return f"up to {end}"
     return f"{start} on" if end.endswith(" on") else f"{start}{' to ' if '-' in first else '–'}{end}"

@@ -100,9 +100,10 @@ class Changes:
     def moves(self, word: str) -> list[Move]:
         """The senses of `word` that rise at its turn, the steepest first, and then those that fall."""
         headword = self._headword(word)
-        found, rows = self._pivot(headword), self._counts.senses(headword)
-        return (
-            sense_moves(self._model, rows, self._counts.documents(headword), *found) if found and rows else []
+        if not (found := self._pivot(headword)):
+            return []
+        return sense_moves(
+            self._model, self._counts.senses(headword), self._counts.documents(headword), *found
         )
 
     def contrast(self, word: str) -> list[tuple[str, Use]]:

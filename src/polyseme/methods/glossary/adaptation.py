@@ -176,7 +176,7 @@ class Adaptation:
             # Initials and phrases are read too poorly to judge.
             if len(uses) < 2 * MIN_USES or len(name) < 3 or not name.isalpha() or is_closed_class(name):
                 return []
-            (vectors, topics), sources = self._vectors_and_topics(uses), self._vectors.sample(uses).sources
+            vectors, topics, sources = self._sampled(uses)
             rule = self._reader.encoder.rule._replace(same_cosine=settings.SAME_COSINE, min_uses=MIN_USES)
             senses = cluster_uses(Sample.of(unit(vectors + topics), sources), rule, self._seed)
             candidates = by_head[offsets[word] : offsets[word + 1]]
@@ -199,7 +199,7 @@ class Adaptation:
             for (uses, prior), name in zip(
                 clusters, (name for name in names if name not in model), strict=False
             ):
-                vectors = self._vectors_and_topics(uses)[0]
+                vectors = self._sampled(uses)[0]
                 self._credit(np.full(len(uses), word), tagged[uses], probabilities[uses], vectors, -1)
                 new.append(
                     NewSense(name, word, unit(vectors.sum(0)), prior, round(len(uses) / self._rates[word]))
@@ -227,8 +227,11 @@ class Adaptation:
         log_odds = np.log(is_own.sum() / is_known.sum()) - calibration.scale * head_start
         return float(min(np.exp(log_odds / calibration.prior_weight), is_own.mean()))
 
-    def _vectors_and_topics(self, uses: Indices) -> list[Floats]:
-        return [padded(unit(half)) for half in np.hsplit(self._vectors.sample(uses).vectors, 2)]
+    def _sampled(self, uses: Indices) -> tuple[Floats, Floats, Indices]:
+        """The uses' vectors, topics and sources."""
+        sample = self._vectors.sample(uses)
+        vectors, topics = (padded(unit(half)) for half in np.hsplit(sample.vectors, 2))
+        return vectors, topics, sample.sources
 
 
 def _lags(cosines: Floats) -> Floats:
