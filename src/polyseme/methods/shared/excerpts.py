@@ -17,9 +17,11 @@ from polyseme.support.ragged import owners
 from polyseme.text.corpus.passages import Block, are_repeated
 from polyseme.text.marks import STARTS_SENTENCE, WORD
 
-# A word's sample grows with the root of its count, up to a limit. A large corpus gets a smaller factor.
-_MAX_FACTOR, _MAX_USES, _MIN_USES = 25, 600, 40
-_TOTAL_USES, _TOTAL_USES_OF_A_TRANSFORMER = 4_000_000, 200_000
+# A run of text is read if any of its words wants it, so one rate for all words gives the most uses for the
+# least reading. That rate would sample this many uses, but each word's number is kept within bounds.
+_TOTAL_USES, _TOTAL_USES_OF_A_TRANSFORMER = 10_000_000, 200_000
+_MIN_USES, _MAX_USES = 32, 400
+_SENTENCES_TOGETHER = 3  # A lone sentence says too little of its topic.
 _BLOCKS_TIMED = 2
 # Uses this close together count as one piece of evidence, since a document repeats itself.
 _STRETCHES, _SHORTEST_STRETCH, _LONGEST_STRETCH = 500, 100, 5000
@@ -32,8 +34,7 @@ def stretch_length(tokens: int) -> int:
 def sampling_rates(counts: Indices, encoder: SpaceEncoder) -> NDArray[np.float64]:
     """The chance that a use of each word is sampled. A count of 0 leaves the word out."""
     budget = _TOTAL_USES_OF_A_TRANSFORMER if encoder.description.base else _TOTAL_USES
-    roots = np.sqrt(counts)
-    sizes = (roots * min(budget / max(roots.sum(), 1), _MAX_FACTOR)).clip(_MIN_USES, _MAX_USES)
+    sizes = (counts * (budget / max(counts.sum(), 1))).clip(_MIN_USES, _MAX_USES)
     return np.asarray(np.minimum(sizes / counts.clip(1), 1) * (counts > 0))
 
 
@@ -60,7 +61,7 @@ class Excerpts(NamedTuple):
 class Sampler(NamedTuple):
     """A use of entry e is one of the word heads[e], and is sampled with the chance rates[heads[e]].
 
-    Each sentence draws one number for all its words, so that their samples overlap and little text is read.
+    A few sentences draw one number for all their words, so that samples overlap and little text is read.
     """
 
     analyser: Analyser
@@ -75,12 +76,14 @@ class Sampler(NamedTuple):
         heads, passages = self.heads[entries & WORD], owners(words.offsets)
         opens_passage = np.diff(passages, prepend=-1) > 0
         sentences = np.cumsum((words.spans.bounds & STARTS_SENTENCE > 0) | opens_passage)
-        draws = np.random.default_rng([self.seed, number]).random(len(sentences) + 1)[sentences]
+        places = sentences - np.maximum.accumulate(sentences * opens_passage)
+        runs = sentences - places % _SENTENCES_TOGETHER
+        draws = np.random.default_rng([self.seed, number]).random(len(runs) + 1)[runs]
         if self.skips_repeats:
             draws[are_repeated(block, passages, words.starts)] = 1
         uses = np.flatnonzero((heads >= 0) & (draws[firsts] < self.rates[heads]))
         positions = firsts[uses]
-        is_read = np.isin(sentences, sentences[positions], kind="table")
+        is_read = np.isin(runs, runs[positions], kind="table")
         is_first = is_read & (opens_passage | ~np.roll(is_read, 1))
         is_last = is_read & np.roll(opens_passage | ~is_read, -1)
         # An excerpt runs up to the next word, so that it keeps the punctuation at its end.
