@@ -157,7 +157,10 @@ def _with_keys(
 
 def key_temperature(encoder: Encoder) -> float:
     """What a cosine with the unit mean of a sense's uses is divided by, to give log-odds."""
-    return 1 / encoder.calibration.scale if isinstance(encoder, SpaceEncoder) else CORPUS_TEMPERATURE
+    if not isinstance(encoder, SpaceEncoder):
+        return CORPUS_TEMPERATURE
+    # The calibration discounts WordNet's priors, and a share of the uses counts in full.
+    return encoder.calibration.prior_weight / encoder.calibration.scale
 
 
 def _table(
