@@ -53,14 +53,18 @@ def _figures(name: str, report: Report) -> Figures:
 class Benchmark:
     """Each row is a method. `split` finds the senses in the corpus, with `en` to carry them."""
 
-    def __init__(self, encoder: str, corpus: Path, sets: Path, split: str) -> None:
+    def __init__(self, encoder: str, corpus: Path, sets: Path, split: str, every: int) -> None:
         self._encoder, self._corpus, self._sets, self._split = encoder, corpus, sets, split
+        self._every = every
 
     def coarsewsd(self) -> Figures:
         return self._split_and_tag("CoarseWSD", self._coarsewsd(self._split))
 
     def semeval(self) -> Figures:
-        return self._split_and_tag("SemEval-2010", wsi.read_uses(self._sets / "semeval2010_wsi"))
+        words = wsi.read_uses(self._sets / "semeval2010_wsi")
+        return self._split_and_tag(
+            "SemEval-2010", {word: words[word] for word in sorted(words)[:: self._every]}
+        )
 
     def dwug(self) -> Figures:
         words = {}
@@ -115,9 +119,10 @@ def main() -> None:
     parser.add_argument("--encoders", nargs="+", default=["fast", "accurate"])
     parser.add_argument("--rows", nargs="+", choices=_ROWS, default=_ROWS)
     parser.add_argument("--split", choices=["train", "test"], default="test", help="of CoarseWSD")
+    parser.add_argument("--every", type=int, default=1, help="5 scores every fifth word of SemEval-2010")
     arguments, table = parser.parse_args(), defaultdict(dict)
     for encoder in arguments.encoders:
-        benchmark = Benchmark(encoder, arguments.corpus, arguments.sets, arguments.split)
+        benchmark = Benchmark(encoder, arguments.corpus, arguments.sets, arguments.split, arguments.every)
         for row in arguments.rows:
             # A transformer takes minutes for a row, so each figure is also printed as it comes.
             for name, figure in getattr(benchmark, row)().items():
