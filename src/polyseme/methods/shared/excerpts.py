@@ -34,7 +34,7 @@ def stretch_length(tokens: int) -> int:
 def sampling_rates(counts: Indices, encoder: SpaceEncoder) -> NDArray[np.float64]:
     """The chance that a use of each word is sampled. A count of 0 leaves the word out."""
     budget = _TOTAL_USES_OF_A_TRANSFORMER if encoder.description.base else _TOTAL_USES
-    sizes = (counts * (budget / max(counts.sum(), 1))).clip(_MIN_USES, _MAX_USES)
+    sizes = (counts * (budget / max(int(counts.sum()), 1))).clip(_MIN_USES, _MAX_USES)
     return np.asarray(np.minimum(sizes / counts.clip(1), 1) * (counts > 0))
 
 
