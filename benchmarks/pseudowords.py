@@ -80,9 +80,9 @@ def main() -> None:
     }
     merged = {word: target for plan, _ in groups.values() for word, target in plan.items()}
     options = harness.SETTINGS | {"workers": arguments.workers, "min_count": arguments.min_count}
-    # The splits are made before the last stage, so one pass of that will do.
     if arguments.encoder != "corpus":  # No other encoder's splits depend on the word vectors.
         options |= {"vector_size": 16, "warm_epochs": 1}
+    # The splits are made before the last stage, so one pass of that will do.
     model = polyseme.train(
         planted_lines(arguments.corpus, merged), encoder=arguments.encoder, epochs=1, **options
     )
