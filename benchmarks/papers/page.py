@@ -29,8 +29,8 @@ def _coverage(source: str, measure: str, prefix: str = "") -> list[Column]:
     ]
 
 
-def write(results: list[Result], model: polyseme.SenseModel, about: str, page: Path) -> None:
-    """`model` is any of the run's, for the facts that they share."""
+def write(results: list[Result], model: polyseme.SenseModel, page: Path, **given: object) -> None:
+    """`model` is any of the run's, for the facts that they share. The template's other facts are `given`."""
     picture = page.with_suffix(".png")
     plot.draw(results, [_IN_CONTEXT, _SEPARATION], picture)
     facts = {
@@ -38,7 +38,6 @@ def write(results: list[Result], model: polyseme.SenseModel, about: str, page: P
         "words": f"{len(model):,}",
         "min_count": model.provenance.config["min_count"],
         "workers": model.provenance.config["workers"],
-        "about": about,
         "picture": picture.name,
     }
     overview = [
@@ -49,7 +48,7 @@ def write(results: list[Result], model: polyseme.SenseModel, about: str, page: P
         Column("First sense", "WSD", "first_sense", items="all"),
     ]
     parts = {"overview": tables.overview(results, overview)} | _cnn_vmssg(results) | _muse(results)
-    page.write_text(Template(_TEMPLATE.read_text("utf-8")).substitute(facts | parts), "utf-8")
+    page.write_text(Template(_TEMPLATE.read_text("utf-8")).substitute(facts | given | parts), "utf-8")
 
 
 def _cnn_vmssg(results: list[Result]) -> dict[str, str]:

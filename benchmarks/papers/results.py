@@ -44,7 +44,12 @@ class Result:
 
     @property
     def is_trained(self) -> bool:
-        return "cpu_seconds" in self.facts and self.model_path.exists()
+        return self.has_run and self.model_path.exists()
+
+    @property
+    def has_run(self) -> bool:
+        """A stopped training has a record too. A finished one keeps its row if the model is deleted."""
+        return "cpu_seconds" in self.facts
 
     @property
     def minutes(self) -> float:

@@ -26,14 +26,8 @@ def _both_presets(label: str, reads: tuple[Reading, Reading] = ("", ""), **optio
     return [System(label, options | {"preset": "paper"}, reads[0]), System(label, options, reads[1])]
 
 
-def _muse(label: str, learning: str) -> list[System]:
-    paper, default = _both_presets(label, method="muse", learning=learning)
-    # The poster names no number of passes, and each of them is slow.
-    return [paper._replace(options=paper.options | {"epochs": 1}), default]
-
-
 WORD_VECTORS, OURS = ("Skip-gram", "CBOW"), ("induced", "linked")
-_VMSSG = {"method": "cnn-vmssg"}
+_VMSSG, _MUSE = {"method": "cnn-vmssg"}, {"method": "muse"}
 SYSTEMS = [
     System("Skip-gram", {"method": "skipgram"}),
     System("CBOW", {"method": "cbow"}),
@@ -46,10 +40,10 @@ SYSTEMS = [
     *_both_presets("Random-VMSSG", ("senses", "senses"), **_VMSSG, composer="random"),
     *_both_presets("Average-VMSSG", ("glosses", "relations"), **_VMSSG, composer="average"),
     *_both_presets("CNN-VMSSG", ("glosses", "relations"), **_VMSSG),
-    *_muse("MUSE-Policy", "policy"),
-    *_muse("MUSE-Greedy", "greedy"),
-    *_muse("MUSE-ε-Greedy", "epsilon-greedy"),
-    *_muse("MUSE-Boltzmann", "boltzmann"),
+    *_both_presets("MUSE-Policy", **_MUSE, learning="policy"),
+    *_both_presets("MUSE-Greedy", **_MUSE, learning="greedy"),
+    *_both_presets("MUSE-ε-Greedy", **_MUSE, learning="epsilon-greedy"),
+    *_both_presets("MUSE-Boltzmann", **_MUSE, learning="boltzmann"),
     System("induced", {"method": "induced", "encoder": "corpus"}),
     System("linked", {"method": "linked"}, "relations"),
 ]

@@ -44,7 +44,7 @@ def figures(
 def _cell(result: Result, column: Column, intervals: bool) -> str:
     report = result.report(column.source)
     if report is None:
-        return "no data" if result.facts else "not run"
+        return "no data" if result.has_run else "not run"
     if column.measure == "coverage":
         return f"{report.coverage:.1%}"
     estimate = result.estimate(column)
@@ -65,7 +65,7 @@ def overview(results: list[Result], columns: list[Column]) -> str:
         [result.system.label, result.variant, f"{result.minutes:.1f}"]
         + [_cell(result, column, True) if column.source in result.facts else "" for column in columns]
         for result in results
-        if result.facts
+        if result.has_run
     ]
     return markdown(
         ["System", "Run", "Training, core-minutes", *(column.heading for column in columns)], rows

@@ -11,8 +11,8 @@ from polyseme.kernels.cpu.sampling import new_sampler
 from polyseme.kernels.cpu.scoring import Candidates
 from polyseme.kernels.cpu.steps import muse_selector as reinforcement
 from polyseme.kernels.cpu.steps.muse import Muse, new_batch
-from polyseme.kernels.cpu.steps.muse_paper import train_muse_as_published
-from polyseme.kernels.cpu.steps.skipgram import Embeddings, Objective, new_scratch
+from polyseme.kernels.cpu.steps.muse_paper import new_draws, train_muse_as_published
+from polyseme.kernels.cpu.steps.skipgram import Embeddings, Objective
 from polyseme.kernels.tables import new_table, random_table, unit
 from polyseme.model.matcher import Matcher
 from polyseme.model.tagging.selector import Selector
@@ -110,7 +110,11 @@ def test_the_published_step_matches_numpy():
     senses = [2 * word + (q[2 * word : 2 * word + 2] @ context).argmax() for word in (0, 1)]
     values = reference.sigmoid(q[senses] @ context)
     for sense, collocate in (senses, senses[::-1]):
-        reference.tile_step(u, v, [sense], [collocate, 5], np.array([[1], [0]]), np.array([[1], [25]]), 0.025)
+        old = u[sense].copy()
+        for row in [collocate] + 25 * [5]:
+            gradient = 0.025 * ((row == collocate) - reference.sigmoid(old @ v[row]))
+            u[sense] += gradient * v[row]
+            v[row] += gradient * old
     for sense, collocate, value in zip(senses, senses[::-1], values, strict=True):
         ascent = 0.3 * (reference.sigmoid(u[sense] @ v[collocate]) - value)
         p[[0, 1, 3]] += ascent * q[sense]
@@ -123,14 +127,8 @@ def test_the_published_step_matches_numpy():
         Candidates(np.arange(0, 7, 2), np.arange(6), tables[3], np.zeros(6, np.float32), 1.0),
         reinforcement.Learner(reinforcement.GREEDY, 0.0, 0.3),
     )
-    train_muse_as_published(
-        np.array([0, 1], np.uint32),
-        muse,
-        Objective(1, 25, sampler, np.inf),
-        new_scratch(1, 2, 1, 26, 16),
-        new_batch(8, muse, 2),
-        np.empty((2, 8), np.int64),
-        0.025,
-    )
+    tokens, batch = np.array([0, 1], np.uint32), new_batch(8, muse, 2)
+    objective = Objective(1, 25, sampler, np.inf)
+    train_muse_as_published(tokens, muse, objective, batch, new_draws(1, 2, batch, 25), 0.025)
     for table, expected in zip(tables, (u, v, p, q), strict=True):
         np.testing.assert_allclose(table, expected, atol=1e-5)

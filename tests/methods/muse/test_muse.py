@@ -74,6 +74,7 @@ def test_the_paper_preset_has_the_published_settings_and_learns_topics(lines):
     config = model.provenance.config
     assert (config["max_senses"], config["negative"], config["alpha"]) == (3, 25, 0.025)
     assert config["selector_alpha"] == pytest.approx(1.22e-5, rel=0.01)
+    assert len(model.sense_table) == 3 * len(model)
     assert all(word.startswith("music") for word, _ in model.most_similar("music1", topn=5))
 
 

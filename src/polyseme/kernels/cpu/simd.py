@@ -41,6 +41,13 @@ def _call(builder: Any, name: str, result: Any, arguments: Any, **flags: Any) ->
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments, **flags)
 
 
+def _in_each_lane(function: str, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(builder, f"llvm.{function}.v{vector.lanes}f32", vector.llvm, values)
+
+    return vector(vector), generate
+
+
 @_operation
 def load(typing: Any, row: Any, start: Any, lanes: Any) -> Any:
     """row[start : start + lanes]"""
@@ -85,6 +92,16 @@ def multiply(typing: Any, one: Any, other: Any) -> Any:
 
 
 @_operation
+def divide(typing: Any, one: Any, other: Any) -> Any:
+    return one(one, one), lambda context, builder, signature, values: builder.fdiv(*values)
+
+
+@_operation
+def square_root(typing: Any, vector: Any) -> Any:
+    return _in_each_lane("sqrt", vector)
+
+
+@_operation
 def maximum(typing: Any, one: Any, other: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *values), *values)
@@ -94,10 +111,7 @@ def maximum(typing: Any, one: Any, other: Any) -> Any:
 
 @_operation
 def absolute(typing: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _call(builder, f"llvm.fabs.v{vector.lanes}f32", vector.llvm, values)
-
-    return vector(vector), generate
+    return _in_each_lane("fabs", vector)
 
 
 @_operation

@@ -49,19 +49,6 @@ def new_tile(inputs: int, outputs: int, vector_size: int) -> Tile:
     )
 
 
-@inlined
-def first_columns(tile: Tile, count: int) -> Tile:
-    """A view with only the first `count` outputs, and as many empty ones as the step needs."""
-    end = -(-count // ROWS_AT_ONCE) * ROWS_AT_ONCE
-    for column in range(count, end):
-        for slot in range(len(tile.input_rows)):
-            tile.positive[column, slot] = tile.weight[column, slot] = 0
-    pairs = tile.positive[:end], tile.weight[:end], tile.gradients[:end]
-    return Tile(
-        tile.input_rows, tile.output_rows[:end], pairs[0], pairs[1], pairs[2], tile.old_inputs, tile.in_order
-    )
-
-
 @helper
 def train_tile(
     inputs: Floats, outputs: Floats, tile: Tile, following: Tile, rate: float, max_error: float

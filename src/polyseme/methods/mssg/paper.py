@@ -3,7 +3,18 @@
 import numpy as np
 
 from polyseme.encoders.corpus.encoder import ContextWindow
-from polyseme.kernels.tables import Indices, random_table, unpadded
+from polyseme.errors import OptionError
+from polyseme.kernels.cpu.steps.mssg_paper import Averaged, Published, Scratch, train_mssg_as_published
+from polyseme.kernels.cpu.steps.skipgram import new_objective
+from polyseme.kernels.tables import (
+    Floats,
+    Indices,
+    Tokens,
+    new_table,
+    random_table,
+    read_only,
+    unpadded,
+)
 from polyseme.methods.config import Config, Epochs, MinCount, Negative, Rate, Sample, SenseCount
 from polyseme.methods.mssg import recipe as mssg
 from polyseme.methods.mssg import settings
@@ -13,6 +24,9 @@ from polyseme.model.matcher import Matcher
 from polyseme.support.archive import Arrays
 from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
+from polyseme.training.passes import epochs_for
+
+_TABLES = ("senses", "outputs")
 
 
 class PublishedConfig(Config, frozen=True, kw_only=True):
@@ -37,18 +51,38 @@ class NpMssgConfig(MssgConfig, frozen=True, kw_only=True):
 def train(trainer: Trainer, config: MssgConfig, start: StartVectors | None) -> Learned:
     words, size = len(trainer.corpus.vocabulary), config.vector_size
     offsets = mssg.even_offsets(words, settings.PAPER_WORDS_WITH_SENSES, config.max_senses)
-    require_memory(4 * offsets[-1] + 2 * words, size)
+    require_memory(4 * offsets[-1] + 3 * words, size)
 
     def new_arrays() -> Arrays:
-        senses = random_table(offsets[-1], size, 1 / size, trainer.seed_for("senses"))
-        outputs = random_table(words + 1, size, 1 / size, trainer.seed_for("outputs"))
+        senses = small_table(offsets[-1], size, trainer.seed_for("senses"))
+        outputs = small_table(words + 1, size, trainer.seed_for("outputs"))
         if start is not None:
             outputs[start.words, :size] = start.vectors
         threshold = config.new_sense_below if isinstance(config, NpMssgConfig) else settings.ALWAYS_OPEN
-        return mssg.unopened(offsets[-1], size, threshold) | {"senses": senses, "outputs": outputs}
+        return mssg.unopened(offsets[-1], size, threshold) | untrained(senses, outputs)
 
     arrays = trainer.stage_arrays("mssg", new_arrays)
     return run_stage(trainer, config, offsets, arrays)[0]
+
+
+def small_table(rows: int, size: int, seed: int) -> Floats:
+    """Uniform between 0 and 1 / size, as vectors start in the authors' code."""
+    table = random_table(rows, size, 1 / size, seed)
+    return np.abs(table, out=table)
+
+
+def untrained(senses: Floats, outputs: Floats) -> Arrays:
+    """The sense vectors and the global vectors, each with its optimiser's state."""
+    arrays: Arrays = {}
+    for name, table in zip(_TABLES, (senses, outputs), strict=True):
+        state = table, new_table(*table.shape), np.zeros(len(table), np.uint8)
+        arrays |= zip(_state_names(name), state, strict=True)
+    return arrays
+
+
+def _state_names(table: str) -> list[str]:
+    """Where `Averaged`'s fields are among a stage's arrays."""
+    return [table, f"{table}_norms", f"{table}_updated"]
 
 
 def run_stage(
@@ -60,9 +94,22 @@ def run_stage(
 
     The outputs are the global vectors, with a spare last row, and contexts are made of them too.
     """
-    window, words = ContextWindow(config.window, 0.0, padded=False), arrays["outputs"][:-1]
-    stage = mssg.Stage(Matcher.plain(trainer.corpus.vocabulary, offsets), window, 1.0, as_published=True)
-    mssg.run_stage(trainer, config, stage, arrays)
-    slots = mssg.into_slots(arrays, stage)
+    vocabulary, words = trainer.corpus.vocabulary, arrays["outputs"][:-1]
+    if "senses_norms" not in arrays:
+        raise OptionError("the checkpoint is from a release with another optimiser; delete it")
+    stage = mssg.Stage(Matcher.plain(vocabulary, offsets), ContextWindow(config.window, 0.0, False), 1.0)
+    objective = new_objective(config.window, config.negative, config.sample, vocabulary.counts)
+    max_senses = int(np.diff(offsets).max())
+
+    def step(tokens: Tokens, seed: int, remaining: float) -> None:
+        senses, outputs = (Averaged(*map(arrays.__getitem__, _state_names(name))) for name in _TABLES)
+        tables = Published(senses, outputs, mssg.clusters_of(arrays, stage), config.alpha, settings.DELTA)
+        random, kept = np.array([seed], np.uint64), np.empty(len(tokens), np.uint32)
+        scratch = Scratch(random, kept, new_table(1, config.vector_size)[0], np.empty(max_senses, np.float32))
+        train_mssg_as_published(read_only(tokens), tables, objective, scratch)
+
+    epochs = config.epochs or epochs_for(trainer.corpus.tokens_read, minimum=1)
+    trainer.run_stage(arrays, step, epochs, trained=(*_TABLES, "centroids", "masses"))
+    slots = mssg.into_slots(arrays, stage, "inverse-distance")
     learned = slots.settle(trainer, config.vector_size, keeps_unused)
     return learned._replace(word_vectors=np.copy(unpadded(words, config.vector_size))), slots.origins

@@ -8,9 +8,9 @@ from msgspec import Meta
 from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
 from polyseme.encoders.corpus.features import context_features
 from polyseme.kernels.cpu.scoring import Candidates
-from polyseme.kernels.cpu.steps.mssg import Clusters, Mssg, new_batch, train_mssg_as_published
-from polyseme.kernels.cpu.steps.skipgram import Embeddings, Objective, new_objective, new_scratch
-from polyseme.kernels.tables import Floats, Indices, Tokens, new_table, read_only, take_rows
+from polyseme.kernels.cpu.steps.mssg import Clusters, Mssg
+from polyseme.kernels.cpu.steps.skipgram import Embeddings, new_objective
+from polyseme.kernels.tables import Floats, Indices, new_table, take_rows
 from polyseme.methods.config import Config, Negative, SenseCount, SplitCount, WarmStartConfig
 from polyseme.methods.mssg import settings
 from polyseme.methods.recipe import Learned
@@ -23,7 +23,6 @@ from polyseme.model.matcher import Matcher
 from polyseme.model.tagging.selector import Rule, Selector
 from polyseme.support.archive import Arrays
 from polyseme.support.ragged import owners
-from polyseme.training.backend import Step
 from polyseme.training.loop import Trainer
 from polyseme.training.memory import require_memory
 from polyseme.training.passes import epochs_for
@@ -52,7 +51,6 @@ class Stage(NamedTuple):
     window: ContextWindow
     temperature: float
     anchoring: float = 0.0
-    as_published: bool = False
 
 
 def run_stage(trainer: Trainer, config: Config, stage: Stage, arrays: Arrays) -> None:
@@ -60,36 +58,23 @@ def run_stage(trainer: Trainer, config: Config, stage: Stage, arrays: Arrays) ->
     objective = new_objective(config.window, config.negative, config.sample, trainer.corpus.vocabulary.counts)
     keep = np.append(objective.sampler.keep, np.float32(0))[matcher.heads]
     objective = objective._replace(sampler=objective.sampler._replace(keep=keep))
-    new_step = _published_step if stage.as_published else trainer.backend.mssg
-
-    step = over_entries(new_step(_assemble(arrays, stage), objective, config.alpha), matcher)
+    step = over_entries(trainer.backend.mssg(_assemble(arrays, stage), objective, config.alpha), matcher)
     # The vectors are warm and the clusters only average, so with enough text one pass will do.
     epochs = config.epochs or epochs_for(trainer.corpus.tokens_read, minimum=1)
     trainer.run_stage(arrays, step, epochs, trained=("senses", "outputs", "centroids", "masses"))
 
 
-def _published_step(mssg: Mssg, objective: Objective, alpha: float) -> Step:
-    max_senses = int(np.diff(mssg.clusters.selector.offsets).max())
-    columns = 2 * objective.window * (1 + objective.negative)
-
-    def step(tokens: Tokens, seed: int, remaining: float) -> None:
-        scratch = new_scratch(seed, len(tokens), 1, columns, mssg.embeddings.inputs.shape[1])
-        batch = new_batch(1, mssg, max_senses)
-        train_mssg_as_published(read_only(tokens), mssg, objective, scratch, batch, alpha * remaining)
-
-    return step
-
-
 def _assemble(arrays: Arrays, stage: Stage) -> Mssg:
-    """As published there are no features apart from the outputs, and only VMSSG's default has anchors."""
+    embeddings = Embeddings(arrays["senses"], arrays["outputs"])
+    pooling = stage.window.pooling(arrays["features"])
+    return Mssg(embeddings, pooling, clusters_of(arrays, stage), stage.matcher.heads)
+
+
+def clusters_of(arrays: Arrays, stage: Stage) -> Clusters:
+    """Only VMSSG's default has anchors."""
     matcher, centroids = stage.matcher, arrays["centroids"]
     selector = Candidates(matcher.offsets, matcher.senses, centroids, arrays["biases"], stage.temperature)
-    return Mssg(
-        Embeddings(arrays["senses"], arrays["outputs"]),
-        stage.window.pooling(arrays.get("features", arrays["outputs"])),
-        Clusters(selector, arrays["masses"], arrays.get("anchors", centroids), stage.anchoring),
-        matcher.heads,
-    )
+    return Clusters(selector, arrays["masses"], arrays.get("anchors", centroids), stage.anchoring)
 
 
 def train(trainer: Trainer, config: MssgConfig, start: StartVectors | None) -> Learned:
@@ -141,11 +126,10 @@ def _seeded(centroids: Floats, shares: Floats) -> Arrays:
     return clusters
 
 
-def into_slots(arrays: Arrays, stage: Stage) -> Slots:
+def into_slots(arrays: Arrays, stage: Stage, rule: Rule = "softmax") -> Slots:
     """Empties `arrays`, so that each table's memory is free as soon as it is replaced."""
     biases = np.where(arrays["masses"] > 0, arrays["biases"], np.float32(settings.CLOSED_BIAS))
     encoder = CorpusEncoder(stage.window, arrays.get("features", arrays["outputs"]))
-    rule: Rule = "inverse-distance" if stage.as_published else "softmax"
     selector = Selector(encoder, arrays["centroids"], biases, stage.temperature, rule)
     slots = Slots(stage.matcher.offsets, arrays["senses"], None, selector)
     arrays.clear()

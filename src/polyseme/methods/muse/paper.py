@@ -7,8 +7,8 @@ import numpy as np
 from polyseme.encoders.corpus.encoder import ContextWindow
 from polyseme.errors import InputError
 from polyseme.kernels.cpu.steps.muse import new_batch
-from polyseme.kernels.cpu.steps.muse_paper import train_muse_as_published
-from polyseme.kernels.cpu.steps.skipgram import new_objective, new_scratch
+from polyseme.kernels.cpu.steps.muse_paper import new_draws, train_muse_as_published
+from polyseme.kernels.cpu.steps.skipgram import new_objective
 from polyseme.kernels.tables import Tokens, new_table, random_table
 from polyseme.methods.config import Rate, SenseCount
 from polyseme.methods.muse import settings
@@ -62,13 +62,12 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None) -> 
 
     def step(tokens: Tokens, seed: int, remaining: float) -> None:
         muse = assemble(arrays, window, 1.0, config)
-        scratch = new_scratch(seed, len(tokens), 1, 1 + config.negative, size)
         batch = new_batch(settings.PAPER_BATCH_TOKENS, muse, senses)
-        draws = np.empty((2, len(batch.senses)), np.int64)
-        train_muse_as_published(_long_sentences(tokens), muse, objective, scratch, batch, draws, config.alpha)
+        draws = new_draws(seed, len(tokens), batch, config.negative)
+        train_muse_as_published(_long_sentences(tokens), muse, objective, batch, draws, config.alpha)
 
     trainer.run_stage(arrays, step, config.epochs, trained=("U", "V", "P", "Q"))
-    return into_slots(arrays, window, 1.0).settle(trainer, size)
+    return into_slots(arrays, window, 1.0).settle(trainer, size, keeps_unused=True)
 
 
 def _long_sentences(tokens: Tokens) -> Tokens:

@@ -45,7 +45,7 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None, inv
     synset_counts = np.bincount(link.lemma_words[listed], minlength=len(corpus.vocabulary))
     sizes = np.maximum(synset_counts, 1)
     is_listed, offsets = np.repeat(synset_counts > 0, sizes), np.cumulative_sum(sizes, include_initial=True)
-    require_memory(4 * offsets[-1] + 3 * len(sizes) + len(inventory.senses), size)
+    require_memory(4 * offsets[-1] + 4 * len(sizes) + len(inventory.senses), size)
 
     def new_arrays() -> Arrays:
         outputs = _global_vectors(trainer, config, start)
@@ -58,7 +58,7 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None, inv
         masses = lengths(centroids)
         centroids /= masses[:, None]
         clusters = {"centroids": centroids, "masses": masses.astype(float), "biases": np.zeros_like(masses)}
-        return clusters | {"senses": senses, "outputs": outputs}
+        return clusters | mssg_paper.untrained(senses, outputs)
 
     arrays = trainer.stage_arrays("vmssg", new_arrays)
     learned, origins = mssg_paper.run_stage(trainer, config, offsets, arrays, keeps_unused=True)
@@ -71,7 +71,7 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None, inv
 def _global_vectors(trainer: Trainer, config: PaperConfig, start: StartVectors | None) -> Floats:
     """Stage 1: given vectors as they are, or else CBOW's. The last row is spare."""
     size = config.vector_size
-    vectors = random_table(len(trainer.corpus.vocabulary) + 1, size, 1 / size, trainer.seed_for("words"))
+    vectors = mssg_paper.small_table(len(trainer.corpus.vocabulary) + 1, size, trainer.seed_for("words"))
     if start is not None:
         vectors[start.words, :size] = start.vectors
     else:

@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.kernels.cpu import scoring
-from polyseme.kernels.cpu.contexts import Pooling, fill_contexts, window_context
+from polyseme.kernels.cpu.contexts import Pooling, fill_contexts
 from polyseme.kernels.cpu.rows import add_row, dot, normalise_row
-from polyseme.kernels.cpu.sampling import Random, below, noise_row, subsample, window_around
+from polyseme.kernels.cpu.sampling import subsample
 from polyseme.kernels.cpu.scoring import Candidates, best, find_ambiguous, score_senses, senses_of
 from polyseme.kernels.cpu.steps.skipgram import Embeddings, Objective, Scratch, train_windows
-from polyseme.kernels.cpu.tile import Tile, first_columns, train_tile
 from polyseme.kernels.tables import Floats, Indices, Tokens, new_table
 from polyseme.support.jit import helper, kernel
 from polyseme.text.marks import BOUNDS, WORD
@@ -79,30 +78,16 @@ def train_mssg(
         for slot in range(len(positions)):
             scoring.prefetch_senses(selector.keys, entries, positions, slot, selector)
             at = positions[slot]
-            senses[at] = assign(entries[at], batch.contexts[slot], mssg.clusters, batch.scores)
+            senses[at] = assign(entries[at], batch.contexts[slot], 1.0, mssg.clusters, batch.scores)
         train_windows(senses, words, mssg.embeddings, objective, scratch, rate)
 
 
-@kernel
-def train_mssg_as_published(
-    tokens: Tokens, mssg: Mssg, objective: Objective, scratch: Scratch, batch: Batch, rate: float
-) -> None:
-    """Algorithm 1, one token at a time, each with its own negatives. Entries are just words here."""
-    kept = scratch.kept[: subsample(tokens, objective.sampler, scratch.random, scratch.kept)]
-    for at in range(len(kept)):
-        radius = 1 + below(scratch.random, objective.window)  # Line 4.
-        start, end = window_around(kept, at, radius)  # Line 5.
-        if end - start == 1:
-            continue
-        window_context(kept, at, radius, mssg.pooling, batch.contexts[0])  # Line 6.
-        scratch.tile.input_rows[0] = assign(kept[at], batch.contexts[0], mssg.clusters, batch.scores)
-        tile = _fill_tile(scratch.tile, kept[start:end], at - start, objective, scratch.random)  # Line 10.
-        train_tile(mssg.embeddings.inputs, mssg.embeddings.outputs, tile, tile, rate, np.inf)  # Line 11.
-
-
 @helper
-def assign(entry: np.uint32, context: Floats, clusters: Clusters, scores: Floats) -> int:
-    """Context clustering (lines 7-9): online k-means moves the nearest centroid. Returns its sense."""
+def assign(entry: np.uint32, context: Floats, length: float, clusters: Clusters, scores: Floats) -> int:
+    """Context clustering (lines 7-9): online k-means moves the nearest centroid. Returns its sense.
+
+    `context` is a unit vector, and joins its cluster at `length`.
+    """
     selector = clusters.selector
     first, count = senses_of(entry, selector)
     if count == 1:
@@ -115,23 +100,9 @@ def assign(entry: np.uint32, context: Floats, clusters: Clusters, scores: Floats
         if not dot(context, context):
             return int(selector.senses[first])  # A word on its own says nothing, and opens nothing.
         selector.biases[chosen], mass = 0, 1e-6
-    add_row(key, 1 / mass, context)
+    add_row(key, length / mass, context)
     if clusters.anchoring:
         add_row(key, clusters.anchoring / mass, clusters.anchors[sense])
     clusters.masses[sense] = max(mass * np.sqrt(dot(key, key)), 1e-6)
     normalise_row(key)
     return int(sense)
-
-
-@helper
-def _fill_tile(tile: Tile, window: Tokens, target: int, objective: Objective, random: Random) -> Tile:
-    """Fills the tile with each context word and its negatives, and trims it to those."""
-    column = 0
-    for at in range(len(window)):
-        for draw in range(0 if at == target else 1 + objective.negative):
-            word = noise_row(objective.sampler, random) if draw else window[at] & WORD
-            tile.output_rows[column] = word
-            tile.positive[column, 0] = not draw
-            tile.weight[column, 0] = not draw or word != window[at] & WORD
-            column += 1
-    return first_columns(tile, column)
