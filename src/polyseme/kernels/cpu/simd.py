@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
+
+# The floats in one register. NEON's are half as wide as AVX2's, but there are twice as many.
+REGISTER = 16 if binding.get_host_cpu_features().get("avx512f") else 8
 
 _FLOAT = ir.FloatType()
 _INT = ir.IntType(32)
@@ -39,13 +42,6 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, pointee: A
 def _call(builder: Any, name: str, result: Any, arguments: Any, **flags: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments, **flags)
-
-
-def _in_each_lane(function: str, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _call(builder, f"llvm.{function}.v{vector.lanes}f32", vector.llvm, values)
-
-    return vector(vector), generate
 
 
 @_operation
@@ -92,13 +88,14 @@ def multiply(typing: Any, one: Any, other: Any) -> Any:
 
 
 @_operation
-def divide(typing: Any, one: Any, other: Any) -> Any:
-    return one(one, one), lambda context, builder, signature, values: builder.fdiv(*values)
+def over_root(typing: Any, one: Any, other: Any) -> Any:
+    """one / sqrt(other), by the processor's reciprocal square root, which is several times faster."""
 
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        root = _call(builder, f"llvm.sqrt.v{one.lanes}f32", one.llvm, values[1:], fastmath=("fast",))
+        return builder.fdiv(values[0], root, flags=("fast",))
 
-@_operation
-def square_root(typing: Any, vector: Any) -> Any:
-    return _in_each_lane("sqrt", vector)
+    return one(one, one), generate
 
 
 @_operation
@@ -111,7 +108,10 @@ def maximum(typing: Any, one: Any, other: Any) -> Any:
 
 @_operation
 def absolute(typing: Any, vector: Any) -> Any:
-    return _in_each_lane("fabs", vector)
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(builder, f"llvm.fabs.v{vector.lanes}f32", vector.llvm, values)
+
+    return vector(vector), generate
 
 
 @_operation

@@ -15,13 +15,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polyseme.kernels.cpu.rows import copy_row, sigmoid
-from polyseme.kernels.cpu.simd import absolute, add, load, multiply_add, prefetch, splat, store, sum_lanes
+from polyseme.kernels.cpu.simd import (
+    REGISTER,
+    absolute,
+    add,
+    load,
+    multiply_add,
+    prefetch,
+    splat,
+    store,
+    sum_lanes,
+)
 from polyseme.kernels.tables import FLOATS_PER_LINE, Floats, Indices, new_table, round_up
 from polyseme.support.jit import helper, inlined
 
 # Rows are handled four at a time, which keeps eight running sums in AVX2's sixteen registers.
 ROWS_AT_ONCE = 4
-_HALF_LINE = FLOATS_PER_LINE // 2
 
 
 class Tile(NamedTuple):
@@ -66,21 +75,21 @@ def train_tile(
 
 @inlined
 def _score(inputs: Floats, outputs: Floats, output_rows: Indices, scores: Floats) -> None:
-    zero = splat(0.0, _HALF_LINE)
+    zero = splat(0.0, REGISTER)
     for column in range(0, len(output_rows), 2):
         left, right = outputs[output_rows[column]], outputs[output_rows[column + 1]]
         for first in range(0, len(inputs), ROWS_AT_ONCE):
             a, b, c, d = inputs[first], inputs[first + 1], inputs[first + 2], inputs[first + 3]
             with_left = with_right = (zero, zero, zero, zero)
-            for at in range(0, len(a), _HALF_LINE):
+            for at in range(0, len(a), REGISTER):
                 four = (
-                    load(a, at, _HALF_LINE),
-                    load(b, at, _HALF_LINE),
-                    load(c, at, _HALF_LINE),
-                    load(d, at, _HALF_LINE),
+                    load(a, at, REGISTER),
+                    load(b, at, REGISTER),
+                    load(c, at, REGISTER),
+                    load(d, at, REGISTER),
                 )
-                with_left = _multiply_add_four(four, load(left, at, _HALF_LINE), with_left)
-                with_right = _multiply_add_four(four, load(right, at, _HALF_LINE), with_right)
+                with_left = _multiply_add_four(four, load(left, at, REGISTER), with_left)
+                with_right = _multiply_add_four(four, load(right, at, REGISTER), with_right)
             _store_sums(with_left, scores[column, first:])
             _store_sums(with_right, scores[column + 1, first:])
 

@@ -4,7 +4,13 @@ import numpy as np
 
 from polyseme.encoders.corpus.encoder import ContextWindow
 from polyseme.errors import OptionError
-from polyseme.kernels.cpu.steps.mssg_paper import Averaged, Published, Scratch, train_mssg_as_published
+from polyseme.kernels.cpu.steps.mssg_paper import (
+    GRADIENT_SCALE,
+    AdaGrad,
+    Published,
+    new_scratch,
+    train_mssg_as_published,
+)
 from polyseme.kernels.cpu.steps.skipgram import new_objective
 from polyseme.kernels.tables import (
     Floats,
@@ -72,17 +78,13 @@ def small_table(rows: int, size: int, seed: int) -> Floats:
 
 
 def untrained(senses: Floats, outputs: Floats) -> Arrays:
-    """The sense vectors and the global vectors, each with its optimiser's state."""
+    """The sense vectors and the global vectors, each with AdaGrad's sums of squares."""
     arrays: Arrays = {}
     for name, table in zip(_TABLES, (senses, outputs), strict=True):
-        state = table, new_table(*table.shape), np.zeros(len(table), np.uint8)
-        arrays |= zip(_state_names(name), state, strict=True)
+        squares = new_table(*table.shape)
+        squares[:] = (settings.DELTA * GRADIENT_SCALE) ** 2
+        arrays |= {name: table, f"{name}_squares": squares}
     return arrays
-
-
-def _state_names(table: str) -> list[str]:
-    """Where `Averaged`'s fields are among a stage's arrays."""
-    return [table, f"{table}_norms", f"{table}_updated"]
 
 
 def run_stage(
@@ -95,17 +97,16 @@ def run_stage(
     The outputs are the global vectors, with a spare last row, and contexts are made of them too.
     """
     vocabulary, words = trainer.corpus.vocabulary, arrays["outputs"][:-1]
-    if "senses_norms" not in arrays:
+    if "senses_squares" not in arrays:
         raise OptionError("the checkpoint is from a release with another optimiser; delete it")
     stage = mssg.Stage(Matcher.plain(vocabulary, offsets), ContextWindow(config.window, 0.0, False), 1.0)
     objective = new_objective(config.window, config.negative, config.sample, vocabulary.counts)
     max_senses = int(np.diff(offsets).max())
 
     def step(tokens: Tokens, seed: int, remaining: float) -> None:
-        senses, outputs = (Averaged(*map(arrays.__getitem__, _state_names(name))) for name in _TABLES)
-        tables = Published(senses, outputs, mssg.clusters_of(arrays, stage), config.alpha, settings.DELTA)
-        random, kept = np.array([seed], np.uint64), np.empty(len(tokens), np.uint32)
-        scratch = Scratch(random, kept, new_table(1, config.vector_size)[0], np.empty(max_senses, np.float32))
+        senses, outputs = (AdaGrad(arrays[name], arrays[f"{name}_squares"]) for name in _TABLES)
+        tables = Published(senses, outputs, mssg.clusters_of(arrays, stage), config.alpha)
+        scratch = new_scratch(seed, len(tokens), objective, max_senses, config.vector_size)
         train_mssg_as_published(read_only(tokens), tables, objective, scratch)
 
     epochs = config.epochs or epochs_for(trainer.corpus.tokens_read, minimum=1)

@@ -10,4 +10,4 @@ CLOSED_BIAS = -100.0  # No cosine can make up for it, so the cluster is never ch
 # The paper preset's.
 ALWAYS_OPEN = 2.0  # A threshold above any cosine, so that a word's first contexts open all its clusters.
 PAPER_WORDS_WITH_SENSES = 6_000  # "MSSG 6K" is the model whose scores the other two papers quote.
-DELTA = 0.1  # Added to AdaGrad's divisor, in the authors' code.
+DELTA = 0.1  # AdaGrad's divisor starts here, as in the authors' code.

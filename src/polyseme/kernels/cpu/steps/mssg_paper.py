@@ -1,4 +1,4 @@
-"""The step of MSSG and VMSSG as published: one pair at a time, by the optimiser of MSSG's authors' code.
+"""The step of MSSG and VMSSG as published: one token at a time, with its own negatives, by AdaGrad.
 
 Line numbers are those of Algorithm 1 in Chen, Xu, He and Wang (2015).
 """
@@ -6,122 +6,132 @@ Line numbers are those of Algorithm 1 in Chen, Xu, He and Wang (2015).
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from polyseme.kernels.cpu.rows import add_row, clear_row, dot, normalise_row, sigmoid
 from polyseme.kernels.cpu.sampling import Random, below, noise_row, subsample, window_around
 from polyseme.kernels.cpu.scoring import senses_of
-from polyseme.kernels.cpu.simd import (
-    add,
-    divide,
-    load,
-    multiply,
-    multiply_add,
-    prefetch,
-    splat,
-    square_root,
-    store,
-)
+from polyseme.kernels.cpu.simd import load, multiply, multiply_add, over_root, prefetch, splat, store
 from polyseme.kernels.cpu.steps.mssg import Clusters, assign
 from polyseme.kernels.cpu.steps.skipgram import Objective
 from polyseme.kernels.tables import FLOATS_PER_LINE as LINE
-from polyseme.kernels.tables import Floats, Tokens
+from polyseme.kernels.tables import Floats, Indices, Tokens, new_table
 from polyseme.support.jit import helper, inlined, kernel
 from polyseme.text.marks import WORD
 
+# AdaGrad ignores the gradients' scale, and this one keeps their sums inside the check for divergence.
+GRADIENT_SCALE = 2.0**-10
+_NEGATIVES_AHEAD = 4  # How early a negative is drawn, so that its rows can be prefetched.
 
-class Averaged(NamedTuple):
-    """Vectors under AdaGrad's dual averaging (Duchi et al. 2011), with no penalty. From its first update on,
 
-        weight = rate * (its start + the sum of its gradients) / (delta + the norm of its gradients)
-
-    So a start counts as one more gradient, and fades. The sum is implied by the weight, and is not stored.
-    """
+class AdaGrad(NamedTuple):
+    """weight += rate * gradient / sqrt(squares), after squares += gradient ** 2 (Duchi et al. 2011)."""
 
     weights: Floats
-    norms: Floats  # Times the rate, which keeps them in the range that the check for divergence allows.
-    is_updated: NDArray[np.uint8]  # For each row.
+    squares: Floats
 
 
 class Published(NamedTuple):
     """The global vectors, `words`, are both the outputs and what contexts are made of."""
 
-    senses: Averaged
-    words: Averaged
+    senses: AdaGrad
+    words: AdaGrad
     clusters: Clusters
     rate: float
-    delta: float
 
 
 class Scratch(NamedTuple):
-    """One thread's own memory."""
+    """One thread's own memory. A pair is the chosen sense with one context word or one negative."""
 
     random: Random
     kept: Tokens
     context: Floats
+    gradient: Floats
     scores: Floats
+    pair_rows: Indices
+    pair_errors: Floats
+    negatives: Indices  # A queue: those that a token needs, and then those that are drawn early.
+
+
+def new_scratch(seed: int, tokens: int, objective: Objective, max_senses: int, vector_size: int) -> Scratch:
+    context, gradient = new_table(2, vector_size)
+    pairs = 2 * objective.window * (1 + objective.negative)
+    return Scratch(
+        random=np.array([seed], np.uint64),
+        kept=np.empty(tokens, np.uint32),
+        context=context,
+        gradient=gradient,
+        scores=np.empty(max_senses, np.float32),
+        pair_rows=np.empty(pairs, np.int64),
+        pair_errors=np.empty(pairs, np.float32),
+        negatives=np.empty(pairs + _NEGATIVES_AHEAD, np.int64),
+    )
 
 
 @kernel
 def train_mssg_as_published(tokens: Tokens, mssg: Published, objective: Objective, scratch: Scratch) -> None:
     """Algorithm 1."""
-    random = scratch.random
+    random, negatives = scratch.random, scratch.negatives
     kept = scratch.kept[: subsample(tokens, objective.sampler, random, scratch.kept)]
-    noise = noise_row(objective.sampler, random)
+    for slot in range(_NEGATIVES_AHEAD):
+        negatives[slot] = noise_row(objective.sampler, random)
     for at in range(len(kept)):
         start, end = window_around(kept, at, 1 + below(random, objective.window))  # Lines 4 and 5.
-        if end - start == 1:
+        seen = end - start - 1
+        if not seen:
             continue
-        sense = _choose_sense(kept[start:end], at - start, mssg, scratch)
-        for other in range(start, end):
-            if other != at:
-                # Line 10. Each negative is drawn a step early, so that its rows can be prefetched.
-                _train_pair(mssg, sense, int(kept[other] & WORD), True, noise)
-                for _ in range(objective.negative):
-                    word, noise = noise, noise_row(objective.sampler, random)
-                    _train_pair(mssg, sense, word, False, noise)
+        for slot in range(seen):
+            scratch.pair_rows[slot] = kept[start + slot + (start + slot >= at)] & WORD
+        noisy = seen * objective.negative
+        for slot in range(noisy):  # Line 10.
+            negatives[slot + _NEGATIVES_AHEAD] = noise_row(objective.sampler, random)
+            scratch.pair_rows[seen + slot] = negatives[slot]
+        for slot in range(_NEGATIVES_AHEAD):
+            negatives[slot] = negatives[noisy + slot]
+        sense = _choose_sense(kept[at], seen, mssg, scratch)
+        _update(mssg, sense, seen, noisy, int(kept[min(at + 3, len(kept) - 1)] & WORD), scratch)
 
 
 @helper
-def _choose_sense(window: Tokens, target: int, mssg: Published, scratch: Scratch) -> int:
+def _choose_sense(target: np.uint32, seen: int, mssg: Published, scratch: Scratch) -> int:
     """Lines 6-9: the mean of the neighbours' global vectors joins the nearest of the target's clusters."""
     context, length = scratch.context, 0.0
-    if senses_of(window[target], mssg.clusters.selector)[1] > 1:
+    if senses_of(target, mssg.clusters.selector)[1] > 1:
         clear_row(context)
-        for at in range(len(window)):
-            if at != target:
-                add_row(context, 1 / (len(window) - 1), mssg.words.weights[window[at] & WORD])
+        for word in scratch.pair_rows[:seen]:
+            add_row(context, 1 / seen, mssg.words.weights[word])
         length = np.sqrt(dot(context, context))
         normalise_row(context)
-    return assign(window[target], context, length, mssg.clusters, scratch.scores)
+    return assign(target, context, length, mssg.clusters, scratch.scores)
 
 
 @helper
-def _train_pair(mssg: Published, sense: int, word: int, is_seen: bool, upcoming: int) -> None:
-    """Line 11, for one context word or negative. Both updates use the values from before the step."""
-    senses, words, rate = mssg.senses, mssg.words, mssg.rate
-    one, other = senses.weights[sense], words.weights[word]
-    error = splat(rate * (np.float32(is_seen) - sigmoid(dot(one, other))), LINE)
-    # Until its first update a weight is just its start, as if the divisor were the rate.
-    one_delta = mssg.delta if senses.is_updated[sense] else rate
-    other_delta = mssg.delta if words.is_updated[word] else rate
-    for at in range(0, len(one), LINE):
-        prefetch(words.weights[upcoming], at)
-        prefetch(words.norms[upcoming], at)
-        one_step, other_step = multiply(error, load(other, at, LINE)), multiply(error, load(one, at, LINE))
-        _average_in(one, senses.norms[sense], at, one_step, rate, one_delta, mssg.delta)
-        _average_in(other, words.norms[word], at, other_step, rate, other_delta, mssg.delta)
-    senses.is_updated[sense] = words.is_updated[word] = 1
+def _update(mssg: Published, sense: int, seen: int, noisy: int, next_word: int, scratch: Scratch) -> None:
+    """Line 11: one gradient step on the sense, its context words and their negatives."""
+    vector, words, gradient = mssg.senses.weights[sense], mssg.words, scratch.gradient
+    rows, errors = scratch.pair_rows[: seen + noisy], scratch.pair_errors
+    for pair in range(len(rows)):
+        errors[pair] = dot(vector, words.weights[rows[pair]])
+    for pair in range(len(rows)):
+        errors[pair] = (np.float32(pair < seen) - sigmoid(errors[pair])) * np.float32(GRADIENT_SCALE)
+    clear_row(gradient)
+    rate = splat(mssg.rate, LINE)
+    for pair in range(len(rows)):
+        weights, squares = words.weights[rows[pair]], words.squares[rows[pair]]
+        error, soon = splat(errors[pair], LINE), scratch.negatives[pair // 2 % _NEGATIVES_AHEAD]
+        upcoming = words.squares[soon] if pair % 2 else words.weights[soon]
+        for at in range(0, len(vector), LINE):
+            prefetch(upcoming, at)
+            store(gradient, at, multiply_add(error, load(weights, at, LINE), load(gradient, at, LINE)))
+            _ascend(weights, squares, at, multiply(error, load(vector, at, LINE)), rate)
+    for at in range(0, len(vector), LINE):
+        prefetch(words.weights[next_word], at)
+        prefetch(words.squares[next_word], at)
+        _ascend(vector, mssg.senses.squares[sense], at, load(gradient, at, LINE), rate)
 
 
 @inlined
-def _average_in(
-    weights: Floats, norms: Floats, at: int, step: Any, rate: float, old_delta: float, delta: float
-) -> None:
-    """Updates one cache line of a row. `step` is its gradient times the rate."""
-    old = load(norms, at, LINE)
-    new = square_root(multiply_add(step, step, multiply(old, old)))
-    total = multiply(load(weights, at, LINE), add(old, splat(rate * old_delta, LINE)))
-    total = multiply_add(step, splat(rate, LINE), total)
-    store(weights, at, divide(total, add(new, splat(rate * delta, LINE))))
-    store(norms, at, new)
+def _ascend(weights: Floats, squares: Floats, at: int, gradient: Any, rate: Any) -> None:
+    """AdaGrad on one cache line of a row."""
+    total = multiply_add(gradient, gradient, load(squares, at, LINE))
+    store(squares, at, total)
+    store(weights, at, multiply_add(over_root(gradient, total), rate, load(weights, at, LINE)))
