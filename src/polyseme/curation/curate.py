@@ -15,6 +15,7 @@ from polyseme.model.senses import SenseTable
 from polyseme.model.tagging.folding import Folding
 from polyseme.model.tagging.selector import Selector
 from polyseme.model.tagging.space.selector import SpaceSelector
+from polyseme.model.vectors import Vectors
 from polyseme.support.files import PathLike
 from polyseme.support.ragged import offsets_of, owners
 
@@ -36,7 +37,7 @@ def curate(model: SenseModel, edits: PathLike, encoding: str = "utf-8") -> Sense
     selector = model.parts.selector and _fold_selector(
         model.parts.selector, old.matcher, table.matcher, positions
     )
-    return SenseModel(model.parts._replace(senses=table, selector=selector))
+    return SenseModel(model.parts.with_senses(table, selector))
 
 
 def _layout(table: SenseTable, assignments: Indices) -> tuple[Indices, Indices]:
@@ -56,15 +57,15 @@ def _merged_table(old: SenseTable, kept: Indices, positions: Indices) -> SenseTa
     shares = (weights / np.bincount(positions[rows], weights)[positions[rows]]).astype(np.float32)
     means = sparse.csr_array((shares, (positions[rows], rows)), (len(kept), len(old)))
 
-    def merged(values: Floats | None) -> Floats | None:
-        return None if values is None else means @ values
+    def merged(values: Vectors | None) -> Floats | None:
+        return None if values is None else means @ np.asarray(values)
 
     own = kept[kept < old.first_tied]
     return SenseTable(
         old.vocabulary,
         offsets_of(owners(old.offsets)[own], len(old.vocabulary)),
         np.bincount(positions[rows], old.counts[rows]).astype(np.int64),
-        means @ old.vectors,
+        means @ np.asarray(old.vectors),
         merged(old.output_vectors),
         old.labels and old.labels.keeping(kept.tolist(), merged={}),
         old.forms and _kept_forms(old.forms, positions),

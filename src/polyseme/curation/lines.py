@@ -78,7 +78,7 @@ def senses_of_lines(
     own_vectors: Sequence[Floats | None] = [None] * len(names)
     if not isinstance(model.parts.selector, SpaceSelector):
         weights = (model.sense_table.counts[rows] + 1).astype(np.float32)
-        whole = weights / weights.sum() @ model.sense_vectors[rows]
+        whole = weights / weights.sum() @ model.sense_table.vectors[rows]
         own_vectors = list(whole + _DRIFT * lengths(whole) * _drifts(model, tokens, senses[passages]))
     word = model.headwords.names[headword].replace(" ", "_")
     return [
@@ -116,5 +116,5 @@ def _drifts(model: SenseModel, tokens: Tokens, senses: Indices) -> Floats:
         np.float32
     )
     members = np.arange(senses.max() + 1)[:, None] == senses
-    topics = unit(members * weights @ unit(model.word_vectors[words]))
+    topics = unit(members * weights @ unit(model.parts.word_vectors[words]))
     return unit(topics - topics.mean(0))

@@ -20,6 +20,10 @@ class PairCounts:
         if self._size > _BUFFERED_PAIRS:
             self._flush()
 
+    def merge(self, other: PairCounts) -> None:
+        other._flush()
+        self._counts += other._counts
+
     def row(self, number: int) -> tuple[Indices, Indices]:
         """The columns that are not zero in this row, and their counts."""
         self._flush()

@@ -63,8 +63,10 @@ class Reading:
         name, where = passage.value(self.id_field), passage.where(offset)
         return f"{name[:100]} ({where})" if name else where
 
-    def tagged(self, model: SenseModel, stage: str | None, blocks: Iterable[Block]) -> Iterator[Batch]:
-        document, tokens = -1, 0
+    def tagged(
+        self, model: SenseModel, stage: str | None, blocks: Iterable[Block], documents_before: int = 0
+    ) -> Iterator[Batch]:
+        document, tokens = documents_before - 1, 0
         for block, analysis in model.analyse_blocks(blocks, workers=self.workers):
             tags, passages = analysis.tags, owners(analysis.tags.cuts)
             documents = document + np.cumsum([passage.opens_document for passage in block])

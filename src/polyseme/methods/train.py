@@ -179,7 +179,7 @@ def train(
         polyseme_version=__version__,
         repeated_tokens=encoded.tokens_repeated,
     )
-    model = SenseModel(ModelParts(*learned, tokenizer, provenance))
+    model = SenseModel(ModelParts(*learned, tokenizer, provenance).compacted())
     if output is not None:
         model.save(output)
         checkpoints.discard()

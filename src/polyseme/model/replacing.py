@@ -105,7 +105,7 @@ def with_senses(model: SenseModel, new: Sequence[NewSense], removed: Indices) ->
         naming=_naming(model, table, new, positions),
     )
     selector = dataclasses.replace(selector_with_keys, biases=part_biases, folding=folding)
-    return SenseModel(model.parts._replace(senses=table, selector=selector))
+    return SenseModel(model.parts.with_senses(table, selector))
 
 
 def sense_keys(model: SenseModel) -> Floats:

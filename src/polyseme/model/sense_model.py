@@ -69,7 +69,9 @@ class SenseModel:
         self._resolver = TermResolver(parts.senses, parts.tokenizer)
         self.neighbours = Neighbours(parts.word_vectors, parts.senses)
         # Queries hand out views of these, which must not be a way to change the model.
-        parts.word_vectors.flags.writeable = parts.senses.vectors.flags.writeable = False
+        for table in parts.word_vectors, parts.senses.vectors:
+            if isinstance(table, np.ndarray):
+                table.flags.writeable = False
 
     @property
     def parts(self) -> ModelParts:
@@ -78,7 +80,7 @@ class SenseModel:
 
     @property
     def word_vectors(self) -> Floats:
-        return self.parts.word_vectors
+        return np.asarray(self.parts.word_vectors)
 
     @property
     def sense_table(self) -> SenseTable:
@@ -86,7 +88,7 @@ class SenseModel:
 
     @property
     def sense_vectors(self) -> Floats:
-        return self.parts.senses.vectors
+        return np.asarray(self.parts.senses.vectors)
 
     @property
     def resolver(self) -> TermResolver:

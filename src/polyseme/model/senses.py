@@ -14,6 +14,7 @@ from polyseme.lexicon.morphology import stored_spelling
 from polyseme.model.labels import Labels, Naming
 from polyseme.model.matcher import Matcher
 from polyseme.model.notebook import Table, as_html
+from polyseme.model.vectors import Vectors
 from polyseme.support.ragged import offsets_of, owners, ranks
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary
@@ -59,8 +60,8 @@ class SenseTable:
     vocabulary: Vocabulary
     offsets: Indices
     counts: Indices
-    vectors: Floats
-    output_vectors: Floats | None = None
+    vectors: Vectors
+    output_vectors: Vectors | None = None
     labels: Labels | None = None
     forms: Matcher | None = None
     stabilities: Floats | None = None

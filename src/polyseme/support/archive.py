@@ -19,8 +19,7 @@ from polyseme.support.files import PathLike
 from polyseme.support.mapped_file import MappedFile
 from polyseme.support.outputs import OutputKind, replacing
 
-# Version 2 holds an encoder of the sense space, and may compress its arrays. Any other file is still written
-# as version 1, which 0.1.0 can open.
+# Version 2 may hold an encoder of the sense space and 8-bit vectors, and may compress its arrays.
 FORMAT_VERSION = 2
 
 type Arrays = dict[str, NDArray[Any]]

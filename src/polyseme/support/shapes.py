@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def require_shape(name: str, array: NDArray[Any], dtype: type, *shape: int) -> None:
+def require_shape(name: str, array: Any, dtype: type, *shape: int) -> None:
     if array.dtype != dtype or array.shape != shape:
         raise ValueError(f"its {name} have the wrong shape")
 

@@ -1,12 +1,14 @@
 """Data-parallel training on torch.distributed. The ranks trust each other, and the network between them."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import distributed
 
 from polyseme.errors import OptionError, RankError
@@ -19,6 +21,7 @@ from polyseme.training.ranks import Exchange, Ranks, place_on_machine
 # A fast machine may wait this long for a slow one to read the corpus or to split its words.
 _TIMEOUT = timedelta(hours=6)
 _EXCHANGE_TIMEOUT = timedelta(minutes=10)
+_ITEMS_AT_ONCE = 32  # For each rank, between two waits for the slowest.
 
 
 @contextmanager
@@ -62,10 +65,31 @@ class _Group(Ranks):
         for name, (shape, dtype) in layout.items():
             if self.rank:
                 arrays[name] = empty_like(shape, dtype)
-            tensor = torch.from_numpy(np.ascontiguousarray(arrays[name]))
-            with _reporting_lost_ranks():
-                distributed.broadcast(tensor, 0, self._for_hosts)
+            self.agree_on(np.ascontiguousarray(arrays[name]))
         return arrays
+
+    def agree_on(self, *arrays: NDArray[Any]) -> None:
+        for array in arrays:
+            with _reporting_lost_ranks():
+                distributed.broadcast(torch.from_numpy(array), 0, self._for_hosts)
+
+    def add_up(self, *arrays: NDArray[Any]) -> None:
+        for array in arrays:
+            with _reporting_lost_ranks():
+                distributed.all_reduce(torch.from_numpy(array), group=self._for_hosts)
+
+    def gathered[Value](self, value: Value) -> list[Value]:
+        values = [value] * self.size
+        with _reporting_lost_ranks():
+            distributed.all_gather_object(values, value, self._for_hosts)
+        return values
+
+    def map_in_order[Item, Result](
+        self, job: Callable[[Item], Result], items: Iterable[Item], workers: int
+    ) -> Iterator[Result]:
+        for batch in itertools.batched(items, _ITEMS_AT_ONCE * self.size, strict=False):
+            shares = self.gathered(list(super().map_in_order(job, batch[self.rank :: self.size], workers)))
+            yield from (shares[at % self.size][at // self.size] for at in range(len(batch)))
 
     def exchange(self, tables: Sequence[Any], rounds: int) -> Exchange:
         # Each rank of this machine is about to copy its tables.

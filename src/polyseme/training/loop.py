@@ -81,11 +81,15 @@ class Trainer:
         self.reports = [*position.finished_stages, report]
 
     def run_jobs(self, name: str, job: Callable[[int], None], total: int) -> None:
-        """Runs job(0) to job(total - 1) on this rank's workers. They must not change the stage's arrays."""
-        jobs = Jobs(job, total, self.workers)
+        """Runs this rank's share of job(0) to job(total - 1). They must not change the stage's arrays.
+
+        The caller then merges the ranks' results, by `ranks.add_up` or `ranks.gathered`.
+        """
+        own = range(self.ranks.rank, total, self.ranks.size)
+        jobs = Jobs(lambda number: job(own[number]), len(own), self.workers)
         # The workers already fill the cores, so BLAS gets one thread in each.
         with self.saving_on_interrupt(), threadpool_limits(1, "blas"):
-            jobs.run(lambda: self.progress(name, 100 * jobs.started // max(total, 1), 100))
+            jobs.run(lambda: self.progress(name, 100 * jobs.started // max(len(own), 1), 100))
             self.progress(name, 100, 100)
 
     @contextmanager

@@ -1,11 +1,14 @@
 """The ranks (processes) of a run. `Ranks` is the single-process case, and `distributed.py` overrides it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
+
+from numpy.typing import NDArray
 
 from polyseme.errors import OptionError
 from polyseme.support.archive import Arrays
+from polyseme.support.parallel import map_in_order
 
 # Called after each round with whether every row must be brought up to date.
 type Exchange = Callable[[bool], None]
@@ -28,6 +31,22 @@ class Ranks:
 
     def leaders_arrays(self, arrays: Arrays) -> Arrays:
         return arrays
+
+    def agree_on(self, *arrays: NDArray[Any]) -> None:
+        """Overwrites each array with the leader's. Another processor may flip an eigenvector's sign."""
+
+    def add_up(self, *arrays: NDArray[Any]) -> None:
+        """Replaces each array with its sum over the ranks."""
+
+    def gathered[Value](self, value: Value) -> list[Value]:
+        """Each rank's `value`, in the order of the ranks."""
+        return [value]
+
+    def map_in_order[Item, Result](
+        self, job: Callable[[Item], Result], items: Iterable[Item], workers: int
+    ) -> Iterator[Result]:
+        """Every rank gives the same items and gets all the results, but works only on its share."""
+        return map_in_order(job, items, workers)
 
     def exchange(self, tables: Sequence[Any], rounds: int) -> Exchange:
         return lambda everything: None

@@ -29,7 +29,8 @@ def test_a_saved_model_comes_back_whole_and_mapped(model, model_file, lines):
     )
     assert loaded.tag(lines[0]) == model.tag(lines[0])
     assert loaded.most_similar("bank#1", by="collocation") == model.most_similar("bank#1", by="collocation")
-    assert np.array_equal(loaded.word_vectors, model.word_vectors) and not loaded.word_vectors.flags.owndata
+    assert np.array_equal(loaded.word_vectors, model.word_vectors)
+    assert not loaded.parts.word_vectors.pool.values.flags.owndata
 
 
 def test_format_1_still_opens():
@@ -67,6 +68,17 @@ def test_format_2_still_opens_whole(tmp_path):
     model.save(tmp_path / "m")
     old, new = (archive.read_archive(path, "model", storage._Header) for path in (fixture, tmp_path / "m"))
     assert old.header == new.header
+    np.testing.assert_equal(new.arrays, old.arrays)
+
+
+def test_format_2_with_vectors_in_8_bits_still_opens_whole(tmp_path):
+    fixture = FIXTURE.parents[1] / "format-2" / "trained.polyseme"
+    model, floats = polyseme.load(fixture), polyseme.load(FIXTURE)
+    np.testing.assert_allclose(model.sense_vectors, floats.sense_vectors, atol=0.02)
+    np.testing.assert_allclose(model.word_vectors, floats.word_vectors, atol=0.02)
+    assert model.tag("the river bank") == floats.tag("the river bank")
+    model.save(tmp_path / "m")
+    old, new = (archive.read_archive(path, "model", storage._Header) for path in (fixture, tmp_path / "m"))
     np.testing.assert_equal(new.arrays, old.arrays)
 
 
@@ -197,7 +209,19 @@ def test_a_newer_format_asks_for_an_upgrade(tmp_path):
         polyseme.load(tmp_path / "m")
 
 
-@pytest.mark.parametrize("table", ["keys", "features", "sense_offsets", "sense_vectors", "biases"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        "keys",
+        "features",
+        "sense_offsets",
+        "biases",
+        "vectors",
+        "vectors_scales",
+        "word_rows",
+        "output_vectors",
+    ],
+)
 def test_tables_that_disagree_never_reach_a_kernel(model_file, tmp_path, table):
     found = archive.read_archive(model_file, "model", storage._Header)
     archive.write_archive(

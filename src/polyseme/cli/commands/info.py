@@ -29,7 +29,7 @@ def summary(model: polyseme.SenseModel) -> dict[str, Any]:
         "words": len(model),
         "senses": len(model.sense_table),
         **(inventory if len(tied) else {}),
-        "vector_size": model.word_vectors.shape[1],
+        "vector_size": model.parts.word_vectors.shape[1],
         "tokens_per_second": stages[-1].tokens_per_second if stages else None,
         **provenance,
         "stages": {stage.pop("name"): stage for stage in provenance["stages"]},

@@ -1,21 +1,19 @@
 """Ranks words by lexical semantic change: how far their uses move between groups, and how their senses do."""
 
-import collections
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from polyseme.encoders.space import SpaceEncoder
 from polyseme.errors import OptionError
 from polyseme.explore.change.distance import largest_shift, p_value
 from polyseme.explore.change.explanation import sense_label, sense_moves, telling_lines, turn_at
 from polyseme.explore.change.figures import Move, Share, Turn, WordChange
+from polyseme.explore.change.gathering import Engine, gather, has_space, require_shardable
 from polyseme.explore.change.groups import Groups, sort_into_groups
 from polyseme.explore.change.report import ChangeReport
 from polyseme.explore.change.resampling import dependence, share_intervals
 from polyseme.explore.change.sample import WordSamples
-from polyseme.explore.change.sense_counts import SenseCounts
 from polyseme.explore.concordance.uses import Use
 from polyseme.explore.dating.dates import Order
 from polyseme.explore.dating.periods import checked_step
@@ -45,20 +43,24 @@ class Changes:
     """
 
     def __init__(
-        self, model: SenseModel, reading: Reading, groups: Groups, min_count: int = _MIN_USES
+        self,
+        model: SenseModel,
+        reading: Reading,
+        groups: Groups,
+        min_count: int = _MIN_USES,
+        engine: Engine | None = None,
+        shards: int = 1,
     ) -> None:
         self._model, self._groups, self._reading = model, groups, reading
         self.groups, self.positions, self.outside = groups.names, groups.positions, groups.outside
         self.documents = np.bincount(groups.of_unit + 1, minlength=len(groups.names) + 1)[1:].tolist()
+        self._pivots: dict[int, tuple[int, Turn] | None] = {}
         self._is_ambiguous = model.headwords.has_siblings()
-        self.left_out, self.has_distances = groups.left_out, _has_space(model)
-        self._counts, self._samples = SenseCounts(model, reading, groups, self.has_distances), None
-        batches = map(self._counts.add, reading.tagged(model, "tagging", reading.index.blocks()))
-        if self.has_distances:
-            self._samples = WordSamples(model, groups, batches)
+        self.left_out, self.has_distances = groups.left_out, has_space(model)
+        self._counts, self._samples = gather(model, reading, groups, engine, shards)
+        if self._samples:
             words = self._by_distance(self._samples, min_count)
         else:
-            collections.deque(batches, 0)
             words = list(self._each("shuffling", self._by_senses, self._counts.ambiguous_words(min_count)))
         self.words = _ranked(words)
 
@@ -125,6 +127,11 @@ class Changes:
         return self._model.headwords.numbers[self._model.headword(word)]
 
     def _pivot(self, headword: int) -> tuple[int, Turn] | None:
+        if headword not in self._pivots:
+            self._pivots[headword] = self._find_pivot(headword)
+        return self._pivots[headword]
+
+    def _find_pivot(self, headword: int) -> tuple[int, Turn] | None:
         if not self._counts.senses(headword):
             return None
         documents = (self._samples or self._counts).documents(headword)
@@ -162,10 +169,6 @@ class Changes:
             yield result
 
 
-def _has_space(model: SenseModel) -> bool:
-    return bool(model.parts.selector) and isinstance(model.encoder, SpaceEncoder)
-
-
 def _ranked(words: list[WordChange]) -> list[WordChange]:
     """Flagged words come first, by distance. The rest follow by evidence, since theirs may be noise."""
     p_values = [word.p if word.distance_p is None else word.distance_p for word in words]
@@ -192,6 +195,9 @@ def measure_change(
     period: str | int | None = None,
     date_order: Order | None = None,
     min_count: int = _MIN_USES,
+    *,
+    engine: Engine | None = None,
+    shards: int = 64,
     **options: Any,
 ) -> Changes:
     """Tags `corpus` with `model`, and ranks its words by how far their uses move between groups of documents.
@@ -201,12 +207,16 @@ def measure_change(
     "day-first" or "month-first". Words with under `min_count` uses are not ranked. `options` say how to read
     the corpus, as for `concordance`.
 
+    An `engine`, such as a process pool's `map`, tags a saved index in up to `shards` parts, to the same end.
+
     >>> records = [{"text": text, "year": 1990 + at % 2} for at, text in enumerate(texts)]
     >>> polyseme.measure_change(model, records, by="year").groups
     ['1990', '1991']
     """
-    if not (_has_space(model) or model.headwords.has_siblings().any()):
+    if not (has_space(model) or model.headwords.has_siblings().any()):
         raise OptionError("every word of this model has one sense; train on more text, or by another method")
     step = checked_step(period, date_order)
     reading = Reading(corpus, **options)
-    return Changes(model, reading, sort_into_groups(reading, by, step, date_order), min_count)
+    if engine is not None:
+        require_shardable(reading, shards)
+    return Changes(model, reading, sort_into_groups(reading, by, step, date_order), min_count, engine, shards)

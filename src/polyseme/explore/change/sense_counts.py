@@ -7,7 +7,7 @@ import numpy as np
 from polyseme.explore.change.distance import Documents
 from polyseme.explore.change.groups import Groups
 from polyseme.explore.change.resampling import Cells
-from polyseme.explore.concordance.uses import CONFIDENT, TopUses, Use
+from polyseme.explore.concordance.uses import CONFIDENT, ScoredUse, TopUses, Use
 from polyseme.explore.pair_counts import PairCounts
 from polyseme.explore.reading import Batch, Reading
 from polyseme.kernels.tables import Indices
@@ -15,6 +15,9 @@ from polyseme.model.sense_model import SenseModel
 
 _EARLIEST = 3  # Uses shown for each sense, so that one wrong tag does not date it.
 _UNSURE_DELAY = 1e8  # The very first use of a sense is often a wrong tag, so unsure ones come after any date.
+
+
+type Counted = tuple[PairCounts, dict[int, list[ScoredUse]]]
 
 
 class SenseCounts:
@@ -26,7 +29,7 @@ class SenseCounts:
         self._counts = PairCounts(len(model.sense_table), len(groups.of_unit))
         self._earliest = TopUses(reading, len(model.sense_table), _EARLIEST)
 
-    def add(self, batch: Batch) -> Batch:
+    def add(self, batch: Batch) -> None:
         units, timestamps = self._groups.units[batch.documents], self._groups.timestamps
         positions = np.flatnonzero(self._is_wanted[batch.tags.senses] & (units >= 0))
         counted = positions[~batch.is_repeat[positions]]
@@ -34,7 +37,17 @@ class SenseCounts:
         if timestamps is not None:  # The copy that came second in the corpus may be the earlier in time.
             delays = _UNSURE_DELAY * (batch.tags.probabilities[positions] < CONFIDENT)
             self._earliest.offer(batch, positions, -(timestamps[units[positions]] + delays))
-        return batch
+
+    def counted(self) -> Counted:
+        """What was added, in a form that can be sent to another process."""
+        return self._counts, self._earliest.all()
+
+    def merge(self, counted: Counted) -> None:
+        """Adds the next shard's."""
+        self._counts.merge(counted[0])
+        for sense, uses in counted[1].items():
+            for use in uses:
+                self._earliest.keep(sense, use)
 
     def senses(self, headword: int) -> list[int]:
         """The rows of those that occur, the commonest first."""

@@ -90,11 +90,17 @@ class TopUses:
         if self._with_vectors and (basis := batch.basis):
             vectors = basis.bare[basis.first_words[positions]].astype(np.float16)
         for sense, priority, use, vector in zip(senses, priorities.tolist(), uses, vectors, strict=True):
-            heap = self._heaps[sense]
-            kept = use._replace(priority=priority, arrival=next(self._arrivals), vector=vector.tobytes())
-            (heapq.heappush if len(heap) < self._size else heapq.heappushpop)(heap, kept)
-            if len(heap) == self._size:
-                self._thresholds[sense] = heap[0].priority
+            self.keep(sense, use._replace(priority=priority, vector=vector.tobytes()))
+
+    def keep(self, sense: int, use: ScoredUse) -> None:
+        """Offers one use, which comes after all that were offered so far."""
+        heap, kept = self._heaps[sense], use._replace(arrival=next(self._arrivals))
+        (heapq.heappush if len(heap) < self._size else heapq.heappushpop)(heap, kept)
+        if len(heap) == self._size:
+            self._thresholds[sense] = heap[0].priority
+
+    def all(self) -> dict[int, list[ScoredUse]]:
+        return {sense: self.of(sense) for sense in self._heaps}
 
     def of(self, sense: int) -> list[ScoredUse]:
         """The sense's uses, highest priority first."""

@@ -77,7 +77,7 @@ class Adaptation:
         keys, table = self._moved_keys(senses), model.sense_table
         assert table.labels
         # A sense's vector is its key, unless it was merged from several.
-        is_key = (table.vectors == synset_vectors(selector.keys, table.labels)).all(1, keepdims=True)
+        is_key = np.equal(table.vectors, synset_vectors(selector.keys, table.labels)).all(1, keepdims=True)
         vectors = np.where(is_key, synset_vectors(keys, table.labels), table.vectors)
         table = dataclasses.replace(table, counts=self._counts.round().astype(np.int64), vectors=vectors)
         selector = dataclasses.replace(selector, biases=biases, keys=keys)

@@ -37,14 +37,20 @@ class Text(NamedTuple):
 
 
 class _Read(NamedTuple):
-    """Some excerpts as word ids, with each entry's word, vector and chance of being a content word."""
+    """Some excerpts as word ids, with the position, word and vector of each use that was found again.
+
+    For each word in `seen`: its number of tokens, and the sums of their vectors and content-word chances.
+    """
 
     tokens: Tokens
+    is_found: NDArray[np.bool_]
+    positions: Indices
     heads: Indices
     vectors: Floats
-    content: Floats
-    uses: Indices
-    is_found: NDArray[np.bool_]
+    seen: Indices
+    counts: Indices
+    sums: Floats
+    content: NDArray[np.floating]
 
 
 class SpaceSplitter:
@@ -77,19 +83,18 @@ class SpaceSplitter:
         sampler = Sampler(
             self._analyser, self._entries.heads, rates, trainer.seed_for("sample"), corpus.tokens_repeated > 0
         )
-        reader = Reader(self._text.encoder, trainer.workers, trainer.progress)
+        reader = Reader(self._text.encoder, trainer.workers, trainer.progress, trainer.ranks)
         blocks = self._text.corpus.blocks() if len(words) else ()
         for sources, read in sampler.read(
             blocks, corpus.tokens_read + corpus.tokens_repeated, self._read, reader
         ):
-            add_by_group(read.vectors, read.heads, self._sums)
-            np.add.at(self._times_read, read.heads, 1)
-            np.add.at(self._content, read.heads, read.content)
-            uses = read.uses[read.is_found]
+            self._sums[read.seen] += read.sums
+            self._times_read[read.seen] += read.counts
+            self._content[read.seen] += read.content
             self._token_parts.append(read.tokens)
-            self._position_parts.append(done + uses)
+            self._position_parts.append(done + read.positions)
             done += len(read.tokens)
-            yield read.heads[uses], sources[read.is_found], read.vectors[uses]
+            yield read.heads, sources[read.is_found], read.vectors
 
     def _read(self, excerpts: Excerpts) -> _Read:
         words = self._analyser.read(excerpts.texts)
@@ -99,15 +104,11 @@ class SpaceSplitter:
         uses = firsts.searchsorted(excerpts.covering(words.offsets, words.starts), "right") - 1
         # A pretokenized word may come apart in another way when its excerpt is tokenized again.
         is_found = np.append(heads, -1)[uses] == excerpts.heads
-        content = classes[firsts, : PROPN + 1].sum(1).astype(float)
-        return _Read(
-            self._entries.matcher.as_words(entries),
-            heads,
-            take_rows(vectors, firsts),
-            content,
-            uses,
-            is_found,
-        )
+        uses, tokens = uses[is_found], self._entries.matcher.as_words(entries)
+        seen, groups, counts = np.unique(heads, return_inverse=True, return_counts=True)
+        sums, content = new_table(len(seen), WIDTH), np.bincount(groups, classes[firsts, : PROPN + 1].sum(1))
+        add_by_group(take_rows(vectors, firsts), groups, sums)
+        return _Read(tokens, is_found, uses, heads[uses], vectors[firsts[uses]], seen, counts, sums, content)
 
     def split(self, word: int, max_senses: int, encoder: CorpusEncoder, seed: int) -> Found | None:
         """`encoder` gives the keys by which the last stage tags the whole corpus."""

@@ -71,9 +71,8 @@ def train(
     centre_and_shrink(learned)
     matrix = flattening(learned.word_vectors, learned.senses.vocabulary.frequencies)
     transform(learned.word_vectors, matrix)
-    transform(learned.senses.vectors, matrix)
-    assert learned.senses.output_vectors is not None
-    transform(learned.senses.output_vectors, np.linalg.inv(matrix))  # Keeps their dot products.
+    transform(np.asarray(learned.senses.vectors), matrix)
+    transform(np.asarray(learned.senses.output_vectors), np.linalg.inv(matrix))  # Keeps their dot products.
     naming = msgspec.json.decode(arrays["naming"].data, type=Naming) if "naming" in arrays else Naming()
     portraits = {
         row: naming.portraits[origin]
@@ -103,7 +102,9 @@ def _start(
         features = context_features(
             vectors, corpus.vocabulary.frequencies, max_directions=resolution(corpus).topic_directions
         )
-        encoder = CorpusEncoder(settings.WINDOW, features, word_order_table(corpus, vectors, reference))
+        word_order = word_order_table(corpus, vectors, reference)
+        trainer.ranks.agree_on(features, word_order)
+        encoder = CorpusEncoder(settings.WINDOW, features, word_order)
         sampled = min(int(words.max(initial=0)) + 1, len(corpus.vocabulary))
         occurrences = sample_occurrences(
             corpus, sampled, settings.CALIBRATION_USES if text else settings.USES_SAMPLED
@@ -114,16 +115,17 @@ def _start(
             if text
             else ContextSplitter(corpus, encoder, reference, occurrences)
         )
-        results: list[Found | None] = [None] * len(words)
+        own: dict[int, Found] = {}
 
         def split_word(number: int) -> None:
             word = int(words[number])
-            results[number] = splitter.split(
+            if senses := splitter.split(
                 word, config.max_senses, encoder, trainer.seed_for("splitting", word)
-            )
+            ):
+                own[word] = senses
 
         trainer.run_jobs("splitting words", split_word, len(words))
-        found = {word: senses for word, senses in zip(words.tolist(), results, strict=True) if senses}
+        found = dict(sorted(item for share in trainer.ranks.gathered(own) for item in share.items()))
         arrays = _sense_arrays(entries, found, encoder.width, splitter)
     heads = entries.heads[: len(corpus.vocabulary)]
     forms = np.flatnonzero(heads != np.arange(len(heads)))

@@ -53,6 +53,7 @@ def train(
         with trainer.saving_on_interrupt():
             word_order = word_order_table(corpus, words, reference_positions(corpus))
             encoder = CorpusEncoder(settings.WINDOW, gloss_features(words, corpus), word_order)
+            trainer.ranks.agree_on(encoder.features, word_order)
             glosses = _gloss_vectors(words, graph, trainer)
             keys = SelfTrainer(encoder, inventory, link, graph, glosses).train(trainer, config.prior_weight)
             if annotated:

@@ -87,6 +87,7 @@ class SelfTrainer:
                 np.add(squares, products, out=squares)
 
         trainer.run_jobs(name, observe_chunk, len(chunks))
+        trainer.ranks.add_up(sums, counts, squares)
         total = max(counts.sum(), 1)
         mean = sums.sum(axis=0, dtype=float) / total
         covariance = (squares / total - np.outer(mean, mean)).astype(np.float32)

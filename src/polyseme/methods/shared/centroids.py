@@ -14,6 +14,7 @@ _CONTEXTS_PER_WORD = 1000  # Bounds the time of clustering. Hand-set, not tuned.
 def context_centroids(trainer: Trainer, pooling: Pooling, words: int, k: int) -> tuple[Floats, Floats]:
     """Spherical k-means for the top `words`: `k` unit centroids each, and their shares (0 if unused)."""
     tokens, width = trainer.corpus.tokens, pooling.features.shape[1]
+    trainer.ranks.agree_on(pooling.features)
     occurrences = sample_occurrences(trainer.corpus, words, _CONTEXTS_PER_WORD)
     centroids = new_table(words * k, width).reshape(words, k, width)
     sizes = np.zeros((words, k), np.int64)
@@ -24,4 +25,5 @@ def context_centroids(trainer: Trainer, pooling: Pooling, words: int, k: int) ->
         cluster_contexts(tokens, sample, pooling, workspace, centroids[word], sizes[word])
 
     trainer.run_jobs("clustering", cluster, words)
+    trainer.ranks.add_up(centroids, sizes)
     return centroids, (sizes / np.diff(occurrences.offsets)[:, None]).astype(np.float32)

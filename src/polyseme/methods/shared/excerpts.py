@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from polyseme.encoders.space import SpaceEncoder
 from polyseme.kernels.tables import Indices
 from polyseme.model.tagging.analysis import Analyser
-from polyseme.support.parallel import map_in_order
 from polyseme.support.progress import Progress
 from polyseme.support.ragged import owners
 from polyseme.text.corpus.passages import Block, are_repeated
 from polyseme.text.marks import STARTS_SENTENCE, WORD
+from polyseme.training.ranks import Ranks
 
 # A run of text is read if any of its words wants it, so one rate for all words gives the most uses for the
 # least reading. That rate would sample this many uses, but each word's number is kept within bounds.
@@ -106,18 +106,21 @@ class Sampler(NamedTuple):
 
         def job(numbered: tuple[int, Block]) -> tuple[Excerpts, Result | None, float]:
             began, found = time.perf_counter(), self.excerpts(*numbered)
-            return found, work(found) if found.texts else None, time.perf_counter() - began
+            result = work(found) if found.texts else None
+            return found._replace(texts=[]), result, time.perf_counter() - began
 
         how.encoder.embed(["Loading is not timed."], [(0, 7)])
         stage, done, seconds = "", 0, 0.0
-        for number, (found, result, spent) in enumerate(map_in_order(job, enumerate(blocks), how.workers), 1):
+        results = how.ranks.map_in_order(job, enumerate(blocks), how.workers)
+        for number, (found, result, spent) in enumerate(results, 1):
             if result is not None:
                 yield (done + found.positions) // stretch_length(tokens), result
             done += found.words
             # The first block may have compiled kernels.
             seconds = spent / max(found.words, 1) if number <= _BLOCKS_TIMED else seconds
             if number >= _BLOCKS_TIMED:
-                stage = stage or _with_estimate(how.encoder, seconds * (tokens - done) / how.workers)
+                left = seconds * (tokens - done) / (how.workers * how.ranks.size)
+                stage = stage or _with_estimate(how.encoder, left)
                 how.progress(stage, min(done, tokens), tokens)
 
 
@@ -125,6 +128,7 @@ class Reader(NamedTuple):
     encoder: SpaceEncoder
     workers: int
     progress: Progress
+    ranks: Ranks = Ranks()
 
 
 def _closing_signs(gap: str) -> str:

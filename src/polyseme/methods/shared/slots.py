@@ -37,6 +37,7 @@ def count_senses(trainer: Trainer, selector: Selector, matcher: Matcher) -> Indi
 
     trainer.run_jobs("counting senses", count_step, -(-len(trainer.chunks) // size))
     trainer.backend.release()
+    trainer.ranks.add_up(counts)
     return counts
 
 
@@ -82,7 +83,7 @@ def centre_and_shrink(learned: Learned) -> None:
     Every sense drifts towards the topics that it was chosen in, which blurs similarity between words.
     James-Stein shrinkage removes most of a small difference and little of a large one.
     """
-    words, senses = learned.word_vectors, learned.senses.vectors
+    words, senses = learned.word_vectors, np.asarray(learned.senses.vectors)
     mean = words.mean(axis=0)
     words -= mean
     senses -= mean

@@ -1,8 +1,10 @@
 """A sample of each word's uses, as an encoder of the sense space reads them."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from polyseme.encoders.clustering import Sample
 from polyseme.encoders.space import TOPIC_WEIGHTS, WIDTH, SpaceEncoder
@@ -27,7 +29,7 @@ class UseVectors:
     """The vectors of many words' uses, kept at a byte a dimension in the order that they were read."""
 
     def __init__(
-        self, parts: Iterable[tuple[Indices, Indices, Floats]], words: int, width: int = WIDTH
+        self, parts: Iterable[tuple[Indices, Indices, NDArray[Any]]], words: int, width: int = WIDTH
     ) -> None:
         """Each part has its uses' words, their sources and their vectors."""
         self._width, none = width, np.empty(0, np.int64)

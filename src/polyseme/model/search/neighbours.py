@@ -11,6 +11,7 @@ from polyseme.kernels.tables import Floats, read_only, unit
 from polyseme.model.search.terms import Meaning
 from polyseme.model.search.top_k import Ranking, Space, top_rows
 from polyseme.model.senses import SenseTable
+from polyseme.model.vectors import Vectors
 
 type Nearest = list[tuple[str, float]]
 # Terms with their signs: 1 to add, and -1 to subtract.
@@ -22,7 +23,7 @@ _FAMILIAR_FREQUENCY, _DEMOTION = 6e-7, 4
 
 
 class Neighbours:
-    def __init__(self, word_vectors: Floats, table: SenseTable) -> None:
+    def __init__(self, word_vectors: Vectors, table: SenseTable) -> None:
         self._word_vectors = word_vectors
         self._table = table
         self._words = Space(word_vectors)
@@ -69,7 +70,9 @@ class Neighbours:
     def by_collocation(self, query: Query, topn: int) -> Nearest:
         if self._table.output_vectors is None:
             raise OptionError("this model keeps no output vectors, so it can only rank by cosine")
-        scores = self._table.output_vectors @ sum(sign * self.vector(term) for sign, term in query)
+        scores = np.asarray(self._table.output_vectors) @ sum(
+            sign * self.vector(term) for sign, term in query
+        )
         return self._as_senses(top_rows(scores, _rows_needed(topn, [query])), query, topn)
 
     def telling(self, senses: Sequence[Meaning], topn: int) -> Iterator[Nearest]:

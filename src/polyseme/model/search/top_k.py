@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Floats, Indices, lengths, unit
+from polyseme.model.vectors import Vectors, directions
 from polyseme.support.ragged import offsets_of, ranks
 
 # (row, score) pairs, best first.
@@ -20,12 +21,13 @@ _GROUP = 64
 class Space:
     """Cosine search over a table of vectors, without a normalised copy of it."""
 
-    def __init__(self, vectors: Floats) -> None:
+    def __init__(self, vectors: Vectors) -> None:
         self._vectors = vectors
 
     @functools.cached_property
     def _scales(self) -> Floats:
-        return np.asarray(1 / lengths(self._vectors))
+        blocks = directions(self._vectors, 0, len(self._vectors))
+        return np.asarray(1 / np.concatenate([lengths(vectors) for _, vectors in blocks]))
 
     def nearest(
         self, queries: Sequence[Floats], topn: int, bonuses: Floats | None = None
@@ -42,12 +44,14 @@ class Space:
         buffer = np.empty(len(queries) * min(size, len(self._vectors)), np.float32)
         for start in range(0, len(self._vectors), size):
             rows = slice(start, start + size)
-            vectors, scales = self._vectors[rows], self._scales[rows]
-            scores = buffer[: len(queries) * len(vectors)].reshape(len(queries), -1)
-            if len(queries) > vectors.shape[1]:
-                np.matmul(queries, (vectors * scales[:, None]).T, out=scores)
-            else:
-                np.multiply(np.matmul(queries, vectors.T, out=scores), scales, out=scores)
+            scales = self._scales[rows]
+            scores = buffer[: len(queries) * len(scales)].reshape(len(queries), -1)
+            scales_first = len(queries) > queries.shape[1]  # Whichever takes fewer multiplications.
+            for block, vectors in directions(self._vectors, start, start + size, 4 * len(queries)):
+                scaled = vectors * scales[block, None] if scales_first else vectors
+                np.matmul(queries, scaled.T, out=scores[:, block])
+            if not scales_first:
+                scores *= scales
             yield scores if bonuses is None else np.add(scores, bonuses[rows], out=scores)
 
 

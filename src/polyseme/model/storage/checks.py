@@ -3,19 +3,20 @@
 import numpy as np
 
 from polyseme.encoders.corpus.encoder import CorpusEncoder
-from polyseme.kernels.tables import FLOATS_PER_LINE, WORD_ORDER_SLOTS, Floats, Indices, round_up
+from polyseme.kernels.tables import FLOATS_PER_LINE, WORD_ORDER_SLOTS, Indices, round_up
 from polyseme.model.labels import Labels, Naming
 from polyseme.model.matcher import Matcher
 from polyseme.model.senses import SenseTable
 from polyseme.model.tagging.folding import Folding
 from polyseme.model.tagging.selector import Selector, keyed_rows
 from polyseme.model.tagging.space.selector import SpaceSelector
+from polyseme.model.vectors import Vectors
 from polyseme.support.ragged import owners
 from polyseme.support.shapes import require_indices, require_offsets, require_shape
 from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN
 
 
-def check_model(word_vectors: Floats, table: SenseTable, selector: Selector | SpaceSelector | None) -> None:
+def check_model(word_vectors: Vectors, table: SenseTable, selector: Selector | SpaceSelector | None) -> None:
     words, size = len(table.vocabulary), word_vectors.shape[-1]
     require_offsets("senses", table.offsets, words)
     senses = table.first_tied + (len(table.labels.ids) if table.labels else 0)

@@ -86,8 +86,8 @@ def _chosen(parts: ModelParts, keys: ExportKeys | None) -> tuple[list[str], Indi
         raise OptionError(f"the keys are one of {get_args(ExportKeys.__value__)}")
     table, words = parts.senses, parts.senses.vocabulary.words
     if keys == "words" or (keys is None and not table.is_tied and np.diff(table.offsets).max() == 1):
-        return words, table.vocabulary.counts, parts.word_vectors
-    return table.all_ids(), table.counts, table.vectors
+        return words, table.vocabulary.counts, np.asarray(parts.word_vectors)
+    return table.all_ids(), table.counts, np.asarray(table.vectors)
 
 
 def _prepare_projector_folder(folder: PathLike) -> None:

@@ -1,5 +1,6 @@
 """Reads and writes the model file: maps ModelParts to and from the named arrays of an archive."""
 
+import dataclasses
 import json
 from typing import Annotated, NamedTuple
 
@@ -10,16 +11,17 @@ from numpy.typing import NDArray
 from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder, as_corpus_encoder
 from polyseme.encoders.space import Description, SpaceEncoder
 from polyseme.encoders.stored import as_arrays, from_arrays
-from polyseme.kernels.tables import Floats
 from polyseme.model.labels import Labels, Naming
 from polyseme.model.matcher import Matcher
 from polyseme.model.provenance import Provenance
 from polyseme.model.senses import SenseTable
 from polyseme.model.storage.checks import check_model
 from polyseme.model.storage.space_file import read_space, space_arrays
+from polyseme.model.storage.vector_arrays import stored_vectors, vector_arrays
 from polyseme.model.tagging.folding import FOLDING_TABLES, Folding
 from polyseme.model.tagging.selector import Rule, Selector
 from polyseme.model.tagging.space.selector import SpaceSelector
+from polyseme.model.vectors import Compact, Vectors, compact, compact_together
 from polyseme.support.archive import Arrays, damaged, output_kind, read_archive, write_archive
 from polyseme.support.files import PathLike
 from polyseme.support.mapped_file import MappedFile
@@ -42,12 +44,25 @@ _FORM_TABLES = {
 class ModelParts(NamedTuple):
     """Everything that a model holds. `file` is the memory map behind the tables, if it was loaded."""
 
-    word_vectors: Floats
+    word_vectors: Vectors
     senses: SenseTable
     selector: Selector | SpaceSelector | None
     tokenizer: Tokenizer
     provenance: Provenance
     file: MappedFile | None = None
+
+    def compacted(self) -> ModelParts:
+        """With the vectors rounded as a file holds them, so that saving changes no result."""
+        old = self.senses
+        words, senses = compact_together(self.word_vectors, old.vectors, old.offsets[:-1])
+        outputs = None if old.output_vectors is None else compact(old.output_vectors)
+        table = dataclasses.replace(old, vectors=senses, output_vectors=outputs)
+        return self._replace(word_vectors=words, senses=table)
+
+    def with_senses(self, senses: SenseTable, selector: Selector | SpaceSelector | None) -> ModelParts:
+        """The vectors keep the precision that they had."""
+        parts = self._replace(senses=senses, selector=selector)
+        return parts.compacted() if isinstance(self.word_vectors, Compact) else parts
 
 
 class _SelectorSettings(msgspec.Struct):
@@ -73,14 +88,10 @@ def write_model(path: PathLike, parts: ModelParts) -> None:
     arrays: Arrays = {
         "words": np.frombuffer(json.dumps(senses.vocabulary.words).encode(), np.uint8),
         "word_counts": senses.vocabulary.counts,
-        "word_vectors": parts.word_vectors,
         "sense_offsets": senses.offsets,
         "sense_counts": senses.counts,
     }
-    if senses.vectors is not parts.word_vectors:
-        arrays["sense_vectors"] = senses.vectors
-    if senses.output_vectors is not None:
-        arrays["output_vectors"] = senses.output_vectors
+    arrays |= vector_arrays(parts.word_vectors, senses.vectors, senses.output_vectors)
     if senses.stabilities is not None:
         arrays["sense_stabilities"] = senses.stabilities
     if senses.labels:
@@ -109,8 +120,9 @@ def write_model(path: PathLike, parts: ModelParts) -> None:
             if encoder.word_order is not None:
                 arrays["neighbours"] = encoder.word_order
     header = _Header(parts.tokenizer, settings, parts.provenance, description)
+    version = 2 if description or isinstance(parts.word_vectors, Compact) else 1
     # A model of a corpus is large, and so is left for a memory map.
-    write_archive(path, "model", header, arrays, 2 if description else 1, isinstance(selector, SpaceSelector))
+    write_archive(path, "model", header, arrays, version, isinstance(selector, SpaceSelector))
 
 
 def _as_table(value: object) -> NDArray[np.uint8]:
@@ -141,10 +153,10 @@ def read_model(path: PathLike, shipped: SpaceEncoder | None = None) -> tuple[Mod
             )
         elif in_space and labels and forms:
             selector = read_space(in_space, labels, arrays)
-        word_vectors = arrays["word_vectors"]
-        tables = arrays["sense_offsets"], arrays["sense_counts"], arrays.get("sense_vectors", word_vectors)
+        word_vectors, sense_vectors, outputs = stored_vectors(arrays)
+        tables = arrays["sense_offsets"], arrays["sense_counts"], sense_vectors
         naming = msgspec.json.decode(arrays["naming"].data, type=Naming) if "naming" in arrays else Naming()
-        outputs, stabilities = arrays.get("output_vectors"), arrays.get("sense_stabilities")
+        stabilities = arrays.get("sense_stabilities")
         senses = SenseTable(vocabulary, *tables, outputs, labels, forms, stabilities, naming)
         check_model(word_vectors, senses, selector)
     except (KeyError, IndexError, OverflowError, TypeError, ValueError) as error:

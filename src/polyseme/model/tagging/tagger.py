@@ -22,6 +22,7 @@ class Tagger:
         self._senses = senses
         self._sizes = np.append(np.diff(senses.matcher.offsets), 0)  # The last is for unknown words.
         self._ids, self._is_named = np.empty(len(senses), object), np.zeros(len(senses), bool)
+        self._vector = functools.cache(senses.vectors.__getitem__)
         self._lexeme = functools.cache(functools.partial(sense_lexeme, senses))
         self._senseless = functools.lru_cache(_SPELLINGS_REMEMBERED)(
             functools.partial(senseless_lexeme, senses)
@@ -50,7 +51,7 @@ class Tagger:
                 tags.probabilities.tolist(),
                 distributions,
                 itertools.repeat(None),
-                map(self._senses.vectors.__getitem__, tags.senses.tolist()),
+                map(self._vector, tags.senses.tolist()),
                 *(
                     [map(self._lexeme, tags.senses.tolist())]
                     if self._senses.is_tied and not tags.grammar

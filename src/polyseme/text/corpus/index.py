@@ -6,7 +6,7 @@ import operator
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,11 +51,19 @@ def index(
     return summary
 
 
+class Shard(NamedTuple):
+    """A run of an index's blocks that holds whole documents, and the numbers of those that come before it."""
+
+    blocks: range
+    passages_before: int
+    documents_before: int
+
+
 class Index:
     """Opens a corpus that is an index. Any other is first indexed into a temporary file."""
 
     def __init__(self, corpus: Corpus, workers: int | None = None, progress: Progress = silent) -> None:
-        if len(corpus.paths) == 1 and is_index(corpus.paths[0]):
+        if corpus.is_index:
             self._file = IndexFile.open(corpus.paths[0])
             return
         name = f"a copy of the corpus in {tempfile.gettempdir()}"
@@ -65,8 +73,20 @@ class Index:
             on_failure.pop_all()
         self._file = IndexFile(file, name)
 
-    def blocks(self) -> Iterator[Block]:
-        return self._file.blocks()
+    def blocks(self, shard: Shard | None = None) -> Iterator[Block]:
+        return self._file.blocks(shard and shard.blocks)
+
+    def shards(self, count: int) -> list[Shard]:
+        """Up to `count` shards of similar size, in the corpus's order."""
+        total, passages, documents = self._file.block_count, 0, 0
+        starts = [(0, 0, 0)]
+        for number, block in enumerate(self.blocks()):
+            if block[0].opens_document and number * count >= len(starts) * total:
+                starts.append((number, passages, documents))
+            passages += len(block)
+            documents += sum(passage.opens_document for passage in block)
+        bounds = itertools.pairwise([*starts, (total, passages, documents)])
+        return [Shard(range(start[0], end[0]), *start[1:]) for start, end in bounds]
 
     def blocks_with(self, phrases: Sequence[str], in_repeats: bool = False) -> Iterator[Block]:
         """At least the passages that have all the words of any of the phrases, in the corpus's order.

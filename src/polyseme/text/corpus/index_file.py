@@ -176,12 +176,17 @@ class IndexFile:
             raise self._damaged("a checksum is wrong")
         return data
 
-    def blocks(self) -> Iterator[Block]:
+    @property
+    def block_count(self) -> int:
+        return int(self._pages[-1, 4]) + 1 if len(self._pages) else 0
+
+    def blocks(self, numbers: range | None = None) -> Iterator[Block]:
         """As they were written. Whoever reads all the passages has the rest of the file checked too."""
-        for segment in self.segments:
+        for segment in self.segments if numbers is None else ():
             for frame in segment.words, *segment.postings:
                 self.read(frame)
-        for _, pages in itertools.groupby(map(np.ndarray.tolist, self._pages), lambda page: page[4]):
+        table = self._pages if numbers is None else self._pages[np.isin(self._pages[:, 4], numbers)]
+        for _, pages in itertools.groupby(map(np.ndarray.tolist, table), lambda page: page[4]):
             yield [passage for page in pages for passage in self._page(page)]
 
     def spread(self, count: int) -> Iterator[Block]:

@@ -33,6 +33,11 @@ class Corpus:
         if not self.paths and self._reader.input_format not in (None, "text"):
             raise OptionError("input_format is for files; give a path, or just the texts or dictionaries")
 
+    @property
+    def is_index(self) -> bool:
+        """Whether it is just one saved index."""
+        return len(self.paths) == 1 and is_index(self.paths[0])
+
     def blocks(self, is_live: bool = False) -> Iterator[Block]:
         """If the reading `is_live`, a pipe that goes quiet gives an empty block."""
         if started := self._started:
