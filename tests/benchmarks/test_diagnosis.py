@@ -46,14 +46,14 @@ def test_further_passes_start_from_the_kept_arrays(corpus_file, tmp_path):
     assert np.array_equal(kept.sense_vectors, plain.sense_vectors)
 
 
-def test_the_sgd_switch_keeps_a_start_that_dual_averaging_fades(corpus_file, wordnet, tmp_path):
-    (tmp_path / "v").write_text("1 16\nbank" + " 1" * 16)
-    options = {"inventory": wordnet, "init_vectors": tmp_path / "v", "composer": "random", "workers": 1}
-    faded, kept = (
-        diagnosis.train_further(EXPERIMENTS[name], [corpus_file], tmp_path / name, 1, sample=1e-6, **options)
-        for name in ("cnn-vmssg", "cnn-vmssg-sgd")
+def test_the_cnns_features_start_at_unit_length_unless_the_switch_is_on(corpus_file, wordnet, tmp_path):
+    options = {"inventory": wordnet, "gloss_epochs": 1, "warm_epochs": 1, "workers": 1}
+    scaled, unscaled = (
+        diagnosis.train_further(EXPERIMENTS[name], [corpus_file], tmp_path / name, 0, **options)["bank#1"]
+        for name in ("cnn-vmssg", "cnn-vmssg-unscaled")
     )
-    assert faded["bank"].mean() < 0.3 < 0.7 < kept["bank"].mean()
+    length = np.linalg.norm(unscaled)
+    assert abs(length - 1) > 0.1 and scaled == pytest.approx(unscaled / length, abs=0.005)
 
 
 @pytest.mark.parametrize("is_informative", [True, False])

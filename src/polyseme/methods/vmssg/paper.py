@@ -8,7 +8,7 @@ import dataclasses
 import numpy as np
 
 from polyseme.errors import OptionError
-from polyseme.kernels.tables import Floats, lengths, new_table, random_table
+from polyseme.kernels.tables import Floats, lengths, new_table, random_table, unit
 from polyseme.lexicon.inventory import Inventory
 from polyseme.methods.config import Epochs
 from polyseme.methods.linking.link import labels_for, link_inventory
@@ -51,7 +51,9 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None, inv
         outputs = _global_vectors(trainer, config, start)
         materials = Materials(inventory, link, outputs[:-1, :size])
         senses = new_table(offsets[-1], size)
-        senses[is_listed, :size] = compose(trainer, config.composer, materials, config.gloss_epochs)[listed]
+        glosses = compose(trainer, config.composer, materials, config.gloss_epochs)[listed]
+        # The CNN's features are ten times as long as a trained sense, so the corpus could hardly move them.
+        senses[is_listed, :size] = unit(glosses) if config.composer == "cnn" else glosses
         senses[~is_listed] = outputs[:-1][synset_counts == 0]
         # Algorithm 1, line 2: the centroids start at random.
         centroids = random_table(len(senses), size, 1, trainer.seed_for("centroids"))
