@@ -20,7 +20,7 @@ import polyseme
 from papers import scoring
 from papers.experiments import EXPERIMENTS, Experiment
 from polyseme.evaluation.tasks import scws
-from polyseme.kernels.tables import padded
+from polyseme.kernels.tables import padded, unit
 from polyseme.methods.vmssg import gloss_cnn
 from polyseme.support.outputs import replacing
 from polyseme.training.loop import Trainer
@@ -86,6 +86,8 @@ def measure(model: polyseme.SenseModel, sets: scoring.Sets) -> dict[str, float]:
             first = list(counts[0])[list(counts[1]).index(tags[1].sense)]
             columns["MaxSimC, their script"].append((pair.rating, model.similarity(first, tags[1].sense)))
         else:
+            one, other = (_mean_sense(model, own) for own in counts)
+            columns["avgSim, by counts"].append((pair.rating, one @ other))
             is_frequent = min(own[tag.sense] for own, tag in zip(counts, tags, strict=True)) >= _FREQUENT
             kind, similarities = "frequent" if is_frequent else "rare", scws.similarities(model, *tags)
             for name in ("globalSim", "MaxSimC"):
@@ -96,6 +98,10 @@ def measure(model: polyseme.SenseModel, sets: scoring.Sets) -> dict[str, float]:
         row["effect"] = polyseme.evaluate(model, *sets["effect"]).scores["accuracy"].covered.value
     row["pairs of frequent senses"] = len(columns["MaxSimC, frequent senses"])
     return row | {"unused senses, %": 100 * np.mean(unused), "top probability": np.mean(likeliest)}
+
+
+def _mean_sense(model: polyseme.SenseModel, counts: dict[str, int]) -> np.ndarray:
+    return np.average(unit(np.array([model[sense] for sense in counts])), 0, list(counts.values()))
 
 
 def curve(name: str, arguments: argparse.Namespace) -> dict[str, dict[str, float]]:

@@ -11,12 +11,14 @@ class Experiment(NamedTuple):
 
 
 _CNN = {"method": "cnn-vmssg"}
+_LONG_WORDS = {"vmssg.paper._word_scale": lambda vectors: 1.0}
 EXPERIMENTS = {
     "muse": Experiment({"method": "muse"}),
     "mssg": Experiment({"method": "mssg"}),
     "np-mssg": Experiment({"method": "np-mssg"}),
     "cnn-vmssg": Experiment(_CNN),
-    "cnn-vmssg-unscaled": Experiment(_CNN, {"vmssg.paper.unit": lambda features: features}),
+    "cnn-vmssg-long-words": Experiment(_CNN, _LONG_WORDS),
+    "cnn-vmssg-unscaled": Experiment(_CNN, _LONG_WORDS | {"vmssg.paper.unit": lambda features: features}),
     "average-vmssg": Experiment(_CNN | {"composer": "average"}),
     "random-vmssg": Experiment(_CNN | {"composer": "random"}),
 }

@@ -52,8 +52,10 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None, inv
         materials = Materials(inventory, link, outputs[:-1, :size])
         senses = new_table(offsets[-1], size)
         glosses = compose(trainer, config.composer, materials, config.gloss_epochs)[listed]
-        # The CNN's features are ten times as long as a trained sense, so the corpus could hardly move them.
-        senses[is_listed, :size] = unit(glosses) if config.composer == "cnn" else glosses
+        # AdaGrad's steps have a fixed size, so a start that is far too long would stay, or saturate the loss.
+        scale = _word_scale(outputs[:-1] if start is None else start.vectors[start.words.argsort()])
+        outputs *= scale
+        senses[is_listed, :size] = unit(glosses) if config.composer == "cnn" else scale * glosses
         senses[~is_listed] = outputs[:-1][synset_counts == 0]
         # Algorithm 1, line 2: the centroids start at random.
         centroids = random_table(len(senses), size, 1, trainer.seed_for("centroids"))
@@ -70,8 +72,14 @@ def train(trainer: Trainer, config: PaperConfig, start: StartVectors | None, inv
     return learned._replace(senses=dataclasses.replace(learned.senses, labels=labels))
 
 
+def _word_scale(vectors: Floats) -> float:
+    """Gives the commoner words the length that MSSG's own vectors reach."""
+    usual = float(np.median(lengths(vectors[: settings.PAPER_WORDS_MEASURED])))
+    return settings.PAPER_WORD_LENGTH / max(usual, 1e-6)
+
+
 def _global_vectors(trainer: Trainer, config: PaperConfig, start: StartVectors | None) -> Floats:
-    """Stage 1: given vectors as they are, or else CBOW's. The last row is spare."""
+    """Stage 1: the given vectors, or else CBOW's. The last row is spare."""
     size = config.vector_size
     vectors = mssg_paper.small_table(len(trainer.corpus.vocabulary) + 1, size, trainer.seed_for("words"))
     if start is not None:

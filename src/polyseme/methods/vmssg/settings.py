@@ -24,3 +24,6 @@ WINDOW = ContextWindow(reach=64, decay=0.95)  # The paper's five words a side ar
 TEMPERATURE = 0.12  # Of the softmax over cosines. It also scales the log prior.
 ANCHOR_MASS = 150.0  # The anchor's pseudo-count in its cluster, in contexts.
 ANCHORING = 1.4  # Added to that with each context, or a frequent word's clusters would drift into topics.
+
+# The paper preset's stage 3 starts from word vectors of this median length, among this many common words.
+PAPER_WORD_LENGTH, PAPER_WORDS_MEASURED = 2.5, 30_000
