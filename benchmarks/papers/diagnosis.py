@@ -88,6 +88,7 @@ def measure(model: polyseme.SenseModel, sets: scoring.Sets) -> dict[str, float]:
         else:
             one, other = (_mean_sense(model, own) for own in counts)
             columns["avgSim, by counts"].append((pair.rating, one @ other))
+            columns["commonest senses"].append((pair.rating, model.similarity(*map(next, map(iter, counts)))))
             is_frequent = min(own[tag.sense] for own, tag in zip(counts, tags, strict=True)) >= _FREQUENT
             kind, similarities = "frequent" if is_frequent else "rare", scws.similarities(model, *tags)
             for name in ("globalSim", "MaxSimC"):

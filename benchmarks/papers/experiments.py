@@ -2,12 +2,19 @@
 
 from typing import Any, NamedTuple
 
+from polyseme.kernels.tables import random_table
+
 
 class Experiment(NamedTuple):
     """`patches` replaces objects of `polyseme.methods`, by their dotted names."""
 
     options: dict[str, Any]
     patches: dict[str, Any] | None = None
+
+
+def _tiny_centroids(rows, size, limit, seed):
+    """As small as in MSSG's code, so that the cluster of a word's first use wins most of its others."""
+    return random_table(rows, size, limit / size, seed)
 
 
 _CNN = {"method": "cnn-vmssg"}
@@ -19,6 +26,7 @@ EXPERIMENTS = {
     "cnn-vmssg": Experiment(_CNN),
     "cnn-vmssg-long-words": Experiment(_CNN, _LONG_WORDS),
     "cnn-vmssg-unscaled": Experiment(_CNN, _LONG_WORDS | {"vmssg.paper.unit": lambda features: features}),
+    "cnn-vmssg-tiny-centroids": Experiment(_CNN, {"vmssg.paper.random_table": _tiny_centroids}),
     "average-vmssg": Experiment(_CNN | {"composer": "average"}),
     "random-vmssg": Experiment(_CNN | {"composer": "random"}),
 }
