@@ -19,7 +19,9 @@ def require_same_tags(pool, model):
 
 def require_shared_vectors(pool, path):
     """The pool has one process."""
-    address = pool.submit(attrgetter("sense_vectors.ctypes.data"), polyseme.load(path)).result()
+    address = pool.submit(
+        attrgetter("sense_table.vectors.pool.values.ctypes.data"), polyseme.load(path)
+    ).result()
     parts = psutil.Process(pool.submit(os.getpid).result()).memory_maps(grouped=False)
     home = [part for part in parts if int(part.addr.split("-")[0], 16) <= address][-1]
     assert (home.path, home.anonymous) == (str(path), 0)

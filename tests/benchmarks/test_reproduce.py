@@ -84,7 +84,7 @@ def test_a_stopped_paper_preset_goes_on_to_its_epochs(reproduce_with, tmp_path, 
     reproduce_with(*options, 2)
     assert len(set(seeds)) == len(seeds) > 5
     assert polyseme.load(tmp_path / "work/mssg-paper.polyseme").provenance.config["epochs"] == 2
-    assert "pass over the corpus 2 times" in (tmp_path / "page.md").read_text("utf-8")
+    assert "`--epochs 2`" in (tmp_path / "page.md").read_text("utf-8")
     with pytest.raises(SystemExit, match="another epochs"):
         reproduce_with(*options, 3)
 

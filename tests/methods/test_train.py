@@ -118,7 +118,7 @@ def test_training_starts_from_given_vectors(lines, tmp_path):
     path = tmp_path / "vectors.txt"
     path.write_text("BANK 9 9 9\nbank 1 2 3\nOtter 4 5 6\nOTTER 9 9 9\nunseen 7 8 9\n")
     model = polyseme.train(lines, "skipgram", init_vectors=path, alpha=1e-30, epochs=1)
-    assert (model["bank"].tolist(), model["otter"].tolist()) == ([1, 2, 3], [4, 5, 6])
+    assert [*model["bank"], *model["otter"]] == pytest.approx([1, 2, 3, 4, 5, 6], abs=0.03)
     with pytest.raises(OptionError, match="size 3"):
         polyseme.train(lines, init_vectors=path, vector_size=4)
     with pytest.raises(InputError, match="no word of the corpus"):

@@ -148,8 +148,8 @@ def test_the_paper_preset_takes_given_vectors_for_stage_1(lines, wordnet, model,
     options = {"inventory": wordnet, "preset": "paper", "init_vectors": tmp_path / "v"}
     trained = train(lines, composer="average", alpha=1e-9, **options)
     assert [stage.name for stage in trained.provenance.stages] == ["vmssg"]
-    # Dual averaging's first update multiplies a start by the rate over delta.
-    np.testing.assert_allclose(trained["bank"] * 0.1 / 1e-9, model["bank"], rtol=0.01, atol=1e-3)
+    scale = 2.5 / np.median(np.linalg.norm(model.word_vectors, axis=1))
+    np.testing.assert_allclose(trained["bank"], scale * model["bank"], atol=0.02)
     with pytest.raises(polyseme.OptionError, match="300 features"):
         train(lines, **options)
 
