@@ -27,6 +27,7 @@ EXPERIMENTS = {
     "cnn-vmssg-long-words": Experiment(_CNN, _LONG_WORDS),
     "cnn-vmssg-unscaled": Experiment(_CNN, _LONG_WORDS | {"vmssg.paper.unit": lambda features: features}),
     "cnn-vmssg-tiny-centroids": Experiment(_CNN, {"vmssg.paper.random_table": _tiny_centroids}),
+    "cnn-vmssg-five-negatives": Experiment(_CNN | {"negative": 5}),
     "average-vmssg": Experiment(_CNN | {"composer": "average"}),
     "random-vmssg": Experiment(_CNN | {"composer": "random"}),
 }
