@@ -14,6 +14,7 @@ import pytest
 import torch
 
 import polyseme
+from polyseme.cli.commands.demo import speeches_folder
 from polyseme.training.exchange import SharedTable
 
 LOOPBACK = os.environ | {"GLOO_SOCKET_IFNAME": socket.if_nameindex()[0][1], "OMP_NUM_THREADS": "1"}
@@ -62,6 +63,19 @@ def test_all_ranks_end_with_the_same_senses(run_ranks, tmp_path, wordnet, method
     results = run_ranks(method=method, **options[method])
     assert [code for *_, code in results] == [0, 0], results
     assert_one_good_model(tmp_path)
+
+
+def test_ranks_divide_the_sample_of_the_sense_space(run_ranks, tmp_path):
+    speeches = sorted(speeches_folder().iterdir())[-9:]
+    for rank in "01":
+        (tmp_path / f"corpus-{rank}.txt").write_bytes(b"\n".join(path.read_bytes() for path in speeches))
+    results = run_ranks(epochs=1, warm_epochs=1)
+    assert [code for *_, code in results] == [0, 0], results
+    shared = polyseme.load(tmp_path / "model-0")
+    alone = polyseme.train(tmp_path / "corpus-0.txt", **planted.QUICK | {"epochs": 1, "warm_epochs": 1})
+    assert shared.encoder.name == "fast" and len(shared.parts.selector.keys) > 10
+    assert shared.sense_ids == alone.sense_ids
+    np.testing.assert_allclose(shared.parts.selector.keys, alone.parts.selector.keys, atol=1e-4)
 
 
 def test_a_killed_job_resumes(run_ranks, tmp_path):
