@@ -10,7 +10,7 @@ from polyseme.kernels.tables import Floats, Indices, Quantised, read_only
 
 type Vectors = Floats | Compact
 
-_LEVELS = 127  # Rounding to these moves a cosine by under 0.001 at 300 dimensions.
+_LEVELS = 127  # Rounding to these moves a cosine by about 0.001 at 300 dimensions.
 _ROWS_AT_ONCE = 256  # They stay in the processor's cache from one operation to the next.
 
 
@@ -42,8 +42,7 @@ class Compact:
     def _expanded(self) -> Floats:
         table = np.empty(self.shape, np.float32)
         for block in _blocks(len(table)):
-            rows = self.rows[block]
-            np.multiply(self.pool.values[rows], self.pool.scales[rows, None], out=table[block])
+            table[block] = self[block]
         return read_only(table)
 
 

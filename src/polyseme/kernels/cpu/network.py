@@ -5,13 +5,13 @@ A word's result is the same to the last bit wherever it lies in a batch, since e
 
 from typing import Any, NamedTuple
 
-import llvmlite.binding
 import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.kernels.cpu.rows import add_bytes, clear_row, copy_row, dot, dot_bytes, normalise_row
 from polyseme.kernels.cpu.scoring import softmax
 from polyseme.kernels.cpu.simd import (
+    REGISTER,
     add,
     load,
     max_lanes,
@@ -29,7 +29,7 @@ from polyseme.support.jit import helper, inlined, kernel
 
 # A product keeps six rows of sums in registers: 24 of AVX-512's 32, or 12 of AVX2's 16.
 ROWS_AT_ONCE = 6
-_COLUMNS_AT_ONCE = 64 if llvmlite.binding.get_host_cpu_features().get("avx512f") else 16
+_COLUMNS_AT_ONCE = 64 if REGISTER == 16 else 16
 _WINDOW = 2 * REACH
 # Slices of this mask the words outside a passage.
 _STEP = np.repeat(np.array([0, 1, 0], np.float32), _WINDOW)
