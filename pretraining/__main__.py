@@ -9,9 +9,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from polyseme.encoders.space import WIDTH, Description
+from polyseme.encoders.space import Description
 from polyseme.encoders.stored import SHIPPED, write_encoder
 from polyseme.encoders.transformer.network import Head
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.lexicon.universal import WORD_CLASSES
 from pretraining import export
 from pretraining.assembly import Assembly, word_lists

@@ -12,7 +12,7 @@ import torch
 from sklearn.linear_model import Ridge
 
 import polyseme
-from polyseme.encoders.space import WIDTH
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, unit
 from polyseme.lexicon.universal import PROPN
 from polyseme.methods.glossary.gloss_keys import read_glosses

@@ -70,7 +70,7 @@ def test_a_missing_extra_is_named(corpus_file, model_file, tmp_path, extra, comm
 
 
 def test_kernels_run_where_no_folder_can_hold_their_cache(model_file, tmp_path):
-    (tmp_path / "a.txt").write_text("river1 bank")
+    (tmp_path / "a.txt").write_text("river1 bank " * 200)  # A short text would be interpreted.
     arguments = "tag", model_file, tmp_path / "a.txt"
     assert json.loads(run(_WITHOUT_A_CACHE, *arguments).stdout) == run_json(*arguments)
 

@@ -9,7 +9,6 @@ from polyseme.kernels.cpu.scoring import Candidates, find_ambiguous, score_sense
 from polyseme.kernels.cpu.steps.muse import Muse, new_batch
 from polyseme.kernels.cpu.steps.muse_selector import BOLTZMANN, Learner, explore
 from polyseme.kernels.cpu.steps.skipgram import (
-    TOKENS_PER_TILE,
     Embeddings,
     new_objective,
     new_scratch,
@@ -48,7 +47,7 @@ def train(trainer, config, start):
     objective = new_objective(config.window, config.negative, config.sample, vocabulary.counts)
 
     def step(tokens, seed, remaining):
-        scratch = new_scratch(seed, len(tokens), TOKENS_PER_TILE, window_columns(objective), size)
+        scratch = new_scratch(seed, len(tokens), window_columns(objective), size)
         batch = new_batch(_BATCH_TOKENS, model, config.max_senses)
         _train_chunk(tokens, model, counts, objective, scratch, batch, config.alpha * remaining)
 

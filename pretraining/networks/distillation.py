@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
-from polyseme.encoders.space import WIDTH
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.lexicon.universal import PROPN
 from pretraining.networks.keys import principal_components
 from pretraining.networks.labels import Batch, Labels, inputs

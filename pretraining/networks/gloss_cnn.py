@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from polyseme.encoders.space import WIDTH
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.support.archive import Arrays
 from polyseme.support.ragged import owners, ranks

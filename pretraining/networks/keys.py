@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from polyseme.encoders.space import WIDTH
+from polyseme.kernels.network_shape import WIDTH
 from pretraining.networks.senses import Senses
 from pretraining.networks.stream import FAST_FLOAT, Prepared, fast_floats, sum_runs
 

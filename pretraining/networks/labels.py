@@ -7,8 +7,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from polyseme.encoders.fast.features import LOWER, SHAPES, SIGNS_AFTER, YEAR
-from polyseme.encoders.space import WIDTH
 from polyseme.encoders.transformer.network import Head
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.lexicon.universal import PROPN, WORD_CLASSES
 from pretraining.networks.states import States
 from pretraining.networks.stream import DEVICE, FAST_FLOAT, PASSAGE, Prepared, Text, joined, max_runs, runs

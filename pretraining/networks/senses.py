@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from polyseme.encoders.space import WIDTH
+from polyseme.kernels.network_shape import WIDTH
 from pretraining.networks.stream import (
     DEVICE,
     PASSAGE,

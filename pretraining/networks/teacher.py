@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from polyseme.encoders.space import WIDTH
 from polyseme.encoders.transformer.network import Head
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.lexicon.universal import WORD_CLASSES
 from pretraining.networks.keys import Keys
 from pretraining.networks.senses import PRIOR_WEIGHT, SCALE, TUNING_SOURCES, Senses

@@ -9,8 +9,9 @@ from polyseme.curation.carrying import EditRewriter
 from polyseme.curation.edits import read_edits
 from polyseme.curation.gaps import Gap, find_gaps
 from polyseme.curation.pairing import Pairs, argmax_by_group, pair_senses
-from polyseme.encoders.space import WIDTH, SpaceEncoder
+from polyseme.encoders.space import SpaceEncoder
 from polyseme.errors import InputError
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.lexicon.download import is_wordnet_at_hand
 from polyseme.model.replacing import sense_keys

@@ -12,7 +12,8 @@ import numpy as np
 
 from polyseme.encoders.protocol import Uses
 from polyseme.errors import OptionError
-from polyseme.kernels.tables import Floats, Indices, new_table, padded, read_only, unit
+from polyseme.kernels.network_shape import WIDTH
+from polyseme.kernels.tables import Floats, Indices, read_only, unit
 from polyseme.lexicon.universal import ADJ, NOUN, OTHER, PROPN, VERB, WORD_CLASSES
 from polyseme.support.archive import Arrays
 from polyseme.support.ragged import offsets_of, owners
@@ -22,7 +23,6 @@ lazy from polyseme.encoders.clustering import Rule, Sample, cluster_uses
 lazy from polyseme.kernels.cpu.topics import add_topics
 lazy from polyseme.text.words import Words, split_words
 
-WIDTH = 128
 PHRASE_FEATURES = 12
 # The name of the mean vector of content words, and how much each class of word says of a passage's topic.
 TOPIC_MEAN = "topic_mean"
@@ -182,10 +182,10 @@ class SpaceEncoder(abc.ABC):
 
     def with_topics(self, bare: Floats, classes: Floats, offsets: Indices, pull: float) -> Floats:
         """Draws each word's vector towards those of its passage's other words. `offsets` bounds passages."""
-        vectors = padded(bare)
-        work = new_table(int(np.diff(offsets).max(initial=0)) + 1, WIDTH)
+        vectors = np.empty((len(bare), WIDTH), np.float32)
         mean = self.arrays.get(TOPIC_MEAN, np.zeros(WIDTH, np.float32))
-        add_topics(vectors, (classes * TOPIC_WEIGHTS).sum(1), offsets, read_only(mean), pull, work)
+        weights = np.einsum("wc,c->w", classes, TOPIC_WEIGHTS)
+        add_topics(np.ascontiguousarray(bare), weights, offsets, read_only(mean), pull, vectors)
         return vectors
 
     def _read_with_topics(self, words: Words) -> tuple[Reading, Floats]:

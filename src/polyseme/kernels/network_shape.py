@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 from polyseme.kernels.tables import Floats, Indices, Quantised
 
+WIDTH = 128  # Of a word's state, and of the sense space.
 HEADS = 4
 # A word attends to REACH words before it, to itself, and to one fewer after it: a whole number of vectors.
 REACH = 16
 TAPS = 5
+CLASSES = 16  # Of words: the universal parts of speech, much as `lexicon.universal` lists them.
 
 
 class Weights(NamedTuple):

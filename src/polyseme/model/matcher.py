@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -107,9 +107,10 @@ class Matcher:
 
     def all_phrases(self, words: Indices, bounds: Tokens) -> Indices:
         """Three rows: each match's first word, the word after it, and its entry. Unknown `words` are -1."""
-        trie = read_only(self.phrase_offsets), read_only(self.phrase_links), read_only(self.is_joined)
         found = np.empty((len(words) // 4, 3), np.int64)
-        while (count := list_phrases(*trie, words, bounds, found)) > len(found):
+        while (count := list_phrases(words, bounds, *self._trie, read_only(self.is_joined), found)) > len(
+            found
+        ):
             found = np.empty((count, 3), np.int64)
         return found[:count].T
 
@@ -117,7 +118,7 @@ class Matcher:
         if not len(self.phrase_links):
             return tokens, np.arange(len(tokens))
         entries, firsts = np.empty(len(tokens), np.uint32), np.empty(len(tokens), np.int64)
-        count = self._join_phrases(read_only(is_wanted), read_only(tokens), entries, firsts)
+        count = join_phrases(read_only(tokens), *self._trie, read_only(is_wanted), entries, firsts)
         return entries[:count], firsts[:count]
 
     def as_words(self, entries: Tokens) -> Tokens:
@@ -135,8 +136,8 @@ class Matcher:
         return self._other_index.get(spelling, -1) if word is None else word
 
     @functools.cached_property
-    def _join_phrases(self) -> Callable[[NDArray[np.uint8], Tokens, Tokens, Indices], int]:
-        return functools.partial(join_phrases, read_only(self.phrase_offsets), read_only(self.phrase_links))
+    def _trie(self) -> tuple[Indices, Indices]:
+        return read_only(self.phrase_offsets), read_only(self.phrase_links)
 
     @functools.cached_property
     def _has_senses(self) -> NDArray[np.uint8]:

@@ -5,6 +5,7 @@ import functools
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Literal
 
@@ -420,7 +421,9 @@ def load_english() -> SenseModel:
 
 
 def _read_english() -> tuple[ModelParts, str]:
-    return read_model(stored.SHIPPED / "en.polyseme", stored.encoder("fast"))
+    # The encoder is decompressed while the model's labels are parsed.
+    with ThreadPoolExecutor(1) as pool:
+        return read_model(stored.SHIPPED / "en.polyseme", pool.submit(stored.encoder, "fast"))
 
 
 def is_shipped_name(path: object) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -16,6 +17,7 @@ lazy from safetensors.numpy import save_file
 
 from polyseme.errors import ModelFileError, OutputError
 from polyseme.support.files import PathLike
+from polyseme.support.machine import usable_cores
 from polyseme.support.mapped_file import MappedFile
 from polyseme.support.outputs import OutputKind, replacing
 
@@ -95,7 +97,9 @@ def read_archive[Header](path: PathLike, kind: Kind, header_type: type[Header]) 
         if version < 1 or _checksum(metadata["header"], arrays) != metadata["checksum"]:
             raise ValueError("its checksum is wrong")
         header = msgspec.json.decode(metadata["header"], type=header_type)
-        arrays = dict(map(_decompressed, arrays, arrays.values(), strict=True)) if version > 1 else arrays
+        if version > 1:
+            with ThreadPoolExecutor(usable_cores()) as pool:
+                arrays = dict(pool.map(_decompressed, arrays, arrays.values()))
         return Archive(header, arrays, metadata["checksum"], file)
     except (ValueError, KeyError, TypeError, MemoryError, zstd.ZstdError) as error:
         raise damaged(path, error) from error

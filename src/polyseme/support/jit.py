@@ -1,12 +1,16 @@
-"""The Numba settings that all kernels share."""
+"""Compiles kernels with Numba when they are first needed, or interprets them for a short text."""
 
 import functools
-from collections.abc import Callable
+import importlib
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
 
-import numba
+import numpy as np
 import xxhash
+lazy import numba
 
 _OPTIONS = {
     "nogil": True,
@@ -29,6 +33,67 @@ _SHARED_SOURCES = (
     "kernels/*.py",
     "kernels/cpu/**/*.py",
 )
+# Interpreting this much text takes about as long as starting Numba.
+SHORT_IN_CHARACTERS, SHORT_IN_WORDS = 2000, 100
+_SECONDS_INTERPRETED = 2.0
+
+_seconds_left = 0.0
+_registrations: list[Callable[[], object]] = []
+
+
+@contextmanager
+def interpreting_short_texts() -> Iterator[None]:
+    """Kernels with a `short` limit run as plain Python, until one call is longer or all have taken too long.
+
+    Tagging a sentence so is quicker than importing Numba, and far quicker than compiling. Results are equal.
+    """
+    global _seconds_left
+    _seconds_left = _SECONDS_INTERPRETED
+    try:
+        yield
+    finally:
+        _seconds_left = 0
+
+
+class _Kernel:
+    _compiled: Any = None
+
+    def __init__(self, function: Callable[..., Any], short: int) -> None:
+        self._function, self._short = function, short
+
+    def __call__(self, *arguments: Any) -> Any:
+        global _seconds_left
+        if _seconds_left > 0 and self._short and len(arguments[0]) <= self._short:
+            began = time.perf_counter()
+            with np.errstate(all="ignore"):  # Hashes overflow on purpose.
+                result = self._function(*arguments)
+            _seconds_left -= time.perf_counter() - began
+            return result
+        _seconds_left = 0
+        return (self._compiled or self._dispatcher())(*arguments)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Lets one kernel call another."""
+        return numba.typeof(self._dispatcher())
+
+    def _dispatcher(self) -> Any:
+        with numba.core.compiler_lock.global_compiler_lock:
+            if self._compiled is None:
+                register_helpers()
+                self._compiled = _with_cache(self._function)
+        return self._compiled
+
+
+def _with_cache(function: Callable[..., Any]) -> Any:
+    # Numba's cache misses edits to helpers in other files, but it is keyed by this name.
+    function.__qualname__ += "_" + _source_digest()
+    dispatcher = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # Neither the installation nor the home folder can be written.
+        dispatcher.enable_caching()
+        # The public method first imports all that compiling needs, which doubles the time of starting Numba.
+        dispatcher._cache.load_overload = dispatcher._cache._load_overload
+    return dispatcher
 
 
 @functools.cache
@@ -40,19 +105,35 @@ def _source_digest() -> str:
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compiles a function that Python calls, and keeps the machine code on disk."""
-    # Numba's cache misses edits to helpers in other files, but it is keyed by this name.
-    function.__qualname__ += "_" + _source_digest()
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # Neither the installation nor the home folder can be written.
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+    return cast(Function, _Kernel(function, 0))
+
+
+def tagging_kernel[Function: Callable[..., Any]](short: int) -> Callable[[Function], Function]:
+    """A kernel that may be interpreted if its first argument has at most `short` items.
+
+    Python and Numba promote mixed numbers differently, so its arithmetic names the types that it means.
+    """
+    return lambda function: cast(Function, _Kernel(function, short))
 
 
 def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Compiles a function that only kernels call."""
-    return cast(Function, numba.extending.register_jitable(**_OPTIONS)(function))
+    _registrations.append(lambda: numba.extending.register_jitable(**_OPTIONS)(function))
+    return function
 
 
 def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `helper`, but always inlined into its caller."""
-    return cast(Function, numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function))
+    _registrations.append(lambda: numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function))
+    return function
+
+
+def before_compiling(module: str) -> None:
+    """Names a module that extends Numba."""
+    _registrations.append(lambda: importlib.import_module(module))
+
+
+def register_helpers() -> None:
+    """Makes the helpers and extensions so far known to Numba."""
+    while _registrations:
+        _registrations.pop()()

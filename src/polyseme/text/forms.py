@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.support.jit import inlined, kernel
+from polyseme.support.jit import SHORT_IN_CHARACTERS, SHORT_IN_WORDS, inlined, kernel, tagging_kernel
 from polyseme.support.limits import LONGEST_TOKEN
 from polyseme.text.characters import from_code_points
 from polyseme.text.marks import AFTER_BREAK, BOUNDS, WORD
@@ -75,7 +75,7 @@ def _find(
         forms[at] = _probe(token, spans.hashes[at], slots, letters, offsets)[1] if spans.hashes[at] else 0
 
 
-@kernel
+@tagging_kernel(SHORT_IN_CHARACTERS)
 def _number(
     points: NDArray[np.uint32],
     spans: Spans,
@@ -131,7 +131,7 @@ def _equal(one: NDArray[np.uint32], other: NDArray[np.uint32]) -> bool:
     return at == len(one)
 
 
-@kernel
+@tagging_kernel(SHORT_IN_WORDS)
 def keep_known(tokens: NDArray[np.uint32], word_of_form: NDArray[np.int64], bounds: int) -> tuple[int, int]:
     """Maps form ids to word ids in place, dropping those that map to -1. Returns how many are kept.
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.support.jit import helper, inlined, kernel
+from polyseme.support.jit import SHORT_IN_CHARACTERS, helper, inlined, tagging_kernel
 from polyseme.text import characters as kinds
 from polyseme.text import closed_classes as known
 from polyseme.text.characters import Classes, Points, Splitting
@@ -60,7 +60,7 @@ def spans_of_tokens(documents: Sequence[Sequence[str]], points: Points, pretoken
     return spans
 
 
-@kernel
+@tagging_kernel(SHORT_IN_CHARACTERS)
 def _scan(points: Points, classes: Classes, spans: Spans) -> int:
     found = at = 0
     gap = _NEW_PASSAGE
@@ -91,7 +91,7 @@ def _scan(points: Points, classes: Classes, spans: Spans) -> int:
     return found
 
 
-@kernel
+@tagging_kernel(SHORT_IN_CHARACTERS)
 def _mark_token_pairs(points: Points, spans: Spans, has_periods: bool) -> None:
     """The "ca" of "ca n't" is no word. If `has_periods`, a break follows the token "St.", as in text."""
     for token in range(1, len(spans.starts)):
@@ -127,7 +127,7 @@ def _word_end(points: Points, classes: Classes, start: int) -> tuple[int, np.uin
         at += 1
 
 
-@kernel
+@tagging_kernel(SHORT_IN_CHARACTERS)
 def hash_tokens(points: Points, spans: Spans, tokens: NDArray[np.int64]) -> None:
     for token in tokens:
         spans.hashes[token] = _hash(points, spans.starts[token], spans.ends[token])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.errors import InputError
-from polyseme.support.jit import kernel
+from polyseme.support.jit import SHORT_IN_CHARACTERS, tagging_kernel
 from polyseme.text.characters import Points
 from polyseme.text.scanner import Spans
 from polyseme.text.words import Words
@@ -64,7 +64,7 @@ def find_unspaced(words: Words, is_unknown: NDArray[np.bool_] | bool = True) -> 
     return Unspaced(count, total + count - len(runs), int(owners[runs[0]]), words.spelling(first, first)[:20])
 
 
-@kernel
+@tagging_kernel(SHORT_IN_CHARACTERS)
 def _may_have_runs(points: Points, spans: Spans) -> bool:
     """A cheap pre-check that most text fails, which skips the full analysis."""
     count = 0

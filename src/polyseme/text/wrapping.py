@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.support.jit import helper, inlined, kernel
+from polyseme.support.jit import SHORT_IN_CHARACTERS, helper, inlined, tagging_kernel
 from polyseme.text import characters as kinds
 from polyseme.text.characters import Classes, Points
 
@@ -63,7 +63,7 @@ def unwrap(points: Points, lines: Lines, wraps: _Mask, is_inner: _Mask) -> _Mask
     return is_kept
 
 
-@kernel
+@tagging_kernel(SHORT_IN_CHARACTERS)
 def _trim(points: Points, classes: Classes, lines: Lines) -> None:
     for line in range(len(lines.ends)):
         first, last = lines.starts[line], lines.ends[line]
@@ -74,7 +74,7 @@ def _trim(points: Points, classes: Classes, lines: Lines) -> None:
         lines.firsts[line], lines.lasts[line] = first, last
 
 
-@kernel
+@tagging_kernel(SHORT_IN_CHARACTERS)
 def _find_wraps(
     points: Points, classes: Classes, lines: Lines, offsets: _Numbers, widths: _Numbers, wraps: _Mask
 ) -> None:
@@ -219,7 +219,7 @@ def _is_broken(points: Points, classes: Classes, lines: Lines, line: int) -> boo
     )
 
 
-@kernel
+@tagging_kernel(SHORT_IN_CHARACTERS)
 def _unwrap(
     points: Points, classes: Classes, lines: Lines, wraps: _Mask, is_inner: _Mask, is_kept: _Mask
 ) -> None:

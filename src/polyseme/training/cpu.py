@@ -107,7 +107,7 @@ class CpuBackend:
             copies = idle.get()
             try:
                 merge_all(outputs, copies)
-                scratch = new_scratch(seed, len(tokens), TOKENS_PER_TILE, columns, outputs.shape[1])
+                scratch = new_scratch(seed, len(tokens), columns, outputs.shape[1])
                 work(read_only(tokens), tables, scratch._replace(copies=copies), remaining)
                 merge_all(outputs, copies)
             finally:

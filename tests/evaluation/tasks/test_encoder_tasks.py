@@ -7,8 +7,9 @@ from click.testing import CliRunner
 
 import polyseme
 from polyseme.cli import main
-from polyseme.encoders.space import WIDTH, Reading, SpaceEncoder
+from polyseme.encoders.space import Reading, SpaceEncoder
 from polyseme.evaluation.tasks import russe
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.lexicon.universal import WORD_CLASSES
 from polyseme.support.ragged import owners
 

@@ -1,13 +1,13 @@
-import numba
 import numpy as np
+from compiling import compiled
 from hypothesis import given
 from hypothesis import strategies as st
 
 from polyseme.kernels.cpu.sampling import new_sampler, noise_probabilities, noise_row, subsample
 from polyseme.text.marks import BOUNDS, WORD
 
-draw = numba.njit(lambda sampler, random, count: [noise_row(sampler, random) for _ in range(count)])
-thin = numba.njit(lambda *arguments: subsample(*arguments))
+draw = compiled(lambda sampler, random, count: [noise_row(sampler, random) for _ in range(count)])
+thin = compiled(lambda *arguments: subsample(*arguments))
 
 
 @given(st.lists(st.integers(1, 10**6), min_size=1, max_size=60))

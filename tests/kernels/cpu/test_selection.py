@@ -1,7 +1,7 @@
-import numba
 import numpy as np
 import pytest
 import reference
+from compiling import compiled
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -19,7 +19,7 @@ from polyseme.model.tagging.selector import Selector
 from polyseme.text.marks import WORD
 from polyseme.text.vocabulary import Vocabulary
 
-to_ascent = numba.njit(lambda *arguments: reinforcement.scores_to_ascent(*arguments))
+to_ascent = compiled(lambda *arguments: reinforcement.scores_to_ascent(*arguments))
 SCORES = np.array([0.2, 0.5, -0.1], np.float32)
 
 
@@ -71,7 +71,7 @@ def test_neighbours_match_numpy_in_selection_and_in_training(count, seed):
         np.testing.assert_allclose(found, [*reference.context(tokens, at, others, 99, 0.8), *near], atol=1e-4)
 
 
-split = numba.njit(lambda *arguments: add_decayed(*arguments))
+split = compiled(lambda *arguments: add_decayed(*arguments))
 
 
 @given(st.integers(0, 39), st.integers(0, 99))

@@ -22,6 +22,7 @@ lazy from polyseme.cli import tag_formats
 lazy from polyseme.cli.tag_formats.json_lines import require_field_absent
 lazy from polyseme.cli.tag_formats.rows import into_rows
 lazy from polyseme.cli.tag_formats.word_filter import WordFilter
+lazy from polyseme.support.jit import interpreting_short_texts
 lazy from polyseme.text.corpus.reading import Corpus
 lazy from polyseme.text.readers.sources import files_under, is_index
 
@@ -78,10 +79,11 @@ def tag(
     blocks = Corpus([path if path == "-" else Path(path) for path in paths], **options).blocks(is_live=True)
     if output_format == "jsonl":
         blocks = require_field_absent(tags_field, blocks)
-    for block, tags in model.tag_blocks(blocks, **tagging):
-        for piece in write(into_rows(block, tags, word_filter.passes(tags) if word_filter else None)):
-            _show(piece)
-        sys.stdout.flush()
+    with interpreting_short_texts():
+        for block, tags in model.tag_blocks(blocks, **tagging):
+            for piece in write(into_rows(block, tags, word_filter.passes(tags) if word_filter else None)):
+                _show(piece)
+            sys.stdout.flush()
 
 
 def _is_output(path: PathLike) -> bool:

@@ -27,7 +27,7 @@ from polyseme.model.senses import SenseTable
 from polyseme.model.tagging.lexemes import sense_lexeme
 from polyseme.model.tagging.tags import Lexeme
 from polyseme.support.inert import one_line
-from polyseme.support.jit import helper, kernel
+from polyseme.support.jit import SHORT_IN_WORDS, helper, tagging_kernel
 from polyseme.text.characters import Points
 from polyseme.text.corpus.passages import Passage
 
@@ -66,11 +66,11 @@ class Conllu:
         sentences.ranks[:] += self._sentences_done
         self._records_done += len(rows.passages) - rows.is_unfinished
         self._sentences_done = (self._sentences_done + len(sentences.ranks)) * rows.is_unfinished
-        columns = bool(grammar), cells, names, senses, is_shown, rows.probabilities
+        columns = bool(grammar), cells, names, is_shown, rows.probabilities
         # CoNLL-U requires Unicode NFC. Offsets still index the text as it was given.
         is_composed = all(unicodedata.is_normalized("NFC", passage.text) for passage in rows.block)
         for piece in print_in_chunks(
-            _print, len(sentences.starts), text, sentences, headings, number, *columns
+            _print, len(sentences.starts), senses, text, sentences, headings, number, *columns
         ):
             yield piece if is_composed else unicodedata.normalize("NFC", piece.decode()).encode()
 
@@ -101,8 +101,9 @@ def _cells(lexeme: Lexeme) -> str:
     return f"\t{one_line(lexeme.lemma) if lexeme.lemma else '_'}\t{lexeme.pos or '_'}{_SYNTAX}\t"
 
 
-@kernel
+@tagging_kernel(SHORT_IN_WORDS)
 def _print(
+    senses: Indices,
     text: Lines,
     sentences: Sentences,
     headings: Strings,
@@ -110,7 +111,6 @@ def _print(
     has_grammar: bool,
     cells: Strings,
     names: Strings,
-    senses: Indices,
     is_shown: NDArray[np.bool_],
     probabilities: Floats,
     first: int,

@@ -10,7 +10,7 @@ from polyseme.cli.tag_formats.printing import Bytes, Strings, put_string, put_te
 from polyseme.cli.tag_formats.rows import Lines, Rows
 from polyseme.kernels.tables import Indices
 from polyseme.model.senses import SenseTable
-from polyseme.support.jit import kernel
+from polyseme.support.jit import SHORT_IN_WORDS, tagging_kernel
 
 
 class Inline:
@@ -36,14 +36,14 @@ class Inline:
         text = on_one_line(rows.text)
         text = text._replace(points=text.points[:-1]) if rows.is_unfinished else text
         senses = np.append(np.where(self._is_informative[rows.senses] & rows.is_wanted, rows.senses, -1), -1)
-        return print_in_chunks(_print, len(senses), text, self._ids.covering(senses), senses, rows.continues)
+        return print_in_chunks(_print, len(senses), senses, text, self._ids.covering(senses), rows.continues)
 
 
-@kernel
+@tagging_kernel(SHORT_IN_WORDS)
 def _print(
+    senses: Indices,
     text: Lines,
     ids: Strings,
-    senses: Indices,
     continues: NDArray[np.bool_],
     first: int,
     last: int,

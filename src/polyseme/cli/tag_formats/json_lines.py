@@ -27,7 +27,7 @@ from polyseme.errors import InputError
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.senses import SenseTable
 from polyseme.model.tagging.tags import TOO_UNSURE, UNKNOWN_WORD, Lexeme
-from polyseme.support.jit import kernel
+from polyseme.support.jit import SHORT_IN_WORDS, tagging_kernel
 from polyseme.text.corpus.passages import Block, Passage
 
 _START, _END, _TEXT, _CLOSING = map(literal, ('{"start":', ',"end":', ',"text":', "]}\n"))
@@ -56,8 +56,10 @@ class JsonLines:
             openings, self._has_tags = list(itertools.starmap(self._opening, rows.positions())), False
         self._has_tags |= len(rows.senses) > 0
         first_rows, names = rows.offsets + np.arange(len(rows.offsets)), self._senses.covering(rows.senses)
-        columns = lexemes, first_rows, rows.senses, rows.probabilities, rows.continues, not rows.is_unfinished
-        return print_in_chunks(_print, first_rows[-1], rows.text, pack_strings(openings), names, *columns)
+        columns = lexemes, first_rows, rows.probabilities, rows.continues, not rows.is_unfinished
+        return print_in_chunks(
+            _print, first_rows[-1], rows.senses, rows.text, pack_strings(openings), names, *columns
+        )
 
     def _opening(self, passage: Passage, place: int | str) -> str:
         """The JSON before the first tag. An input line is copied, so that its numbers keep their form."""
@@ -99,14 +101,14 @@ def require_field_absent(field: str, blocks: Iterable[Block]) -> Iterator[Block]
         yield block
 
 
-@kernel
+@tagging_kernel(SHORT_IN_WORDS)
 def _print(
+    senses: Indices,
     text: Lines,
     openings: Strings,
     names: Strings,
     lexemes: Strings,
     first_rows: Indices,
-    senses: Indices,
     probabilities: Floats,
     continues: NDArray[np.bool_],
     closes: bool,

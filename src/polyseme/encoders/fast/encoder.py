@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from polyseme.encoders.fast import features
 from polyseme.encoders.fast.weights import read_weights
-from polyseme.encoders.space import WIDTH, Description, Reading, SpaceEncoder
-from polyseme.kernels.network_shape import HEADS, REACH, TAPS
+from polyseme.encoders.space import Description, Reading, SpaceEncoder
+from polyseme.kernels.network_shape import HEADS, REACH, TAPS, WIDTH
 from polyseme.kernels.tables import Indices, new_table
 from polyseme.lexicon.universal import WORD_CLASSES
 from polyseme.support.archive import Arrays
@@ -51,7 +51,7 @@ class FastEncoder(SpaceEncoder):
             # The margin before a piece has been done, with all its context, by the piece before.
             done = [table[start:first].copy() for table in reading]
             run_network(
-                self._weights, inputs[start:end], seen, work, *(table[start:end] for table in reading)
+                inputs[start:end], seen, self._weights, work, *(table[start:end] for table in reading)
             )
             for table, rows in zip(reading, done, strict=True):
                 table[start:first] = rows
@@ -73,16 +73,19 @@ class FastEncoder(SpaceEncoder):
         if not hasattr(self._threads, "work"):
             weights, rows = self._weights, _WORDS_AT_ONCE + 2 * self._margin + ROWS_AT_ONCE
             attention, hidden = weights.attention_out.shape[1], weights.hidden_out.shape[1]
-            most_scores = max(HEADS * 2 * REACH, int(np.diff(weights.link_offsets).max()))
+            projected, attended = new_table(rows, 3 * attention), new_table(rows, attention)
             self._threads.work = Workspace(
                 states=new_table(rows, WIDTH),
                 normalised=new_table(rows, WIDTH),
-                projected=new_table(rows, 3 * attention),
+                projected=projected,
+                by_head=projected.reshape(3 * HEADS * rows, -1),
                 keys=new_table(attention, rows + 2 * REACH),
-                attended=new_table(rows, attention),
+                shares=new_table(HEADS, 2 * REACH),
+                attended=attended,
+                attended_by_head=attended.reshape(HEADS * rows, -1),
                 hidden=new_table(rows, 2 * hidden),
                 gated=new_table(rows, hidden),
-                scores=np.empty(most_scores, np.float32),
+                scores=np.empty(np.diff(weights.link_offsets).max(), np.float32),
             )
         work: Workspace = self._threads.work
         return work

@@ -4,8 +4,7 @@ import msgspec
 import numpy as np
 
 from polyseme.encoders.fast.features import FEATURE_ROWS
-from polyseme.encoders.space import WIDTH
-from polyseme.kernels.network_shape import HEADS, REACH, TAPS, Weights
+from polyseme.kernels.network_shape import HEADS, REACH, TAPS, WIDTH, Weights
 from polyseme.kernels.tables import Floats, Quantised, new_table, read_only, round_up
 from polyseme.lexicon.universal import WORD_CLASSES
 from polyseme.support.archive import Arrays

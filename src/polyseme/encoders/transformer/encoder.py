@@ -11,8 +11,9 @@ import numpy as np
 lazy import torch
 lazy import transformers
 
-from polyseme.encoders.space import TOPIC_MEAN, WIDTH, Description, Reading, SpaceEncoder
+from polyseme.encoders.space import TOPIC_MEAN, Description, Reading, SpaceEncoder
 from polyseme.errors import ModelFileError
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.lexicon.universal import WORD_CLASSES
 from polyseme.support.archive import Arrays, damaged

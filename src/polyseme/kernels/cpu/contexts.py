@@ -7,7 +7,7 @@ import numpy as np
 from polyseme.kernels.cpu.rows import add_and_scale_row, add_row, clear_row, copy_row, normalise_row
 from polyseme.kernels.cpu.sampling import window_around
 from polyseme.kernels.tables import WORD_ORDER_SLOTS, Floats, Indices, Tokens
-from polyseme.support.jit import helper, inlined, kernel
+from polyseme.support.jit import SHORT_IN_WORDS, helper, inlined, kernel, tagging_kernel
 from polyseme.text.marks import AFTER_BREAK, STARTS_PASSAGE, WORD
 
 _BLOCK = 256
@@ -28,7 +28,7 @@ class Pooling(NamedTuple):
     padded: bool = True
 
 
-@kernel
+@tagging_kernel(SHORT_IN_WORDS)
 def encode_uses(
     tokens: Tokens,
     positions: Indices,

@@ -8,24 +8,28 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.kernels.cpu.rows import add_bytes, clear_row, copy_row, dot, dot_bytes, normalise_row
+from polyseme.kernels.cpu.rows import exp
 from polyseme.kernels.cpu.scoring import softmax
 from polyseme.kernels.cpu.simd import (
     REGISTER,
-    add,
+    as_column,
     load,
+    load_bytes,
+    load_rows,
     max_lanes,
     maximum,
-    multiply,
     multiply_add,
-    splat,
+    prefetch,
     store,
+    store_rows,
     sum_lanes,
+    zero_rows,
+    zeros,
 )
-from polyseme.kernels.network_shape import HEADS, REACH, TAPS, Weights
+from polyseme.kernels.network_shape import CLASSES, HEADS, REACH, TAPS, WIDTH, Weights
 from polyseme.kernels.tables import FLOATS_PER_LINE as LINE
-from polyseme.kernels.tables import Floats
-from polyseme.support.jit import helper, inlined, kernel
+from polyseme.kernels.tables import Floats, Quantised
+from polyseme.support.jit import SHORT_IN_WORDS, helper, inlined, tagging_kernel
 
 # A product keeps six rows of sums in registers: 24 of AVX-512's 32, or 12 of AVX2's 16.
 ROWS_AT_ONCE = 6
@@ -33,26 +37,34 @@ _COLUMNS_AT_ONCE = 64 if REGISTER == 16 else 16
 _WINDOW = 2 * REACH
 # Slices of this mask the words outside a passage.
 _STEP = np.repeat(np.array([0, 1, 0], np.float32), _WINDOW)
+_BYTES_PER_LINE = 64
 
 
 class Workspace(NamedTuple):
-    """One thread's scratch. Each table has a row for each word, except `keys`, which has a column."""
+    """One thread's scratch. Each table has a row for each word, but for these.
+
+    `keys` has a column for each word, `by_head` is `projected` with a row for each head of each query, key
+    and value, and `shares` has a row for each head.
+    """
 
     states: Floats
     normalised: Floats
     projected: Floats
+    by_head: Floats
     keys: Floats
+    shares: Floats
     attended: Floats
+    attended_by_head: Floats
     hidden: Floats
     gated: Floats
     scores: Floats
 
 
-@kernel
+@tagging_kernel(SHORT_IN_WORDS)
 def run_network(
-    weights: Weights,
     inputs: NDArray[np.int32],
     bounds: NDArray[np.int32],
+    weights: Weights,
     work: Workspace,
     vectors: Floats,
     classes: Floats,
@@ -62,43 +74,44 @@ def run_network(
     A row of `inputs` is a word and its rows of features. Word i sees only the words from bounds[i, 0] up to
     bounds[i, 1].
     """
-    count, states = len(inputs), work.states
+    count, states, normalised = len(inputs), work.states, work.normalised
     for word in range(count):
-        clear_row(states[word])
-        add_bytes(states[word], 1, weights.words, inputs[word, 0])
+        _prefetch_bytes(weights.words, inputs[min(word + 4, count - 1), 0])
+        state = _plus_row(zeros(WIDTH), np.float32(1), weights.words, inputs[word, 0])
         for feature in inputs[word, 1:]:
-            add_bytes(states[word], 1, weights.features, feature)
+            state = _plus_row(state, np.float32(1), weights.features, feature)
+        store(states[word], 0, state)
     for layer in range(len(weights.taps)):
-        _normalise(states, count, work.normalised)
-        _convolve(work.normalised, weights.taps[layer], bounds, states)
-        _normalise(states, count, work.normalised)
-        _multiply(work.normalised, weights.attention_in[layer], count, work.projected, False)
+        _normalise(states, count, normalised)
+        _convolve(normalised, weights.taps[layer], bounds, states)
+        _normalise(states, count, normalised)
+        _multiply(normalised, weights.attention_in[layer], count, work.projected, False)
         _attend(work, weights.positions[layer], bounds)
         _multiply(work.attended, weights.attention_out[layer], count, states, True)
-        _normalise(states, count, work.normalised)
-        _multiply(work.normalised, weights.hidden_in[layer], count, work.hidden, False)
+        _normalise(states, count, normalised)
+        _multiply(normalised, weights.hidden_in[layer], count, work.hidden, False)
         _gate(work.hidden, count, work.gated)
         _multiply(work.gated, weights.hidden_out[layer], count, states, True)
-    _normalise(states, count, work.normalised)
-    _multiply(work.normalised, weights.output, count, states, False)
+    _normalise(states, count, normalised)
+    _multiply(normalised, weights.output, count, states, False)
     for word in range(count):
-        _add_own_parts(weights, inputs[word, 0], work.normalised[word], work.scores, states[word])
-        normalise_row(states[word])
-        copy_row(vectors[word], states[word])
-        for number in range(classes.shape[1]):
-            classes[word, number] = dot(work.normalised[word], weights.classes[number])
-        softmax(classes[word], 1.0, classes[word])
+        _prefetch_own_parts(weights, inputs[min(word + 2, count - 1), 0])
+        vector = _with_own_parts(weights, inputs[word, 0], normalised[word], work.scores, states[word])
+        store(
+            vectors[word],
+            0,
+            vector * (np.float32(1) / np.sqrt(sum_lanes(vector * vector) + np.float32(1e-20))),
+        )
+        _classify(normalised[word], weights.classes, classes[word])
 
 
 @helper
 def _normalise(states: Floats, count: int, normalised: Floats) -> None:
     """RMSNorm (Zhang and Sennrich 2019), with no gain."""
-    width = np.float32(states.shape[1])
     for word in range(count):
-        state = states[word]
-        factors = splat(1 / np.sqrt(dot(state, state) / width + np.float32(1e-6)), LINE)
-        for at in range(0, len(state), LINE):
-            store(normalised[word], at, multiply(factors, load(state, at, LINE)))
+        state = load(states[word], 0, WIDTH)
+        mean_square = sum_lanes(state * state) * np.float32(1 / WIDTH) + np.float32(1e-6)
+        store(normalised[word], 0, state * (np.float32(1) / np.sqrt(mean_square)))
 
 
 @helper
@@ -106,98 +119,56 @@ def _multiply(rows: Floats, matrix: Floats, count: int, result: Floats, adds: bo
     """result[:count] = rows[:count] @ matrix, or += if `adds`. The last block of rows may pass `count`."""
     for column in range(0, matrix.shape[1], _COLUMNS_AT_ONCE):
         for first in range(0, count, ROWS_AT_ONCE):
-            a = b = c = d = e = f = splat(0.0, _COLUMNS_AT_ONCE)
-            block = rows[first:]
+            sums = zero_rows(ROWS_AT_ONCE, _COLUMNS_AT_ONCE)
+            if adds:
+                sums = load_rows(result, first, column, ROWS_AT_ONCE, _COLUMNS_AT_ONCE)
             for inner in range(matrix.shape[0]):
-                factors = load(matrix[inner], column, _COLUMNS_AT_ONCE)
-                a = multiply_add(splat(block[0, inner], _COLUMNS_AT_ONCE), factors, a)
-                b = multiply_add(splat(block[1, inner], _COLUMNS_AT_ONCE), factors, b)
-                c = multiply_add(splat(block[2, inner], _COLUMNS_AT_ONCE), factors, c)
-                d = multiply_add(splat(block[3, inner], _COLUMNS_AT_ONCE), factors, d)
-                e = multiply_add(splat(block[4, inner], _COLUMNS_AT_ONCE), factors, e)
-                f = multiply_add(splat(block[5, inner], _COLUMNS_AT_ONCE), factors, f)
-            _put(result[first], column, a, adds)
-            _put(result[first + 1], column, b, adds)
-            _put(result[first + 2], column, c, adds)
-            _put(result[first + 3], column, d, adds)
-            _put(result[first + 4], column, e, adds)
-            _put(result[first + 5], column, f, adds)
-
-
-@inlined
-def _put(row: Floats, column: int, sums: Any, adds: bool) -> None:
-    store(row, column, add(sums, load(row, column, _COLUMNS_AT_ONCE)) if adds else sums)
+                factors = load_rows(rows, first, inner, ROWS_AT_ONCE, 1)
+                sums = multiply_add(factors, load(matrix[inner], column, _COLUMNS_AT_ONCE), sums)
+            store_rows(result, first, column, sums)
 
 
 @helper
 def _convolve(normalised: Floats, taps: Floats, bounds: NDArray[np.int32], states: Floats) -> None:
     """A depthwise convolution, which gives word order at almost no cost."""
     for word in range(len(bounds)):
-        state, first = states[word], word - TAPS // 2
+        state, first = load(states[word], 0, WIDTH), word - TAPS // 2
         for other in range(max(first, bounds[word, 0]), min(first + TAPS, bounds[word, 1])):
-            tap, source = taps[other - first], normalised[other]
-            for at in range(0, len(state), LINE):
-                store(
-                    state,
-                    at,
-                    multiply_add(load(tap, at, LINE), load(source, at, LINE), load(state, at, LINE)),
-                )
+            state = multiply_add(
+                load(taps[other - first], 0, WIDTH), load(normalised[other], 0, WIDTH), state
+            )
+        store(states[word], 0, state)
 
 
 @helper
 def _attend(work: Workspace, positions: Floats, bounds: NDArray[np.int32]) -> None:
-    """Keys lie in columns, so that one vector holds a query's scores for its whole window."""
-    width, projected, shares = work.attended.shape[1], work.projected, work.scores
-    size = width // HEADS
-    for word in range(len(bounds)):
-        for axis in range(width):
-            work.keys[axis, word + REACH] = projected[word, width + axis]
+    """Keys lie in columns, so that one block holds a query's scores for its whole window, a row a head."""
+    size = work.by_head.shape[1]
+    for head in range(HEADS):
+        for axis in range(size):
+            keys = work.keys[axis * HEADS + head, REACH:]
+            for word in range(len(bounds)):
+                keys[word] = work.projected[word, np.uint64((HEADS + head) * size + axis)]
     for word in range(len(bounds)):
         origin = word - REACH
         first, past = max(origin, bounds[word, 0]), min(origin + _WINDOW, bounds[word, 1])
-        is_seen = multiply(
-            load(_STEP, _WINDOW - (first - origin), _WINDOW),
-            load(_STEP, 2 * _WINDOW - (past - origin), _WINDOW),
+        scores = zero_rows(HEADS, _WINDOW)
+        for axis in range(size):
+            queries = load_rows(work.by_head, 3 * HEADS * word, axis, HEADS, 1)
+            scores = multiply_add(queries, load_rows(work.keys, axis * HEADS, word, HEADS, _WINDOW), scores)
+        is_seen = load(_STEP, _WINDOW - (first - origin), _WINDOW) * load(
+            _STEP, 2 * _WINDOW - (past - origin), _WINDOW
         )
-        penalties = multiply_add(is_seen, splat(1e4, _WINDOW), splat(-1e4, _WINDOW))
-        for head in range(HEADS):
-            scores = splat(0.0, _WINDOW)
-            for axis in range(head * size, (head + 1) * size):
-                scores = multiply_add(
-                    splat(projected[word, axis], _WINDOW), load(work.keys[axis], word, _WINDOW), scores
-                )
-            scores = multiply_add(
-                scores, splat(size**-0.5, _WINDOW), add(load(positions[head], 0, _WINDOW), penalties)
-            )
-            powers = multiply(is_seen, _exp(add(scores, splat(-max_lanes(scores), _WINDOW))))
-            store(shares, head * _WINDOW, multiply(powers, splat(1 / sum_lanes(powers), _WINDOW)))
-        # The four heads' sums are independent, so their additions overlap.
+        biases = load_rows(positions, 0, 0, HEADS, _WINDOW) + (is_seen - 1) * 1e4
+        scores = multiply_add(scores, np.float32(1 / np.sqrt(size)), biases)
+        powers = is_seen * exp(maximum(scores - as_column(max_lanes(scores)), np.float32(-20)))
+        store_rows(work.shares, 0, 0, powers * as_column(1 / sum_lanes(powers)))
         for at in range(0, size, LINE):
-            a = b = c = d = splat(0.0, LINE)
+            sums = zero_rows(HEADS, LINE)
             for other in range(first, past):
-                values, own = projected[other][2 * width + at :], shares[other - origin :]
-                a = multiply_add(splat(own[0], LINE), load(values, 0, LINE), a)
-                b = multiply_add(splat(own[_WINDOW], LINE), load(values, size, LINE), b)
-                c = multiply_add(splat(own[2 * _WINDOW], LINE), load(values, 2 * size, LINE), c)
-                d = multiply_add(splat(own[3 * _WINDOW], LINE), load(values, 3 * size, LINE), d)
-            store(work.attended[word], at, a)
-            store(work.attended[word], at + size, b)
-            store(work.attended[word], at + 2 * size, c)
-            store(work.attended[word], at + 3 * size, d)
-
-
-@inlined
-def _exp(scores: Any) -> Any:
-    """Of scores up to 0, to within 1e-5: the Taylor series of exp(x / 32), squared five times."""
-    x, power = (
-        multiply(maximum(scores, splat(-20.0, _WINDOW)), splat(1 / 32, _WINDOW)),
-        splat(1 / 24, _WINDOW),
-    )
-    for coefficient in 1 / 6, 1 / 2, 1.0, 1.0:
-        power = multiply_add(power, x, splat(coefficient, _WINDOW))
-    for _ in range(5):
-        power = multiply(power, power)
-    return power
+                values = load_rows(work.by_head, (3 * other + 2) * HEADS, at, HEADS, LINE)
+                sums = multiply_add(load_rows(work.shares, 0, other - origin, HEADS, 1), values, sums)
+            store_rows(work.attended_by_head, HEADS * word, at, sums)
 
 
 @helper
@@ -205,21 +176,52 @@ def _gate(hidden: Floats, count: int, gated: Floats) -> None:
     """ReGLU (Shazeer 2020)."""
     width = gated.shape[1]
     for word in range(count):
-        for at in range(0, width, LINE):
-            gates = maximum(load(hidden[word], at, LINE), splat(0.0, LINE))
-            store(gated[word], at, multiply(gates, load(hidden[word], width + at, LINE)))
+        for at in range(0, width, _COLUMNS_AT_ONCE):
+            gates = maximum(load(hidden[word], at, _COLUMNS_AT_ONCE), np.float32(0))
+            store(gated[word], at, gates * load(hidden[word], width + at, _COLUMNS_AT_ONCE))
+
+
+@inlined
+def _with_own_parts(weights: Weights, word: int, state: Floats, scores: Floats, output: Floats) -> Any:
+    """Adds the word's offset, and its prototypes as mixed by how well their cues fit the state."""
+    first, cues = weights.link_offsets[word], weights.cues
+    shares = scores[: weights.link_offsets[word + 1] - first]
+    for link in range(len(shares)):
+        row = weights.link_prototypes[first + link]
+        fit = sum_lanes(load(state, 0, WIDTH) * load_bytes(cues.values[row], 0, WIDTH)) * cues.scales[row]
+        shares[link] = fit * np.float32(WIDTH**-0.5) + weights.link_biases[first + link]
+    if len(shares):
+        softmax(shares, 1.0, shares)
+    vector = _plus_row(load(output, 0, WIDTH), np.float32(1), weights.offsets, word)
+    for link in range(len(shares)):
+        vector = _plus_row(vector, shares[link], weights.prototypes, weights.link_prototypes[first + link])
+    return vector
 
 
 @helper
-def _add_own_parts(weights: Weights, word: int, state: Floats, scores: Floats, vector: Floats) -> None:
-    """Adds the word's offset, and its prototypes as mixed by how well their cues fit the state."""
-    add_bytes(vector, 1, weights.offsets, word)
-    first = weights.link_offsets[word]
-    shares = scores[: weights.link_offsets[word + 1] - first]
-    for link in range(len(shares)):
-        fit = dot_bytes(state, weights.cues, weights.link_prototypes[first + link])
-        shares[link] = fit * np.float32(len(state) ** -0.5) + weights.link_biases[first + link]
-    if len(shares):
-        softmax(shares, 1.0, shares)
-    for link in range(len(shares)):
-        add_bytes(vector, shares[link], weights.prototypes, weights.link_prototypes[first + link])
+def _prefetch_own_parts(weights: Weights, word: int) -> None:
+    _prefetch_bytes(weights.offsets, word)
+    for row in weights.link_prototypes[weights.link_offsets[word] : weights.link_offsets[word + 1]]:
+        _prefetch_bytes(weights.cues, row)
+        _prefetch_bytes(weights.prototypes, row)
+
+
+@helper
+def _classify(state: Floats, classes: Floats, probabilities: Floats) -> None:
+    sums = zero_rows(CLASSES, LINE)
+    for at in range(0, WIDTH, LINE):
+        sums = multiply_add(load_rows(classes, 0, at, CLASSES, LINE), load(state, at, LINE), sums)
+    scores = sum_lanes(sums)
+    powers = exp(maximum(scores - max_lanes(scores), np.float32(-20)))
+    store(probabilities, 0, powers / sum_lanes(powers))
+
+
+@inlined
+def _plus_row(total: Any, factor: np.float32, table: Quantised, row: int) -> Any:
+    return multiply_add(factor * table.scales[row], load_bytes(table.values[row], 0, WIDTH), total)
+
+
+@inlined
+def _prefetch_bytes(table: Quantised, row: int) -> None:
+    for at in range(0, WIDTH + 1, _BYTES_PER_LINE):
+        prefetch(table.values[row], at)

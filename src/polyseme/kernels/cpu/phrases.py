@@ -4,16 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Floats, Indices, Tokens
-from polyseme.support.jit import inlined, kernel
+from polyseme.support.jit import SHORT_IN_WORDS, inlined, tagging_kernel
 from polyseme.text.marks import AFTER_BREAK, AFTER_HYPHEN, AFTER_UNKNOWN_WORD, BOUNDS, STARTS_PASSAGE, WORD
 
 
-@kernel
+@tagging_kernel(SHORT_IN_WORDS)
 def join_phrases(
+    tokens: Tokens,
     offsets: Indices,
     links: Indices,
     is_wanted: NDArray[np.uint8],
-    tokens: Tokens,
     entries: Tokens,
     firsts: Indices,
 ) -> int:
@@ -39,13 +39,13 @@ def join_phrases(
     return count
 
 
-@kernel
+@tagging_kernel(SHORT_IN_WORDS)
 def list_phrases(
+    words: Indices,
+    bounds: Tokens,
     offsets: Indices,
     links: Indices,
     is_wanted: NDArray[np.uint8],
-    words: Indices,
-    bounds: Tokens,
     found: Indices,
 ) -> int:
     """Fills `found`'s rows with each phrase's first word, the word after it, and its entry. Returns how many.
@@ -65,7 +65,7 @@ def list_phrases(
     return count
 
 
-@kernel
+@tagging_kernel(SHORT_IN_WORDS)
 def drop_overlaps(firsts: Indices, pasts: Indices, scores: Floats, is_kept: NDArray[np.bool_]) -> None:
     """Of two sorted phrases that overlap, keeps the one that holds the other, or else the higher scoring."""
     for one in range(len(firsts)):

@@ -1,13 +1,16 @@
 """The linear selector: a sense's score is its key times the context, plus its bias."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.kernels.cpu.rows import dot, dot_bytes, prefetch_row
+from polyseme.kernels.cpu.rows import dot, prefetch_row
+from polyseme.kernels.cpu.simd import load, load_bytes, sum_lanes
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, Indices, Quantised, Tokens
-from polyseme.support.jit import helper, inlined, kernel
+from polyseme.support.jit import SHORT_IN_WORDS, helper, inlined, tagging_kernel
 from polyseme.text.marks import BOUNDS, WORD
 
 _SLOTS_AHEAD = 2
@@ -84,7 +87,8 @@ def best(scores: Floats) -> int:
 def softmax(scores: Floats, temperature: float, probabilities: Floats) -> None:
     highest, total = scores[best(scores)], np.float32(0)
     for sense in range(len(scores)):
-        probabilities[sense] = np.exp((scores[sense] - highest) / np.float32(temperature))
+        # The C library's, since NumPy's own rounds differently when this is interpreted.
+        probabilities[sense] = math.exp(np.float64((scores[sense] - highest) / np.float32(temperature)))
         total += probabilities[sense]
     for sense in range(len(scores)):
         probabilities[sense] /= total
@@ -94,15 +98,15 @@ def softmax(scores: Floats, temperature: float, probabilities: Floats) -> None:
 def _weigh_by_inverse_distance(cosines: Floats) -> None:
     total = np.float32(0)
     for sense in range(len(cosines)):
-        cosines[sense] = 1 / max(1 - cosines[sense], 1e-6)
+        cosines[sense] = 1 / max(1 - np.float64(cosines[sense]), 1e-6)
         total += cosines[sense]
     for sense in range(len(cosines)):
         cosines[sense] /= total
 
 
-@kernel
+@tagging_kernel(SHORT_IN_WORDS)
 def score_uses(
-    candidates: Candidates, entries: Tokens, vectors: Floats, ranks: Indices, probabilities: Floats
+    vectors: Floats, entries: Tokens, candidates: Candidates, ranks: Indices, probabilities: Floats
 ) -> None:
     """For each use's entry and vector: the likeliest candidate's rank, and all probabilities end to end."""
     written = 0
@@ -118,11 +122,11 @@ def score_uses(
         written += count
 
 
-@kernel
+@tagging_kernel(SHORT_IN_WORDS)
 def score_parts(
-    parts: Parts,
-    entries: Indices,
     vectors: Floats,
+    entries: Indices,
+    parts: Parts,
     kind_scores: Floats,
     weights: tuple[float, float],
     probabilities: Floats,
@@ -139,12 +143,12 @@ def score_parts(
             continue
         first, top, nearest = parts.offsets[entry], 0, np.float32(-1)
         scores = probabilities[written : written + parts.offsets[entry + 1] - first]
+        vector = load(vectors[use], 0, WIDTH)
         for rank in range(len(scores)):
-            part = first + rank
-            cosine = dot_bytes(vectors[use], parts.keys, parts.key_rows[part])
-            scores[rank] += (
-                scale * cosine + prior_weight * parts.log_priors[part] + kind_scores[use, parts.kinds[part]]
-            )
+            part, row = first + rank, parts.key_rows[first + rank]
+            cosine = sum_lanes(vector * load_bytes(parts.keys.values[row], 0, WIDTH)) * parts.keys.scales[row]
+            prior = np.float32(prior_weight) * parts.log_priors[part] + kind_scores[use, parts.kinds[part]]
+            scores[rank] += np.float32(scale) * cosine + prior
             nearest = max(nearest, cosine)
             if not rank or scores[rank] > scores[top]:
                 top, cosines[use, 0] = rank, cosine

@@ -10,52 +10,55 @@ Both updates use the values from before the step, and a row that is named twice 
 Summed updates can overshoot where sequential ones would not, so the errors' L1 norm is clipped.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from polyseme.kernels.cpu.rows import copy_row, sigmoid
+from polyseme.kernels.cpu.rows import add_row, copy_row, sigmoid
 from polyseme.kernels.cpu.simd import (
     REGISTER,
     absolute,
-    add,
+    add_weighted_rows,
     load,
+    load_column,
+    load_rows,
     multiply_add,
     prefetch,
-    splat,
     store,
+    store_rows,
     sum_lanes,
+    zero_rows,
+    zeros,
 )
-from polyseme.kernels.tables import FLOATS_PER_LINE, Floats, Indices, new_table, round_up
+from polyseme.kernels.tables import Floats, Indices, new_table
 from polyseme.support.jit import helper, inlined
 
-# Rows are handled four at a time, which keeps eight running sums in AVX2's sixteen registers.
-ROWS_AT_ONCE = 4
+# Eight running sums keep two fused multiply-add units busy, and fit in AVX2's sixteen registers.
+INPUTS = 8
+# Scoring keeps these inputs' sums with two outputs, in half of the registers.
+_INPUTS_SCORED = REGISTER // 2
 
 
 class Tile(NamedTuple):
-    """The pair arrays are indexed [output, input]. An unused slot has any valid row and no weight."""
+    """The pair arrays are indexed [output, input]. An unused input has any valid row and no weight.
+
+    Only the first used[0] outputs count.
+    """
 
     input_rows: Indices
     output_rows: Indices
+    used: Indices
     positive: Floats  # How much each pair counts as seen in the text.
     weight: Floats  # That, plus how much it counts as a negative sample.
     gradients: Floats
     old_inputs: Floats
-    in_order: Indices
+    input_updates: Floats
 
 
-def new_tile(inputs: int, outputs: int, vector_size: int) -> Tile:
-    inputs, outputs = round_up(inputs, ROWS_AT_ONCE), round_up(outputs, ROWS_AT_ONCE)
-    return Tile(
-        input_rows=np.zeros(inputs, np.int64),
-        output_rows=np.zeros(outputs, np.int64),
-        positive=np.zeros((outputs, inputs), np.float32),
-        weight=np.zeros((outputs, inputs), np.float32),
-        gradients=np.zeros((outputs, inputs), np.float32),
-        old_inputs=new_table(inputs, vector_size),
-        in_order=np.arange(inputs),
-    )
+def new_tile(outputs: int, vector_size: int) -> Tile:
+    rows = np.zeros(INPUTS, np.int64), np.zeros(outputs, np.int64), np.array([outputs])
+    pairs = np.zeros((3, outputs, INPUTS), np.float32)
+    return Tile(*rows, *pairs, new_table(INPUTS, vector_size), new_table(INPUTS, vector_size))
 
 
 @helper
@@ -63,97 +66,64 @@ def train_tile(
     inputs: Floats, outputs: Floats, tile: Tile, following: Tile, rate: float, max_error: float
 ) -> None:
     """Takes the step for `tile`, and meanwhile prefetches the rows of the tile that follows it."""
-    for slot in range(len(tile.input_rows)):
+    for slot in range(INPUTS):
         copy_row(tile.old_inputs[slot], inputs[tile.input_rows[slot]])
-    _score(tile.old_inputs, outputs, tile.output_rows, tile.gradients)
-    _scores_to_gradients(tile, rate, max_error)
-    _add_products(inputs, tile.input_rows, following.input_rows, tile.gradients.T, outputs, tile.output_rows)
-    _add_products(
-        outputs, tile.output_rows, following.output_rows, tile.gradients, tile.old_inputs, tile.in_order
-    )
+    rows, upcoming = tile.output_rows[: tile.used[0]], following.output_rows[: following.used[0]]
+    _score(outputs, rows, tile)
+    _scores_to_gradients(tile, len(rows), rate, max_error)
+    for at in range(0, outputs.shape[1], REGISTER):
+        _prefetch_lines(inputs, following.input_rows, at)
+        _update_lanes(outputs, rows, tile, upcoming, at)
+    for slot in range(INPUTS):
+        add_row(inputs[tile.input_rows[slot]], 1, tile.input_updates[slot])
 
 
 @inlined
-def _score(inputs: Floats, outputs: Floats, output_rows: Indices, scores: Floats) -> None:
-    zero = splat(0.0, REGISTER)
-    for column in range(0, len(output_rows), 2):
-        left, right = outputs[output_rows[column]], outputs[output_rows[column + 1]]
-        for first in range(0, len(inputs), ROWS_AT_ONCE):
-            a, b, c, d = inputs[first], inputs[first + 1], inputs[first + 2], inputs[first + 3]
-            with_left = with_right = (zero, zero, zero, zero)
-            for at in range(0, len(a), REGISTER):
-                four = (
-                    load(a, at, REGISTER),
-                    load(b, at, REGISTER),
-                    load(c, at, REGISTER),
-                    load(d, at, REGISTER),
-                )
-                with_left = _multiply_add_four(four, load(left, at, REGISTER), with_left)
-                with_right = _multiply_add_four(four, load(right, at, REGISTER), with_right)
-            _store_sums(with_left, scores[column, first:])
-            _store_sums(with_right, scores[column + 1, first:])
+def _score(outputs: Floats, rows: Indices, tile: Tile) -> None:
+    for column in range(0, len(rows), 2):
+        other = min(column + 1, len(rows) - 1)
+        left, right = outputs[rows[column]], outputs[rows[other]]
+        for first in range(0, INPUTS, _INPUTS_SCORED):
+            with_left = with_right = zero_rows(_INPUTS_SCORED, REGISTER)
+            for at in range(0, len(left), REGISTER):
+                inputs = load_rows(tile.old_inputs, first, at, _INPUTS_SCORED, REGISTER)
+                with_left = multiply_add(inputs, load(left, at, REGISTER), with_left)
+                with_right = multiply_add(inputs, load(right, at, REGISTER), with_right)
+            store(tile.gradients[column], first, sum_lanes(with_left))
+            store(tile.gradients[other], first, sum_lanes(with_right))
 
 
 @inlined
-def _store_sums(four: Any, sums: Floats) -> None:
-    sums[0], sums[1] = sum_lanes(four[0]), sum_lanes(four[1])
-    sums[2], sums[3] = sum_lanes(four[2]), sum_lanes(four[3])
-
-
-@inlined
-def _scores_to_gradients(tile: Tile, rate: float, max_error: float) -> None:
+def _scores_to_gradients(tile: Tile, columns: int, rate: float, max_error: float) -> None:
     gradients, positive, weight = tile.gradients.flat, tile.positive.flat, tile.weight.flat
-    for pair in range(tile.gradients.size):
+    for pair in range(columns * INPUTS):
         gradients[pair] = positive[pair] - weight[pair] * sigmoid(gradients[pair])
-    total = splat(0.0, FLOATS_PER_LINE)
-    for pair in range(0, tile.gradients.size, FLOATS_PER_LINE):
-        total = add(total, absolute(load(tile.gradients, pair, FLOATS_PER_LINE)))
+    total = zeros(INPUTS)
+    for column in range(columns):
+        total = total + absolute(load(tile.gradients[column], 0, INPUTS))
     factor = np.float32(rate * min(1, max_error / sum_lanes(total)))
-    for pair in range(tile.gradients.size):
+    for pair in range(columns * INPUTS):
         gradients[pair] *= factor
 
 
 @inlined
-def _add_products(
-    table: Floats, rows: Indices, upcoming: Indices, factors: Floats, source: Floats, source_rows: Indices
-) -> None:
-    """table[rows] += factors @ source[source_rows]"""
-    zero = splat(0.0, FLOATS_PER_LINE)
-    for first in range(0, len(rows), ROWS_AT_ONCE):
-        a, b, c, d = _four_rows(table, rows, first)
-        soon = _four_rows(table, upcoming, first)
-        for at in range(0, len(a), FLOATS_PER_LINE):
-            prefetch(soon[0], at)
-            prefetch(soon[1], at)
-            prefetch(soon[2], at)
-            prefetch(soon[3], at)
-            sums = (zero, zero, zero, zero)
-            for term in range(len(source_rows)):
-                four = (
-                    splat(factors[np.uint64(first), term], FLOATS_PER_LINE),
-                    splat(factors[np.uint64(first + 1), term], FLOATS_PER_LINE),
-                    splat(factors[np.uint64(first + 2), term], FLOATS_PER_LINE),
-                    splat(factors[np.uint64(first + 3), term], FLOATS_PER_LINE),
-                )
-                # An unsigned index spares Numba's check for counting from the end.
-                line = load(source[np.uint64(source_rows[term])], at, FLOATS_PER_LINE)
-                sums = _multiply_add_four(four, line, sums)
-            store(a, at, add(load(a, at, FLOATS_PER_LINE), sums[0]))
-            store(b, at, add(load(b, at, FLOATS_PER_LINE), sums[1]))
-            store(c, at, add(load(c, at, FLOATS_PER_LINE), sums[2]))
-            store(d, at, add(load(d, at, FLOATS_PER_LINE), sums[3]))
+def _update_lanes(outputs: Floats, rows: Indices, tile: Tile, upcoming: Indices, at: int) -> None:
+    """One register's width of both products. An unsigned index spares the check for counting from the end."""
+    sums = zero_rows(INPUTS, REGISTER)
+    for column in range(len(rows)):
+        output, gradients = outputs[np.uint64(rows[column])], load_column(tile.gradients[column], 0, INPUTS)
+        sums = multiply_add(gradients, load(output, at, REGISTER), sums)
+    store_rows(tile.input_updates, 0, at, sums)
+    inputs = load_rows(tile.old_inputs, 0, at, INPUTS, REGISTER)
+    for column in range(len(rows)):
+        # Spread among the arithmetic, prefetches do not queue for the core's few fill buffers.
+        prefetch(outputs[np.uint64(upcoming[np.uint64(min(column, len(upcoming) - 1))])], at)
+        output, gradients = outputs[np.uint64(rows[column])], load_column(tile.gradients[column], 0, INPUTS)
+        store(output, at, add_weighted_rows(load(output, at, REGISTER), gradients, inputs))
+    _prefetch_lines(outputs, upcoming[len(rows) :], at)
 
 
 @inlined
-def _four_rows(table: Floats, rows: Indices, first: int) -> tuple[Floats, Floats, Floats, Floats]:
-    return table[rows[first]], table[rows[first + 1]], table[rows[first + 2]], table[rows[first + 3]]
-
-
-@inlined
-def _multiply_add_four(four: Any, shared: Any, sums: Any) -> Any:
-    return (
-        multiply_add(four[0], shared, sums[0]),
-        multiply_add(four[1], shared, sums[1]),
-        multiply_add(four[2], shared, sums[2]),
-        multiply_add(four[3], shared, sums[3]),
-    )
+def _prefetch_lines(table: Floats, rows: Indices, at: int) -> None:
+    for row in rows:
+        prefetch(table[np.uint64(row)], at)

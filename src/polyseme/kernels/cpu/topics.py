@@ -1,41 +1,41 @@
 """Adds its passage's topic to each word's vector, as the simplified Lesk algorithm does with glosses."""
 
+from typing import Any
+
 import numpy as np
 
-from polyseme.kernels.cpu.rows import add_row, clear_row, copy_row, dot, normalise_row
+from polyseme.kernels.cpu.simd import load, multiply_add, store, sum_lanes, zeros
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, Indices
-from polyseme.support.jit import inlined, kernel
+from polyseme.support.jit import SHORT_IN_WORDS, inlined, tagging_kernel
 
 DECAY = 0.95
 
 
-@kernel
+@tagging_kernel(SHORT_IN_WORDS)
 def add_topics(
-    vectors: Floats, weights: Floats, offsets: Indices, mean: Floats, pull: float, work: Floats
+    bare: Floats, weights: Floats, offsets: Indices, mean: Floats, pull: float, vectors: Floats
 ) -> None:
-    """A word's topic sums its passage's other `vectors`, less `mean`, times `weights` x DECAY ** distance.
+    """A word's topic sums the passage's other `bare` vectors, less `mean`, by weight x DECAY ** distance.
 
-    It is scaled to a length just under `pull`, or less if it has few words. `work` has one more row than the
-    longest passage has words.
+    It is scaled to a length just under `pull`, or less if it has few words. `vectors` get the unit sums.
     """
-    running = work[-1]
     for passage in range(len(offsets) - 1):
         first, past = offsets[passage], offsets[passage + 1]
-        clear_row(running)
+        running = zeros(WIDTH)
         for word in range(first, past):
-            copy_row(work[word - first], running)
-            _carry(running, vectors[word], weights[word], mean)
-        clear_row(running)
+            store(vectors[word], 0, running)
+            running = _carried(running, bare[word], weights[word], mean)
+        running = zeros(WIDTH)
         for word in range(past - 1, first - 1, -1):
-            topic = work[word - first]
-            add_row(topic, 1, running)
-            _carry(running, vectors[word], weights[word], mean)
-            add_row(vectors[word], pull / np.sqrt(dot(topic, topic) + 1), topic)
-            normalise_row(vectors[word])
+            topic = load(vectors[word], 0, WIDTH) + running
+            running = _carried(running, bare[word], weights[word], mean)
+            factor = np.float32(pull) / np.sqrt(sum_lanes(topic * topic) + np.float32(1))
+            vector = multiply_add(factor, topic, load(bare[word], 0, WIDTH))
+            inverse_length = np.float32(1) / np.sqrt(sum_lanes(vector * vector) + np.float32(1e-20))
+            store(vectors[word], 0, vector * inverse_length)
 
 
 @inlined
-def _carry(running: Floats, vector: Floats, weight: np.float32, mean: Floats) -> None:
-    add_row(running, weight, vector)
-    add_row(running, -weight, mean)
-    add_row(running, DECAY - 1, running)
+def _carried(running: Any, vector: Floats, weight: np.float32, mean: Floats) -> Any:
+    return DECAY * multiply_add(weight, load(vector, 0, WIDTH) - load(mean, 0, WIDTH), running)

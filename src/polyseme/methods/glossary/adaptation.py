@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.encoders.clustering import Sample, centroids, cluster_uses
-from polyseme.encoders.space import WIDTH
 from polyseme.kernels.cpu.occurrences import add_by_group
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, Indices, Quantised, new_table, padded, read_only, take_rows, unit
 from polyseme.lexicon.english import is_closed_class
 from polyseme.methods.glossary import settings

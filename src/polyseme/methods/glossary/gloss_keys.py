@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from polyseme.encoders import stored
-from polyseme.encoders.space import WIDTH, SpaceEncoder
+from polyseme.encoders.space import SpaceEncoder
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.support.archive import Arrays
 from polyseme.support.progress import Progress, silent

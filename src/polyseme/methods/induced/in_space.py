@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from polyseme.encoders.clustering import centroids
 from polyseme.encoders.corpus.encoder import CorpusEncoder
-from polyseme.encoders.space import WIDTH, SpaceEncoder
+from polyseme.encoders.space import SpaceEncoder
 from polyseme.kernels.cpu.occurrences import add_by_group
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, Indices, Tokens, new_table, take_rows
 from polyseme.lexicon.english import is_closed_class
 from polyseme.lexicon.universal import PROPN

@@ -9,7 +9,8 @@ from scipy import sparse
 from polyseme.encoders.corpus.encoder import CorpusEncoder
 from polyseme.encoders.corpus.features import context_features, flattening, transform
 from polyseme.encoders.corpus.word_order import word_order_table
-from polyseme.encoders.space import WIDTH, SpaceEncoder
+from polyseme.encoders.space import SpaceEncoder
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, Indices, new_table, take_rows
 from polyseme.methods.config import SenseCount, SplitCount
 from polyseme.methods.induced import settings

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.encoders.clustering import Sample
-from polyseme.encoders.space import TOPIC_WEIGHTS, WIDTH, SpaceEncoder
+from polyseme.encoders.space import TOPIC_WEIGHTS, SpaceEncoder
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, Indices, Quantised, unit
 from polyseme.support.ragged import offsets_of
 from polyseme.text.corpus.index import Index

@@ -1,13 +1,17 @@
 """The arrays that a model in the sense space has in place of a `corpus` encoder's: format version 2."""
 
+from typing import Any
+
 import numpy as np
 
-from polyseme.encoders.space import WIDTH, SpaceEncoder
+from polyseme.encoders.space import SpaceEncoder
 from polyseme.encoders.stored import as_arrays
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, Quantised
 from polyseme.model.labels import Labels
 from polyseme.model.tagging.folding import FOLDING_TABLES, Folding
 from polyseme.model.tagging.space.selector import SpaceSelector
+from polyseme.model.vectors import Compact
 from polyseme.support.archive import Arrays
 
 # Vectors are stored in this many steps each side of zero, which moves a cosine by about 0.003.
@@ -29,12 +33,15 @@ def space_arrays(selector: SpaceSelector, labels: Labels, arrays: Arrays) -> Arr
 
 
 def read_space(encoder: SpaceEncoder, labels: Labels, arrays: Arrays) -> SpaceSelector:
-    """Also puts the word and sense vectors into `arrays`, as floats. The caller checks the rest."""
+    """Also puts the word and sense vectors into `arrays`. The caller checks the rest."""
     keys = Quantised.stored(arrays, "keys", len(labels.synsets), WIDTH)
     words = Quantised.stored(arrays, "word_vectors", len(arrays["word_counts"]), WIDTH)
     arrays["word_vectors"] = words.rows(slice(None))
-    arrays["sense_vectors"] = synset_vectors(keys, labels)
-    arrays["sense_vectors"][arrays["changed_senses"]] = arrays["changed_vectors"]
+    vectors: Any = Compact(keys, np.array(labels.synset_of_sense))
+    if len(arrays["changed_senses"]):
+        vectors = synset_vectors(keys, labels)
+        vectors[arrays["changed_senses"]] = arrays["changed_vectors"]
+    arrays["sense_vectors"] = vectors
     folding = Folding(*(arrays[name] for name in FOLDING_TABLES))
     return SpaceSelector(encoder, keys, arrays["biases"], folding, arrays["join_odds"], arrays["name_rivals"])
 

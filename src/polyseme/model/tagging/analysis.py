@@ -86,8 +86,8 @@ class Analyser:
         """Rejoins words that were split at a line-end hyphen or a clitic, if the model knows them whole."""
         if len(words.after_line_end):
             words = words.mended(lambda word: self._matcher.find(word, self.tokenizer) >= 0)
-        if listed := self._matcher.phrase_words_with_clitics:
-            normalise, cuts = self.tokenizer.normalise, words.after_clitic_cuts()
+        if (cuts := words.after_clitic_cuts()) and (listed := self._matcher.phrase_words_with_clitics):
+            normalise = self.tokenizer.normalise
             words = words.joined([at for at in cuts if normalise(words.spelling(at - 1, at)) in listed])
         return words
 

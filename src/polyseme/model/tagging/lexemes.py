@@ -1,5 +1,7 @@
 """The lemma, part of speech and synset that go with a tag."""
 
+import msgspec
+
 from polyseme.lexicon.supersenses import supersense
 from polyseme.lexicon.universal import NOUN, PARTICLE, PROPN, WORD_CLASSES, WORDNET_CLASSES
 from polyseme.model.senses import SenseTable
@@ -17,16 +19,16 @@ def sense_lexeme(table: SenseTable, row: int, word_class: int | None = None) -> 
     if not table.labels or row < table.first_tied:
         return Lexeme()
     word_class = _CLASS_OF_LETTER.get(table.pos_of(row) or "") if word_class is None else word_class
-    key, synset = table.usual_id(row), table.labels.synsets[table.labels.synset_of_sense[row]]
+    synset = table.labels.synsets[table.labels.synset_of_sense[row]]
     pos = None if word_class is None else universal_pos(word_class)
-    return Lexeme(
-        table.word_of(row),
-        pos,
-        synset,
-        supersense(key),
-        table.stored_gloss(row),
-        key if table.reads_wordnet(row) else None,
-    )
+    return Lexeme(table.word_of(row), pos, synset, supersense(table.usual_id(row)))
+
+
+def glossed_lexeme(table: SenseTable, row: int, word_class: int | None = None) -> Lexeme:
+    if (lexeme := sense_lexeme(table, row, word_class)).lemma is None:
+        return lexeme
+    key = table.usual_id(row) if table.reads_wordnet(row) else None
+    return msgspec.structs.replace(lexeme, gloss=table.stored_gloss(row), sense_key=key)
 
 
 def senseless_lexeme(table: SenseTable, text: str, word_class: int, lemma_sense: int) -> Lexeme:

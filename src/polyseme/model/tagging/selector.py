@@ -82,7 +82,7 @@ class Scorer:
         ranks, probabilities = np.empty(len(targets), np.int64), np.empty(starts[-1], np.float32)
         done = 0
         for vectors in batches:
-            score_uses(self.candidates, targets[done:], vectors, ranks[done:], probabilities[starts[done] :])
+            score_uses(vectors, targets[done:], self.candidates, ranks[done:], probabilities[starts[done] :])
             done += len(vectors)
         if self._folding:
             starts = _offsets_from_sizes(self.matcher.sizes(targets))

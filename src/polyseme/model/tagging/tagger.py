@@ -10,7 +10,7 @@ from polyseme.kernels.tables import Floats, Indices
 from polyseme.model.notebook import Table
 from polyseme.model.senses import SenseTable
 from polyseme.model.tagging.analysis import Analysis
-from polyseme.model.tagging.lexemes import sense_lexeme, senseless_lexeme
+from polyseme.model.tagging.lexemes import glossed_lexeme, senseless_lexeme
 from polyseme.model.tagging.tags import REASONS, TOO_UNSURE, UNKNOWN_WORD, Grammar, Tag
 from polyseme.support.ragged import runs
 
@@ -23,7 +23,7 @@ class Tagger:
         self._sizes = np.append(np.diff(senses.matcher.offsets), 0)  # The last is for unknown words.
         self._ids, self._is_named = np.empty(len(senses), object), np.zeros(len(senses), bool)
         self._vector = functools.cache(senses.vectors.__getitem__)
-        self._lexeme = functools.cache(functools.partial(sense_lexeme, senses))
+        self._lexeme = functools.cache(functools.partial(glossed_lexeme, senses))
         self._senseless = functools.lru_cache(_SPELLINGS_REMEMBERED)(
             functools.partial(senseless_lexeme, senses)
         )

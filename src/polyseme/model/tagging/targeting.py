@@ -9,7 +9,7 @@ from polyseme.errors import OptionError
 from polyseme.kernels.tables import Floats
 from polyseme.lexicon.inventory import part_of_speech
 from polyseme.model.tagging.analysis import Analyser
-from polyseme.model.tagging.lexemes import sense_lexeme
+from polyseme.model.tagging.lexemes import glossed_lexeme
 from polyseme.model.tagging.tags import NOT_IN_TEXT, OTHER_PART_OF_SPEECH, UNKNOWN_WORD, Tag, text_of
 from polyseme.text.segmentation import SegmentationCheck
 from polyseme.text.tokenizer import Document
@@ -31,7 +31,9 @@ class Disambiguator:
         self._senses = analyser.senses
         self._candidates = functools.lru_cache(_TARGETS_REMEMBERED)(self._find_candidates)
         self._entry = functools.lru_cache(_TARGETS_REMEMBERED)(self._find_entry)
-        self._lexeme = functools.lru_cache(_TARGETS_REMEMBERED)(functools.partial(sense_lexeme, self._senses))
+        self._lexeme = functools.lru_cache(_TARGETS_REMEMBERED)(
+            functools.partial(glossed_lexeme, self._senses)
+        )
 
     def disambiguate(
         self, document: Document, word: str | None, span: Span | None, pos: str | None, lemma: str | None

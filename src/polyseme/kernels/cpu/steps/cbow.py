@@ -50,18 +50,19 @@ def train_cbow(
         train_tile(means, embeddings.outputs, tile, following, rate, max_error)
         for slot in range(used):
             # As in word2vec, every context word takes the whole of the mean's update.
-            add_row(means[slot], -1, tile.old_inputs[slot])
             for other in range(windows[slot, 0], windows[slot, 1]):
                 if other != first + slot:
-                    add_row(embeddings.inputs[kept[other] & WORD], 1, means[slot])
+                    add_row(embeddings.inputs[kept[other] & WORD], 1, tile.input_updates[slot])
         tile, following = following, tile
 
 
 @helper
 def _fill_tile(tile: Tile, tokens: Tokens, first: int, objective: Objective, random: Random) -> None:
-    skipgram.fill_rows(tile.output_rows[:TOKENS_PER_TILE], tokens, first)
+    negatives = len(tile.output_rows) - TOKENS_PER_TILE
+    skipgram.fill_rows(tile.output_rows[negatives:], tokens, first)
     pairs = tile.gradients[0]  # Free until the step.
     for slot in range(TOKENS_PER_TILE):
         tile.input_rows[slot] = slot
-        pairs[slot] = tile.positive[slot, slot] = tile.weight[slot, slot] = first + slot < len(tokens)
-    skipgram.add_noise(tile, TOKENS_PER_TILE, load(pairs, 0, TOKENS_PER_TILE), objective, random)
+        own = negatives + slot
+        pairs[slot] = tile.positive[own, slot] = tile.weight[own, slot] = first + slot < len(tokens)
+    skipgram.add_noise(tile, negatives, load(pairs, 0, TOKENS_PER_TILE), objective, random)

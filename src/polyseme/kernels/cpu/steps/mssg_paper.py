@@ -10,7 +10,7 @@ import numpy as np
 from polyseme.kernels.cpu.rows import add_row, clear_row, dot, normalise_row, sigmoid
 from polyseme.kernels.cpu.sampling import Random, below, noise_row, subsample, window_around
 from polyseme.kernels.cpu.scoring import senses_of
-from polyseme.kernels.cpu.simd import load, multiply, multiply_add, over_root, prefetch, splat, store
+from polyseme.kernels.cpu.simd import load, multiply_add, over_root, prefetch, store
 from polyseme.kernels.cpu.steps.mssg import Clusters, assign
 from polyseme.kernels.cpu.steps.skipgram import Objective
 from polyseme.kernels.tables import FLOATS_PER_LINE as LINE
@@ -114,15 +114,15 @@ def _update(mssg: Published, sense: int, seen: int, noisy: int, next_word: int, 
     for pair in range(len(rows)):
         errors[pair] = (np.float32(pair < seen) - sigmoid(errors[pair])) * np.float32(GRADIENT_SCALE)
     clear_row(gradient)
-    rate = splat(mssg.rate, LINE)
+    rate = np.float32(mssg.rate)
     for pair in range(len(rows)):
         weights, squares = words.weights[rows[pair]], words.squares[rows[pair]]
-        error, soon = splat(errors[pair], LINE), scratch.negatives[pair // 2 % _NEGATIVES_AHEAD]
+        error, soon = errors[pair], scratch.negatives[pair // 2 % _NEGATIVES_AHEAD]
         upcoming = words.squares[soon] if pair % 2 else words.weights[soon]
         for at in range(0, len(vector), LINE):
             prefetch(upcoming, at)
             store(gradient, at, multiply_add(error, load(weights, at, LINE), load(gradient, at, LINE)))
-            _ascend(weights, squares, at, multiply(error, load(vector, at, LINE)), rate)
+            _ascend(weights, squares, at, error * load(vector, at, LINE), rate)
     for at in range(0, len(vector), LINE):
         prefetch(words.weights[next_word], at)
         prefetch(words.squares[next_word], at)
@@ -130,7 +130,7 @@ def _update(mssg: Published, sense: int, seen: int, noisy: int, next_word: int, 
 
 
 @inlined
-def _ascend(weights: Floats, squares: Floats, at: int, gradient: Any, rate: Any) -> None:
+def _ascend(weights: Floats, squares: Floats, at: int, gradient: Any, rate: np.float32) -> None:
     """AdaGrad on one cache line of a row."""
     total = multiply_add(gradient, gradient, load(squares, at, LINE))
     store(squares, at, total)

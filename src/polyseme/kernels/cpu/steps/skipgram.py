@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from polyseme.kernels.cpu import sampling
 from polyseme.kernels.cpu.sampling import Random, Sampler, noise_row, subsample, window_around
-from polyseme.kernels.cpu.simd import add, load, multiply, splat, store
+from polyseme.kernels.cpu.simd import load, store, zeros
 from polyseme.kernels.cpu.steps.copies import NO_COPIES, Copies, use_copies
-from polyseme.kernels.cpu.tile import Tile, new_tile, train_tile
+from polyseme.kernels.cpu.tile import INPUTS, Tile, new_tile, train_tile
 from polyseme.kernels.tables import Floats, Indices, Tokens
 from polyseme.support.jit import helper, inlined, kernel
 from polyseme.text.marks import WORD
 
-TOKENS_PER_TILE = 8
+TOKENS_PER_TILE = INPUTS
 # Gradient clipping, at twice a tile's usual error. The second binds where a few words fill every tile.
 MAX_ERROR, _MAX_ERROR_ON_ONE_WORD = 160.0, 4.0
 
@@ -59,13 +59,13 @@ class Scratch(NamedTuple):
     copies: Copies
 
 
-def new_scratch(seed: int, tokens: int, inputs: int, outputs: int, vector_size: int) -> Scratch:
-    tile, spare = (new_tile(inputs, outputs, vector_size) for _ in range(2))
+def new_scratch(seed: int, tokens: int, outputs: int, vector_size: int) -> Scratch:
+    tile, spare = (new_tile(outputs, vector_size) for _ in range(2))
     return Scratch(np.array([seed], np.uint64), np.empty(tokens, np.uint32), tile, spare, NO_COPIES)
 
 
 def window_columns(objective: Objective) -> int:
-    """A tile's number of outputs. Fewer negatives, each with more weight, cost accuracy on analogies."""
+    """A tile's most outputs. Fewer negatives, each with more weight, cost accuracy on analogies."""
     return TOKENS_PER_TILE + 2 * objective.window + max(objective.negative, 2 * objective.window + 4)
 
 
@@ -87,10 +87,10 @@ def train_windows(
     tile, following = scratch.tile, scratch.spare_tile
     width = len(tile.input_rows)
     _fill_tile(tile, targets, tokens, 0, objective, scratch.random)
-    use_copies(tile.output_rows, tables.outputs, scratch.copies)
+    use_copies(tile.output_rows[: tile.used[0]], tables.outputs, scratch.copies)
     for first in range(0, len(tokens), width):
         _fill_tile(following, targets, tokens, first + width, objective, scratch.random)
-        use_copies(following.output_rows, tables.outputs, scratch.copies)
+        use_copies(following.output_rows[: following.used[0]], tables.outputs, scratch.copies)
         train_tile(tables.inputs, tables.outputs, tile, following, rate, objective.max_error)
         tile, following = following, tile
 
@@ -99,28 +99,31 @@ def train_windows(
 def _fill_tile(
     tile: Tile, targets: Tokens, tokens: Tokens, first: int, objective: Objective, random: Random
 ) -> None:
-    """The outputs are the tokens from a window before `first` to a window past the tile, then negatives."""
+    """The outputs are negatives, then those tokens that are in the window and sentence of any input."""
     window = objective.window
     span = TOKENS_PER_TILE + 2 * window
+    column = negatives = len(tile.output_rows) - span
     fill_rows(tile.input_rows, targets, first)
-    fill_rows(tile.output_rows[:span], tokens, first - window)
-    pairs = splat(0.0, TOKENS_PER_TILE)
     start = end = 0
-    for column in range(span):
-        other = first - window + column
+    for other in range(max(first - window, 0), min(first - window + span, len(tokens))):
+        if other >= end:
+            start, end = window_around(tokens, other, span)
+        lowest, past = (
+            max(start, first, other - window),
+            min(end, first + TOKENS_PER_TILE, other + window + 1),
+        )
         weights = tile.positive[column]
-        store(weights, 0, splat(0.0, TOKENS_PER_TILE))
-        if 0 <= other < len(tokens):
-            if other >= end:
-                start, end = window_around(tokens, other, span)
-            lowest = max(start, first, other - window)
-            for at in range(lowest, min(end, first + TOKENS_PER_TILE, other + window + 1)):
-                weights[np.uint64(at - first)] = closeness(at, other, window)
-    for column in range(span):
+        store(weights, 0, zeros(TOKENS_PER_TILE))
+        for at in range(lowest, past):
+            weights[np.uint64(at - first)] = closeness(at, other, window)
+        tile.output_rows[column] = tokens[other] & WORD
+        column += lowest < past
+    tile.used[0], pairs = column, zeros(TOKENS_PER_TILE)
+    for column in range(negatives, tile.used[0]):
         positive = load(tile.positive[column], 0, TOKENS_PER_TILE)
         store(tile.weight[column], 0, positive)
-        pairs = add(pairs, positive)
-    add_noise(tile, span, pairs, objective, random)
+        pairs = pairs + positive
+    add_noise(tile, negatives, pairs, objective, random)
 
 
 @inlined
@@ -132,14 +135,13 @@ def closeness(at: int, other: int, window: int) -> np.float32:
 @inlined
 def fill_rows(rows: Indices, tokens: Tokens, first: int) -> None:
     for slot in range(len(rows)):
-        rows[slot] = tokens[min(max(first + slot, 0), len(tokens) - 1)] & WORD
+        rows[slot] = tokens[min(first + slot, len(tokens) - 1)] & WORD
 
 
 @inlined
-def add_noise(tile: Tile, first_column: int, pairs: Any, objective: Objective, random: Random) -> None:
-    """Fills the remaining columns with shared negatives, weighted as `negative` draws per positive pair."""
-    share = objective.negative / (len(tile.output_rows) - first_column)
-    weights = multiply(pairs, splat(share, TOKENS_PER_TILE))
-    for column in range(first_column, len(tile.output_rows)):
+def add_noise(tile: Tile, columns: int, pairs: Any, objective: Objective, random: Random) -> None:
+    """Fills the first `columns` with shared negatives, weighted as `negative` draws per positive pair."""
+    weights = pairs * (objective.negative / columns)
+    for column in range(columns):
         tile.output_rows[column] = noise_row(objective.sampler, random)
         store(tile.weight[column], 0, weights)

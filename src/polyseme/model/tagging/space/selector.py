@@ -104,9 +104,9 @@ class Chooser:
         best, cosines = np.full(len(entries), -1), np.zeros((len(entries), 2), np.float32)
         weights = calibration.scale, calibration.prior_weight
         score_parts(
-            self._parts,
-            entries,
             np.ascontiguousarray(uses.vectors),
+            entries,
+            self._parts,
             kind_scores,
             weights,
             scores,
