@@ -51,7 +51,9 @@ def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
             xopen.xopen(raw, "rb", threads=0) as stream,
         ):
             yield stream
-    except _reading_errors() as error:
+    except Exception as error:
+        if not isinstance(error, _reading_errors()):
+            raise
         cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
         raise InputError(f"cannot read {display_name(path)}: {cause}") from error
 
@@ -108,7 +110,8 @@ class InputFile:
         codec = codecs.getincrementaldecoder(codec_name(self.encoding))
         decoder = io.IncrementalNewlineDecoder(codec(), translate=True)
         while data := cast(io.BufferedIOBase, self.stream).read1(_PIECE_BYTES):
-            yield self._without_nul(decoder.decode(data))
+            text = decoder.decode(data)
+            yield self._without_nul(text) if 0 in data else text  # Bytes are far quicker to search.
         yield decoder.decode(b"", final=True)
 
     def lines(self) -> Iterator[str]:

@@ -113,7 +113,7 @@ def tagging_kernel[Function: Callable[..., Any]](short: int) -> Callable[[Functi
 
     Python and Numba promote mixed numbers differently, so its arithmetic names the types that it means.
     """
-    return lambda function: cast(Function, _Kernel(function, short))
+    return cast(Callable[[Function], Function], functools.partial(_Kernel, short=short))
 
 
 def helper[Function: Callable[..., Any]](function: Function) -> Function:

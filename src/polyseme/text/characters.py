@@ -47,7 +47,7 @@ _RULES = {
 
 def code_points(text: str) -> Points:
     """A writable array."""
-    return np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.uint32)
+    return np.array([text], f"U{len(text) or 1}").view(np.uint32)[: len(text)]
 
 
 def from_code_points(points: Points) -> str:

@@ -12,6 +12,8 @@ from polyseme.text.characters import from_code_points
 from polyseme.text.marks import AFTER_BREAK, BOUNDS, WORD
 from polyseme.text.scanner import Spans
 
+_TOKENS_FETCHED = 128
+
 
 class FormTable:
     """A hash table of bounded size. Form 0 is the empty string, and stands for whatever is no word.
@@ -70,9 +72,14 @@ def _find(
     offsets: NDArray[np.uint32],
     forms: NDArray[np.uint32],
 ) -> None:
-    for at in range(len(forms)):
-        token = points[spans.starts[at] : spans.ends[at]]
-        forms[at] = _probe(token, spans.hashes[at], slots, letters, offsets)[1] if spans.hashes[at] else 0
+    for first in range(0, len(forms), _TOKENS_FETCHED):
+        batch = range(first, min(first + _TOKENS_FETCHED, len(forms)))
+        # This loop only fills the cache. It has no branches, so its misses overlap, as a probe's cannot.
+        for at in batch:
+            forms[at] = letters[offsets[slots[_first_slot(spans.hashes[at], slots)]]]
+        for at in batch:
+            token = points[spans.starts[at] : spans.ends[at]]
+            forms[at] = _probe(token, spans.hashes[at], slots, letters, offsets)[1] if spans.hashes[at] else 0
 
 
 @tagging_kernel(SHORT_IN_CHARACTERS)
@@ -113,7 +120,7 @@ def _probe(
     offsets: NDArray[np.uint32],
 ) -> tuple[int, np.uint32]:
     """Linear probing. Returns the token's slot and form id, or the first empty slot and 0."""
-    slot = int(np.int64(hashed >> np.uint64(36))) & (len(slots) - 1)
+    slot = _first_slot(hashed, slots)
     while True:
         form = slots[slot]  # Read once, since another thread may fill it.
         if not form or _equal(token, letters[offsets[form] : offsets[form + 1]]):
@@ -122,11 +129,16 @@ def _probe(
 
 
 @inlined
+def _first_slot(hashed: np.uint64, slots: NDArray[np.uint32]) -> int:
+    return int(np.int64(hashed >> np.uint64(36))) & (len(slots) - 1)
+
+
+@inlined
 def _equal(one: NDArray[np.uint32], other: NDArray[np.uint32]) -> bool:
     if len(one) != len(other):
         return False
     at = 0
-    while at < len(one) and one[at] == other[at]:
+    while at < len(one) and one[np.uint64(at)] == other[np.uint64(at)]:
         at += 1
     return at == len(one)
 

@@ -140,7 +140,10 @@ def split_texts(texts: Sequence[str], splitting: Splitting, are_wrapped: Sequenc
     if splitting == "running":
         if np.count_nonzero(points == ord("\n")) > len(texts):
             is_kept = _unwrap(points, origins, are_wrapped)
-        entities = _ENTITY.finditer(text if "&" in text else "")
+        # A search of the whole text would hold the GIL for as long as scanning takes.
+        entities = filter(
+            None, (_ENTITY.match(text, at) for at in np.flatnonzero(points == ord("&")).tolist())
+        )
         if escapes := [*entities, *_COLOUR.finditer(text if "\x1b" in text else "")]:
             is_kept = _decode(escapes, points, np.ones(len(points), bool) if is_kept is None else is_kept)
     points[origins[1:] - 1] = PASSAGE_SEPARATOR

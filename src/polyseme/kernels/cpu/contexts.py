@@ -4,13 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyseme.kernels.cpu.rows import add_and_scale_row, add_row, clear_row, copy_row, normalise_row
+from polyseme.kernels.cpu.rows import (
+    add_and_scale_row,
+    add_row,
+    clear_row,
+    copy_row,
+    normalise_row,
+    prefetch_row,
+)
 from polyseme.kernels.cpu.sampling import window_around
 from polyseme.kernels.tables import WORD_ORDER_SLOTS, Floats, Indices, Tokens
 from polyseme.support.jit import SHORT_IN_WORDS, helper, inlined, kernel, tagging_kernel
 from polyseme.text.marks import AFTER_BREAK, STARTS_PASSAGE, WORD
 
-_BLOCK = 256
+_BLOCK, _WORDS_AHEAD = 256, 6
 
 
 class Pooling(NamedTuple):
@@ -128,6 +135,8 @@ def add_decayed(tokens: Tokens, at: int, pooling: Pooling, weight: float, skippe
         while 0 <= other < len(tokens) and abs(other - at) <= pooling.reach:
             if tokens[max(other, other - direction)] & STARTS_PASSAGE:
                 break
+            ahead = min(max(other + _WORDS_AHEAD * direction, 0), len(tokens) - 1)
+            prefetch_row(pooling.features[tokens[ahead] & WORD])
             if tokens[other] & WORD != skipped:
                 add_row(sums[row], decayed, pooling.features[tokens[other] & WORD])
             other, decayed = other + direction, decayed * pooling.decay

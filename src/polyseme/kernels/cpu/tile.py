@@ -57,8 +57,9 @@ class Tile(NamedTuple):
 
 def new_tile(outputs: int, vector_size: int) -> Tile:
     rows = np.zeros(INPUTS, np.int64), np.zeros(outputs, np.int64), np.array([outputs])
-    pairs = np.zeros((3, outputs, INPUTS), np.float32)
-    return Tile(*rows, *pairs, new_table(INPUTS, vector_size), new_table(INPUTS, vector_size))
+    positive, weight, gradients = np.zeros((3, outputs, INPUTS), np.float32)
+    tables = new_table(INPUTS, vector_size), new_table(INPUTS, vector_size)
+    return Tile(*rows, positive, weight, gradients, *tables)
 
 
 @helper

@@ -4,6 +4,7 @@ import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from io import BufferedRandom
 from typing import IO
 
 import numpy as np
@@ -17,14 +18,15 @@ from polyseme.text.corpus.passages import Block, split_block
 from polyseme.text.corpus.reading import Corpus
 from polyseme.text.corpus.scanning import scan_blocks
 from polyseme.text.forms import FormTable, Found, keep_known
-from polyseme.text.marks import WORD
 from polyseme.text.tokenizer import Tokenizer
 from polyseme.text.vocabulary import Vocabulary, WordCounter
 from polyseme.text.words import Words
 lazy from polyseme.text.corpus.index import Index
 
+type _Numbers = NDArray[np.int64]
+
 FORMS_PER_SEGMENT = 1 << 21
-_TOKENS_PER_READ = 1 << 20
+_TOKENS_PER_READ = 1 << 17
 # Until a corpus has this many tokens of its own, its repeats are kept: it is a toy, repeated on purpose.
 _MIN_TOKENS_TO_DROP_REPEATS = 1000
 
@@ -109,32 +111,34 @@ class _Draft:
         table, self._table = self._table, FormTable(FORMS_PER_SEGMENT)
         words = list(map(self._tokenizer.normalise, table.forms()))
         self.counter.add(words, table.counts)
-        pickle.dump(words, self._word_file)
+        pickle.dump((words, table.counts), self._word_file)
         self.lengths.append(int(table.counts.sum()))
 
-    def segments(self, vocabulary: Vocabulary) -> Iterator[tuple[int, NDArray[np.int64]]]:
+    def segments(self, vocabulary: Vocabulary) -> Iterator[tuple[_Numbers, _Numbers]]:
+        """Each form's word or -1, and its count."""
         self._word_file.seek(0)
-        for length in self.lengths:
-            yield length, vocabulary.find(pickle.load(self._word_file))
+        for _ in self.lengths:
+            words, counts = pickle.load(self._word_file)
+            yield vocabulary.find(words), counts
 
 
 def _renumber(
-    token_file: IO[bytes], segments: Iterable[tuple[int, NDArray[np.int64]]], words: int
-) -> tuple[NDArray[np.int64], xxhash.xxh3_64]:
-    counts = np.zeros(words, np.int64)
+    token_file: BufferedRandom, segments: Iterable[tuple[_Numbers, _Numbers]], words: int
+) -> tuple[_Numbers, xxhash.xxh3_64]:
+    """Also counts the words again, since the counter forgets rare ones when it is full."""
+    counts, buffer = np.zeros(words + 1, np.int64), np.empty(_TOKENS_PER_READ, np.uint32)
     digest = xxhash.xxh3_64()
     read_at = write_at = bounds = 0
-    for length, word_of_form in segments:
-        for start in range(0, length, _TOKENS_PER_READ):
+    for word_of_form, form_counts in segments:
+        np.add.at(counts, word_of_form, form_counts)
+        for left in range(form_counts.sum(), 0, -_TOKENS_PER_READ):
+            tokens = buffer[:left]
             token_file.seek(read_at)
-            raw = bytearray(token_file.read(4 * min(_TOKENS_PER_READ, length - start)))
-            read_at += len(raw)
-            tokens = np.frombuffer(raw, np.uint32)
+            read_at += token_file.readinto(tokens.data)
             kept, bounds = keep_known(tokens, word_of_form, bounds)
-            counts += np.bincount(tokens[:kept] & WORD, minlength=words)
             token_file.seek(write_at)
             write_at += token_file.write(tokens[:kept].data)
             digest.update(tokens[:kept].data)
     token_file.truncate(write_at)
     token_file.flush()
-    return counts, digest
+    return counts[:-1], digest

@@ -6,11 +6,13 @@ import numpy as np
 
 from polyseme.kernels.cpu.rows import add_row, clear_row, copy_row, dot, normalise_row
 from polyseme.kernels.cpu.sampling import Random, below, uniform
-from polyseme.kernels.tables import Floats, Indices, new_table
-from polyseme.support.jit import kernel
+from polyseme.kernels.cpu.simd import REGISTER, load, load_rows, multiply_add, store, sum_lanes, zero_rows
+from polyseme.kernels.tables import Floats, Indices, new_table, round_up
+from polyseme.support.jit import inlined, kernel
 
 # Cosine distances under this are rounding errors: the contexts are copies.
 _MIN_DISTANCE = 1e-5
+_CENTROIDS_AT_ONCE = 4
 
 
 class KMeans(NamedTuple):
@@ -21,12 +23,15 @@ class KMeans(NamedTuple):
     labels: Indices
     trials: Floats
     sums: Floats
+    scored: Floats  # The centroids, in whole blocks.
+    cosines: Floats
 
 
 def new_k_means(seed: int, contexts: Floats, clusters: int) -> KMeans:
-    width = contexts.shape[1]
-    tables = new_table(clusters, width), new_table(clusters, width)
-    return KMeans(np.array([seed], np.uint64), contexts, np.zeros(len(contexts), np.int64), *tables)
+    width, rounded = contexts.shape[1], round_up(clusters, _CENTROIDS_AT_ONCE)
+    trials, sums, scored = (new_table(rows, width) for rows in (clusters, clusters, rounded))
+    labels, cosines = np.zeros(len(contexts), np.int64), np.empty(rounded, np.float32)
+    return KMeans(np.array([seed], np.uint64), contexts, labels, trials, sums, scored, cosines)
 
 
 @kernel
@@ -73,17 +78,31 @@ def refine(centroids: Floats, state: KMeans, rounds: int) -> float:
     for _ in range(rounds):
         for total in sums:
             clear_row(total)
+        for cluster in range(len(centroids)):
+            copy_row(state.scored[cluster], centroids[cluster])
+        # Two loops, since a sum must wait for its label, and the next label need not wait for the sum.
         for slot, context in enumerate(state.contexts):
-            nearest, highest = 0, np.float32(-2)
-            for cluster in range(len(centroids)):
-                cosine = dot(centroids[cluster], context)
-                if cosine > highest:
-                    nearest, highest = cluster, cosine
-            add_row(sums[nearest], 1, context)
-            state.labels[slot] = nearest
+            state.labels[slot] = _nearest(context, len(centroids), state)
+        for slot, context in enumerate(state.contexts):
+            add_row(sums[state.labels[slot]], 1, context)
         fit = 0.0
         for cluster in range(len(centroids)):
             fit += np.sqrt(dot(sums[cluster], sums[cluster]))
             copy_row(centroids[cluster], sums[cluster])
             normalise_row(centroids[cluster])
     return fit
+
+
+@inlined
+def _nearest(context: Floats, clusters: int, state: KMeans) -> int:
+    for first in range(0, clusters, _CENTROIDS_AT_ONCE):
+        sums = zero_rows(_CENTROIDS_AT_ONCE, REGISTER)
+        for at in range(0, len(context), REGISTER):
+            block = load_rows(state.scored, first, at, _CENTROIDS_AT_ONCE, REGISTER)
+            sums = multiply_add(block, load(context, at, REGISTER), sums)
+        store(state.cosines, first, sum_lanes(sums))
+    nearest, highest = 0, state.cosines[0]
+    for cluster in range(1, clusters):
+        nearest += (cluster - nearest) * (state.cosines[cluster] > highest)  # A branch would be mispredicted.
+        highest = max(highest, state.cosines[cluster])
+    return nearest
