@@ -9,12 +9,13 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
+from polyseme.kernels.cuda.ragged import log_softmax_runs, runs, sum_runs
 from polyseme.kernels.network_shape import WIDTH
 from polyseme.lexicon.universal import PROPN
 from pretraining.networks.keys import principal_components
 from pretraining.networks.labels import Batch, Labels, inputs
 from pretraining.networks.senses import Senses
-from pretraining.networks.stream import DEVICE, PASSAGE, Prepared, Text, log_softmax_runs, runs, sum_runs
+from pretraining.networks.stream import DEVICE, PASSAGE, Prepared, Text
 from pretraining.networks.student import Layer, Student
 
 # Softer than the teacher's own choices, which say little about the senses that lose.

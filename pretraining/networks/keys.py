@@ -4,9 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from polyseme.kernels.cuda.ragged import sum_runs
 from polyseme.kernels.network_shape import WIDTH
 from pretraining.networks.senses import Senses
-from pretraining.networks.stream import FAST_FLOAT, Prepared, fast_floats, sum_runs
+from pretraining.networks.stream import FAST_FLOAT, Prepared, fast_floats
 
 _COMPONENTS, _HIDDEN, _SUPERSENSES = 256, 384, 48
 _HYPERNYM = 0

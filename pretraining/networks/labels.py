@@ -8,10 +8,11 @@ from torch.nn import functional
 
 from polyseme.encoders.fast.features import LOWER, SHAPES, SIGNS_AFTER, YEAR
 from polyseme.encoders.transformer.network import Head
+from polyseme.kernels.cuda.ragged import max_runs, runs
 from polyseme.kernels.network_shape import WIDTH
 from polyseme.lexicon.universal import PROPN, WORD_CLASSES
 from pretraining.networks.states import States
-from pretraining.networks.stream import DEVICE, FAST_FLOAT, PASSAGE, Prepared, Text, joined, max_runs, runs
+from pretraining.networks.stream import DEVICE, FAST_FLOAT, PASSAGE, Prepared, Text, joined
 from pretraining.networks.teacher import label
 
 _GOLD_PULL = 0.5

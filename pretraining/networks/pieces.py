@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 from transformers import AutoTokenizer
 
-from pretraining.networks.stream import DEVICE, Prepared, Text, runs, sum_runs
+from polyseme.kernels.cuda.ragged import runs, sum_runs
+from pretraining.networks.stream import DEVICE, Prepared, Text
 
 _LONGEST_WINDOW = 500
 

@@ -5,17 +5,9 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
+from polyseme.kernels.cuda.ragged import max_runs, runs, sum_runs
 from polyseme.kernels.network_shape import WIDTH
-from pretraining.networks.stream import (
-    DEVICE,
-    PASSAGE,
-    Prepared,
-    Text,
-    marked_vectors,
-    max_runs,
-    runs,
-    sum_runs,
-)
+from pretraining.networks.stream import DEVICE, PASSAGE, Prepared, Text, marked_vectors
 
 TUNING_SOURCES = "held_out", "semeval2007", "wic", "mcl_wic"
 # A sense scores SCALE x cosine + PRIOR_WEIGHT x log prior. The prior is in the loss, so that the cosine need

@@ -8,6 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from polyseme.kernels.cuda.ragged import runs, sum_runs
+
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 # The type of matrix products. bfloat16 is several times as fast where it is native, and slower elsewhere.
 FAST_FLOAT = (
@@ -93,25 +95,6 @@ def window_starts(text: Text, stretch: int, cut_share: float = 0) -> Tensor:
 
 def _latest(flags: Tensor) -> Tensor:
     return flags.nonzero()[:, 0][flags.cumsum(0) - 1]
-
-
-def runs(firsts: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor]:
-    """The numbers from each first onwards, as many as its size, and the run that each is in."""
-    owners = torch.repeat_interleave(sizes)
-    return (firsts - sizes.cumsum(0) + sizes)[owners] + torch.arange(len(owners), device=DEVICE), owners
-
-
-def sum_runs(values: Tensor, owners: Tensor, count: int) -> Tensor:
-    return values.new_zeros(count, *values.shape[1:]).index_add(0, owners, values)
-
-
-def max_runs(values: Tensor, owners: Tensor, count: int) -> Tensor:
-    return values.new_full((count,), -torch.inf).scatter_reduce(0, owners, values.detach(), "amax")
-
-
-def log_softmax_runs(scores: Tensor, owners: Tensor, count: int) -> Tensor:
-    scores = scores - max_runs(scores, owners, count)[owners]
-    return scores - sum_runs(scores.exp(), owners, count).index_select(0, owners).log()
 
 
 def marked_vectors(vectors: Tensor, marks: Tensor) -> Tensor:

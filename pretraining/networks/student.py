@@ -1,21 +1,18 @@
-"""The `fast` network in PyTorch, for training. polyseme/kernels/cpu/network.py runs the same steps."""
+"""The `fast` network's parameters, and its forward pass in training."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from polyseme.encoders.fast.features import FEATURE_ROWS
+from polyseme.kernels.cuda.network import normalised, run_layer
+from polyseme.kernels.cuda.ragged import log_softmax_runs, runs
 from polyseme.kernels.network_shape import HEADS, REACH, TAPS
 from polyseme.lexicon.universal import WORD_CLASSES
-from pretraining.networks.stream import FAST_FLOAT, fast_floats, log_softmax_runs, runs
+from pretraining.networks.stream import FAST_FLOAT, fast_floats
 
-_FAR = -1e4
 # Dropping a tenth of the rows' own parts keeps a rare word from being learned by heart.
 _OWN_SHARE = 0.9
-
-
-def normalised(states: Tensor) -> Tensor:
-    return states * (states.square().mean(-1, keepdim=True) + 1e-6).rsqrt()
 
 
 def _matrix(inputs: int, outputs: int, scale: float = 1) -> nn.Parameter:
@@ -35,31 +32,7 @@ class Layer(nn.Module):
         self.positions = nn.Parameter(-slopes[:, None] * torch.arange(-REACH, REACH).abs())
 
     def forward(self, states: Tensor, windows: Tensor) -> Tensor:
-        rows, length, _ = states.shape
-        margin = TAPS // 2
-        padded, owners = (
-            functional.pad(normalised(states), (0, 0, margin, margin)),
-            functional.pad(windows, (margin, margin), value=-1),
-        )
-        for tap in range(TAPS):
-            is_inside = (owners[:, tap : tap + length] == windows)[..., None]
-            states = states + self.taps[tap] * padded[:, tap : tap + length] * is_inside
-        queries, keys, values = (
-            (normalised(states) @ self.attention_in).view(rows, length, 3, HEADS, -1).permute(2, 0, 3, 1, 4)
-        )
-        steps = torch.arange(length, device=states.device)
-        distances = (steps - steps[:, None] + REACH)[..., None] == torch.arange(
-            2 * REACH, device=states.device
-        )
-        is_seen = distances.any(2) & (windows[:, None, :, None] == windows[:, None, None, :])
-        biases = (distances.float() @ self.positions.T).permute(2, 0, 1)
-        scores = torch.where(is_seen, queries @ keys.mT * keys.shape[-1] ** -0.5 + biases, _FAR)
-        states = (
-            states
-            + (scores.softmax(-1).to(values.dtype) @ values).transpose(1, 2).flatten(2) @ self.attention_out
-        )
-        gates, signals = (normalised(states) @ self.hidden_in).chunk(2, -1)
-        return states + (gates.relu() * signals) @ self.hidden_out
+        return run_layer(states, windows, dict(self.named_parameters()))
 
 
 class Table(nn.Module):

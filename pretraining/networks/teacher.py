@@ -8,22 +8,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from polyseme.encoders.transformer.network import Head
+from polyseme.kernels.cuda.ragged import log_softmax_runs, runs, sum_runs
 from polyseme.kernels.network_shape import WIDTH
 from polyseme.lexicon.universal import WORD_CLASSES
 from pretraining.networks.keys import Keys
 from pretraining.networks.senses import PRIOR_WEIGHT, SCALE, TUNING_SOURCES, Senses
 from pretraining.networks.states import States
-from pretraining.networks.stream import (
-    DEVICE,
-    FAST_FLOAT,
-    Prepared,
-    Text,
-    fast_floats,
-    joined,
-    log_softmax_runs,
-    runs,
-    sum_runs,
-)
+from pretraining.networks.stream import DEVICE, FAST_FLOAT, Prepared, Text, fast_floats, joined
 
 HIDDEN = 768
 _BATCH, _CLASS_BATCH, _RANDOM_RIVALS = 1024, 384, 1024

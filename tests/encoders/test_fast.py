@@ -87,6 +87,14 @@ def test_a_passage_reads_the_same_to_the_bit_in_any_batch(fast, parts):
         np.testing.assert_array_equal(table, np.concatenate([table[:0], *alone]))
 
 
+@pytest.mark.parametrize("texts", [[], ["bank"], [SENTENCE * 30, "", "bank", SENTENCE, SENTENCE * 11]])
+def test_a_gpu_reads_as_the_cpu_does(fast, texts):
+    words, on_gpu = split_words(texts, False), polyseme.encoder("fast", device="cuda")
+    assert pickle.loads(pickle.dumps(on_gpu)).gpu and not fast.gpu
+    for found, expected in zip(on_gpu.read(words), fast.read(words), strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
 def test_it_sees_word_order_case_and_punctuation(fast):
     texts = "bill paid him", "bill him paid", "Bill paid him", "bill, paid him"
     assert len(np.unique(fast.embed(texts, [(0, 4)] * 4), axis=0)) == 4

@@ -14,6 +14,7 @@ from polyseme.encoders import stored
 from polyseme.encoders.transformer.encoder import TransformerEncoder
 from polyseme.encoders.transformer.network import Head
 from polyseme.errors import MissingExtraError, ModelFileError, OptionError
+from polyseme.kernels.cuda.device import torch_device
 from polyseme.lexicon.sources import read_inventory
 from polyseme.methods.glossary.model import glossary_model
 from polyseme.support.progress import silent
@@ -47,6 +48,16 @@ def test_a_vector_never_depends_on_the_batch(small):
     texts = ["The bank was shut.", "", "?", "She sat on the bank of a slow river " * 5, "bank"]
     alone = [small.read(split_words([text], False)).vectors for text in texts]
     np.testing.assert_array_equal(small.read(split_words(texts, False)).vectors, np.concatenate(alone))
+
+
+def test_a_gpus_padded_batches_read_as_lone_windows_do(small):
+    texts = ["She sat on the bank of a slow river. " * repeats for repeats in (90, 1, 0, 7, 2)] + [
+        "?",
+        "bank",
+    ]
+    words = split_words(texts, False)
+    for found, expected in zip(small.on(torch_device("cuda")).read(words), small.read(words), strict=True):
+        np.testing.assert_allclose(found, expected, atol=0.02)  # Either may round to bfloat16.
 
 
 def test_text_past_the_window_is_read_with_its_context(small):

@@ -5,6 +5,7 @@ import numpy as np
 import planted
 import pytest
 import torch
+from commands import run
 
 import polyseme
 from polyseme.kernels.cpu.steps.skipgram import Embeddings, new_objective
@@ -49,6 +50,14 @@ def test_skipgram_learns_topics_on_a_gpu():
     )
     nearest = [word for word, _ in model.most_similar("river1")]
     assert sum(word.startswith("river") for word in nearest) >= 7
+
+
+def test_tag_runs_an_encoder_of_the_sense_space_on_a_gpu(model_file, tmp_path, monkeypatch):
+    (path := tmp_path / "a.txt").write_text("We sat on the bank of the river. The bank lent us money.")
+    expected = run("tag", "en", path, "--format=inline").stdout
+    monkeypatch.setattr("polyseme.encoders.fast.encoder.run_network", None)
+    assert run("tag", "en", path, "--format=inline", "--device=cuda").stdout == expected
+    assert "leave --device out" in run("tag", model_file, path, "--device=cuda").stderr
 
 
 @pytest.mark.parametrize(

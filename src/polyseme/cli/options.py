@@ -21,6 +21,9 @@ encoder_option = click.option(
     metavar="NAME",
     help="In the sense space: fast, accurate or multilingual.  [default: the model's]",
 )
+device_option = click.option(
+    "--device", default="cpu", show_default=True, metavar="NAME", help="cpu, or cuda for an NVIDIA GPU."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator
 from operator import index
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -84,8 +84,9 @@ class SpaceEncoder(abc.ABC):
 
     width = WIDTH
 
-    def __init__(self, description: Description, arrays: Arrays) -> None:
-        self.description, self.arrays = description, arrays
+    def __init__(self, description: Description, arrays: Arrays, gpu: str | None = None) -> None:
+        """`gpu` is PyTorch's name for the device that runs the network, if that is not the CPU."""
+        self.description, self.arrays, self.gpu = description, arrays, gpu
         self.name, self.calibration = description.name, description.calibration
         if description.topic_pull:
             require_shape("topic", arrays[TOPIC_MEAN], np.float32, WIDTH)
@@ -94,7 +95,10 @@ class SpaceEncoder(abc.ABC):
         return f"<polyseme encoder {self.name}>"
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (self.description, self.arrays)
+        return type(self), (self.description, self.arrays, self.gpu)
+
+    def on(self, gpu: str | None) -> Self:
+        return self if gpu == self.gpu else type(self)(self.description, self.arrays, gpu)
 
     def embed(self, texts: Iterable[str], spans: Iterable[Span]) -> Floats:
         """(len(texts), 128) unit vectors, for the word or phrase at characters spans[i] of texts[i].

@@ -7,6 +7,7 @@ import msgspec
 
 from polyseme.encoders.space import Description, SpaceEncoder
 from polyseme.errors import OptionError
+from polyseme.kernels.cuda.device import torch_device
 from polyseme.support.archive import Arrays, read_archive, write_archive
 from polyseme.support.files import PathLike
 lazy from polyseme.encoders.fast.encoder import FastEncoder
@@ -21,10 +22,11 @@ class _Header(msgspec.Struct):
     encoder: Description
 
 
-def encoder(name: str = "fast") -> SpaceEncoder:
+def encoder(name: str = "fast", device: str = "cpu") -> SpaceEncoder:
     """An encoder of the sense space: "fast" or "accurate" for English, or "multilingual".
 
     The last two need the `transformers` extra, and download their base model when they are first used.
+    With `device="cuda"`, the network runs on a GPU.
 
     >>> polyseme.encoder("fast")
     <polyseme encoder fast>
@@ -33,12 +35,12 @@ def encoder(name: str = "fast") -> SpaceEncoder:
         raise OptionError(
             f"there is no encoder {name!r} in the sense space; choose {', '.join(ENCODER_NAMES)}"
         )
-    return _shipped(name)
+    return _shipped(name, torch_device(device))
 
 
 @functools.cache
-def _shipped(name: str) -> SpaceEncoder:
-    found = read_encoder(SHIPPED / f"{name}.encoder")
+def _shipped(name: str, gpu: str | None) -> SpaceEncoder:
+    found = read_encoder(SHIPPED / f"{name}.encoder").on(gpu)
     if found.description.base and isinstance(found, TransformerEncoder):
         found.load()
     return found

@@ -34,3 +34,8 @@ class Weights(NamedTuple):
     link_offsets: Indices
     link_prototypes: Indices
     link_biases: Floats
+
+
+def margin(weights: Weights) -> int:
+    """No word depends on one further away than this."""
+    return len(weights.taps) * (REACH + TAPS // 2)

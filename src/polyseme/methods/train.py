@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from polyseme.encoders import stored
 from polyseme.encoders.space import SpaceEncoder
 from polyseme.errors import OptionError
+from polyseme.kernels.cuda.device import torch_device
 from polyseme.lexicon.annotated import read_annotated, with_tag_counts
 from polyseme.lexicon.english import is_english
 from polyseme.lexicon.sources import read_inventory
@@ -109,10 +110,12 @@ def train(
     if base is not None:
         unused = {"method": method, "annotated": annotated, "init_vectors": init_vectors, "resume": resume}
         unused |= {"keep_case": keep_case, "pretokenized": pretokenized, "distributed": distributed}
-        unused |= {"preset": preset != "default", "device": device != "cpu"}
+        unused |= {"preset": preset != "default"}
         options |= {name: value for name, value in unused.items() if value}
         text = None if corpus is None else Corpus(corpus, **reading)
-        return train_on_base(base, encoder, text, inventory, inventory_encoding, output, progress, options)
+        return train_on_base(
+            base, encoder, device, text, inventory, inventory_encoding, output, progress, options
+        )
     if corpus is None:
         raise OptionError("give a corpus, or else --base en with --inventory")
     if method is None:
@@ -153,8 +156,8 @@ def train(
         if index:
             in_english = is_english(vocabulary.words, vocabulary.counts.tolist())
             if in_space := in_space or (stored.encoder("fast") if in_english else None):
-                reads_english = in_english or in_space.description.is_english
-                resources["text"] = Text(index, in_space, load_english() if reads_english else None)
+                english = load_english() if in_english or in_space.description.is_english else None
+                resources["text"] = Text(index, in_space.on(torch_device(device, local_rank)), english)
                 described |= {"encoder": in_space.name, "counts": "estimated"}
         start = None if blocks is None else match_vectors(blocks, encoded)
         settings = msgspec.structs.asdict(config)

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 lazy from gensim.models import KeyedVectors
@@ -17,6 +17,7 @@ from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
 from polyseme.encoders.protocol import Encoder
 from polyseme.encoders.space import SpaceEncoder
 from polyseme.errors import ModelFileError, OptionError
+from polyseme.kernels.cuda.device import torch_device
 from polyseme.kernels.tables import Floats, new_table
 from polyseme.model.headwords import Headwords, find_headwords
 from polyseme.model.labels import Portrait
@@ -48,6 +49,15 @@ _TAG_BATCH, _ARRAY_BATCH = 1 << 15, 1 << 17
 _MODELS_KEPT_OPEN = 4
 
 
+class _Origin(NamedTuple):
+    """The arguments of `load`, and the checksum of what it found."""
+
+    path: PathLike
+    encoder: str | None
+    device: str
+    checksum: str
+
+
 class SenseModel:
     """Word vectors, sense vectors, and a selector that picks a word's sense in context.
 
@@ -59,7 +69,7 @@ class SenseModel:
     (True, (32,))
     """
 
-    def __init__(self, parts: ModelParts, origin: tuple[PathLike, str | None, str] | None = None) -> None:
+    def __init__(self, parts: ModelParts, origin: _Origin | None = None) -> None:
         self._parts = parts
         self._origin = origin
         # Every query calls this before it reads the mapped tables.
@@ -101,7 +111,11 @@ class SenseModel:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A loaded model is pickled as its path, so that processes share one memory map of the file."""
-        return (_reload, self._origin) if self._origin else (SenseModel, (self.parts._replace(file=None),))
+        return (
+            (_reload, tuple(self._origin))
+            if self._origin
+            else (SenseModel, (self.parts._replace(file=None),))
+        )
 
     def __len__(self) -> int:
         return len(self.vocabulary)
@@ -389,10 +403,11 @@ def _require_segmented(analyses: Iterable[Analysis]) -> Iterator[Analysis]:
         yield analysis
 
 
-def load(path: PathLike, encoder: str | None = None) -> SenseModel:
+def load(path: PathLike, encoder: str | None = None, device: str = "cpu") -> SenseModel:
     """Opens the model at `path`: a file, hf://OWNER/REPOSITORY, or "en", which comes with polyseme.
 
-    A file named "en" wins. A model in the sense space may be read by another `encoder`, such as "accurate".
+    A file named "en" wins. A model in the sense space may be read by another `encoder`, such as "accurate",
+    and on the `device` "cuda".
 
     >>> model.save("tiny.polyseme")
     >>> polyseme.load("tiny.polyseme").sense_ids == model.sense_ids
@@ -403,16 +418,16 @@ def load(path: PathLike, encoder: str | None = None) -> SenseModel:
     else:
         parts, checksum = read_model(download(str(path)) if is_hub_name(path) else path)
         path = path if is_hub_name(path) else Path(path).resolve()
-    if encoder is not None:
-        if parts.selector and isinstance(parts.selector.encoder, SpaceEncoder):
-            parts = parts._replace(
-                selector=dataclasses.replace(parts.selector, encoder=stored.encoder(encoder))
-            )
-        elif encoder != "corpus":
-            raise OptionError(
-                f"{path} is not in the sense space, so {encoder!r} cannot read it; leave --encoder out"
-            )
-    return SenseModel(parts, (path, encoder, checksum))
+    if parts.selector and isinstance(own := parts.selector.encoder, SpaceEncoder):
+        reader = own.on(torch_device(device)) if encoder is None else stored.encoder(encoder, device)
+        parts = parts._replace(selector=dataclasses.replace(parts.selector, encoder=reader))
+    elif encoder not in (None, "corpus"):
+        raise OptionError(
+            f"{path} is not in the sense space, so {encoder!r} cannot read it; leave --encoder out"
+        )
+    elif device != "cpu":
+        raise OptionError(f"{path} has the corpus encoder, which tags on the CPU; leave --device out")
+    return SenseModel(parts, _Origin(path, encoder, device, checksum))
 
 
 def load_english() -> SenseModel:
@@ -431,8 +446,8 @@ def is_shipped_name(path: object) -> bool:
 
 
 @functools.lru_cache(_MODELS_KEPT_OPEN)  # A pool unpickles its model again for every task.
-def _reload(path: PathLike, encoder: str | None, checksum: str) -> SenseModel:
-    model = load(path, encoder)
-    if model._origin and model._origin[2] != checksum:
+def _reload(path: PathLike, encoder: str | None, device: str, checksum: str) -> SenseModel:
+    model = load(path, encoder, device)
+    if model._origin and model._origin.checksum != checksum:
         raise ModelFileError(f"{path} was replaced after this model was loaded from it; load it again")
     return model

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from polyseme.encoders.corpus.encoder import as_corpus_encoder
-from polyseme.errors import OptionError
 from polyseme.kernels.cpu.steps.mssg import Mssg
 from polyseme.kernels.cpu.steps.muse import SHARE_REWARDED, Muse
 from polyseme.kernels.cpu.steps.skipgram import Embeddings, Objective
 from polyseme.kernels.cuda import windows
+from polyseme.kernels.cuda.device import reporting_full_memory
 from polyseme.kernels.cuda.mssg import assign
 from polyseme.kernels.cuda.muse import explore, reward
 from polyseme.kernels.cuda.selection import choose, contexts_of, word_order_of
@@ -108,14 +108,8 @@ class CudaBackend:
     def release(self) -> None:
         self._tensors.clear()
 
-    @contextlib.contextmanager
-    def in_use(self) -> Iterator[None]:
-        try:
-            yield
-        except torch.OutOfMemoryError:
-            raise OptionError(
-                "the GPU has too little free memory; raise --min-count, lower --vector-size, or use the CPU"
-            ) from None
+    def in_use(self) -> contextlib.AbstractContextManager[None]:
+        return reporting_full_memory("raise --min-count, lower --vector-size, or use the CPU")
 
     def _put(self, value: Any) -> Any:
         """The same nest of named tuples, with tensors for its arrays."""

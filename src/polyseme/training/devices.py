@@ -6,10 +6,8 @@ import shutil
 import sysconfig
 from pathlib import Path
 
-lazy import torch
-
 from polyseme.errors import OptionError
-from polyseme.support.extras import require_extra
+from polyseme.kernels.cuda.device import torch_device
 from polyseme.training.backend import Backend
 from polyseme.training.cpu import CpuBackend
 lazy from polyseme.kernels.cuda.windows import WIDEST_WINDOW
@@ -17,32 +15,16 @@ lazy from polyseme.training.cuda import CudaBackend
 
 
 def open_backend(device: str, workers: int, window: int = 1, local_rank: int = 0) -> Backend:
-    if device == "cpu":
+    if (gpu := torch_device(device, local_rank)) is None:
         return CpuBackend(workers)
-    if device != "cuda":
-        raise OptionError(f"--device is cpu or cuda, not {device!r}; CUDA_VISIBLE_DEVICES picks among GPUs")
-    require_extra("torch", "torch", ", or use --device cpu")
-
-    is_interpreted = os.environ.get("TRITON_INTERPRET") == "1"
-    if not is_interpreted:
-        _require_gpu(torch.cuda.device_count() if torch.cuda.is_available() else 0, local_rank)
+    if gpu != "cpu":
         _require_build_tools()
     if importlib.util.find_spec("triton") is None:
         raise OptionError("--device cuda needs Triton, which comes with PyTorch's CUDA builds for Linux")
 
     if window > WIDEST_WINDOW:
         raise OptionError(f"--window is at most {WIDEST_WINDOW} on a GPU; lower it, or use --device cpu")
-    return CudaBackend("cpu" if is_interpreted else f"cuda:{local_rank}")
-
-
-def _require_gpu(found: int, local_rank: int) -> None:
-    if not found:
-        raise OptionError(
-            "--device cuda needs an NVIDIA GPU and a CUDA build of PyTorch, and PyTorch finds no GPU; "
-            "use --device cpu"
-        )
-    if local_rank >= found:
-        raise OptionError(f"each process needs a GPU, and this machine has {found}; lower --nproc-per-node")
+    return CudaBackend(gpu)
 
 
 def _require_build_tools() -> None:

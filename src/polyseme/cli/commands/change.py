@@ -10,6 +10,7 @@ import polyseme
 from polyseme.cli.options import (
     corpus_argument,
     count_option,
+    device_option,
     encoder_option,
     grouping_options,
     json_option,
@@ -39,6 +40,7 @@ _THIN_GROUPS_NAMED, _LABEL_WIDTH = 8, 40
     "-o", "--output", "outputs", multiple=True, metavar="FILE", help="A .csv, .json or .svg. Repeatable."
 )
 @encoder_option
+@device_option
 @passage_options
 @json_option
 def change(
@@ -52,7 +54,7 @@ def change(
     """Rank words by how far their uses move between years, periods, genres or authors."""
     for path in outputs:
         require_format(path, REPORT_FILES, (file for name in options["corpus"] for file in files_under(name)))
-    model = polyseme.load(model_path, options.pop("encoder"))
+    model = polyseme.load(model_path, options.pop("encoder"), options.pop("device"))
     headwords = list(map(model.headword, words))
     with shown_progress() as progress:
         changes = polyseme.measure_change(model, progress=progress, **options)

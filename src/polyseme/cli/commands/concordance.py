@@ -5,7 +5,14 @@ from typing import Any
 import click
 
 import polyseme
-from polyseme.cli.options import corpus_argument, encoder_option, json_option, model_argument, passage_options
+from polyseme.cli.options import (
+    corpus_argument,
+    device_option,
+    encoder_option,
+    json_option,
+    model_argument,
+    passage_options,
+)
 from polyseme.cli.output import print_json, print_uses
 from polyseme.cli.progress import shown_progress
 from polyseme.support.inert import inert
@@ -23,6 +30,7 @@ lazy from polyseme.text.readers.sources import files_under
 @click.option("--sort", metavar="KEY", help="left, right, sense, probability, or a field such as a date.")
 @click.option("-o", "--output", metavar="FILE", help="A .csv, with an empty label column for teach.")
 @encoder_option
+@device_option
 @passage_options
 @json_option
 def concordance(
@@ -36,7 +44,7 @@ def concordance(
         require_format(
             output, {".csv": SHEET}, (file for name in options["corpus"] for file in files_under(name))
         )
-    model = polyseme.load(model_path, options.pop("encoder"))
+    model = polyseme.load(model_path, options.pop("encoder"), options.pop("device"))
     with shown_progress() as progress:
         rows = polyseme.find_uses(model, where=values, progress=progress, **options)
     if output is not None:

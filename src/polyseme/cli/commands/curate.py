@@ -8,6 +8,7 @@ import polyseme
 from polyseme.cli.commands.senses import describe_senses, print_senses
 from polyseme.cli.options import (
     corpus_argument,
+    device_option,
     encoder_option,
     encoding_option,
     json_option,
@@ -57,13 +58,14 @@ def curate(model_path: str, edits: str, output: str, encoding: str, as_json: boo
 @click.option("--senses", type=int, help="How many it gets.  [default: as many as its uses show]")
 @_output_option
 @encoder_option
+@device_option
 @reading_options
 @workers_option
 @json_option
 def split(model_path: str, corpus: tuple[str, ...], output: str, as_json: bool, **options: Any) -> None:
     """Make a new model in which one word has the senses that its uses in CORPUS fall into."""
     require_output(output, MODEL_FILE, [model_path])
-    model = polyseme.load(model_path, options.pop("encoder"))
+    model = polyseme.load(model_path, options.pop("encoder"), options.pop("device"))
     with shown_progress() as progress:
         new = polyseme.split(model, corpus, progress=progress, **options)
     new.save(output)

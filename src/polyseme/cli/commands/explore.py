@@ -8,6 +8,7 @@ import polyseme
 from polyseme.cli.options import (
     corpus_argument,
     count_option,
+    device_option,
     encoder_option,
     grouping_options,
     json_option,
@@ -33,11 +34,12 @@ lazy from polyseme.explore.site.folder import page_name
 @click.option("--title", default="Word senses", show_default=True, help="The site's name.")
 @grouping_options(required=False)
 @encoder_option
+@device_option
 @passage_options
 @json_option
 def explore(model_path: str, as_json: bool, **options: Any) -> None:
     """Build a site of senses and their examples, which opens from disk. With --by, it shows change too."""
-    model = polyseme.load(model_path, options.pop("encoder"))
+    model = polyseme.load(model_path, options.pop("encoder"), options.pop("device"))
     with shown_progress() as progress:
         page = polyseme.build_site(model, progress=progress, **options)
     for word in options["words"]:

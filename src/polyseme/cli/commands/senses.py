@@ -7,6 +7,7 @@ lazy import msgspec
 
 import polyseme
 from polyseme.cli.options import (
+    device_option,
     encoder_option,
     json_option,
     lines_option,
@@ -40,6 +41,7 @@ _COLUMNS = "count", "share", "stability", "neighbours", "substitutes", "collocat
 )
 @lines_option(5)
 @encoder_option
+@device_option
 @passage_options
 @json_option
 def senses(
@@ -58,7 +60,7 @@ def senses(
         raise click.UsageError("--examples needs a WORD; for many words at once, use explore.")
     if not corpus:
         refuse_given(options, "--examples")
-    model = polyseme.load(model_path, options.pop("encoder"))
+    model = polyseme.load(model_path, options.pop("encoder"), options.pop("device"))
     if word is None:
         _print_ranking(model, topn or _WORDS_RANKED, as_json)
         return

@@ -9,6 +9,7 @@ import click
 
 import polyseme
 from polyseme.cli.options import (
+    device_option,
     encoder_option,
     field_option,
     model_argument,
@@ -43,6 +44,7 @@ lazy from polyseme.text.readers.sources import files_under, is_index
 )
 @click.option("--word", "words", multiple=True, help="Keep only this word's tags, in any form. Repeatable.")
 @encoder_option
+@device_option
 @field_option("--tags-field", "tags", "The field that JSON Lines output adds.")
 @workers_option
 @reading_options
@@ -66,7 +68,7 @@ def tag(
     if output_format != "jsonl":
         refuse_given(["tags_field"], "--format jsonl")
     tagging = {name: options.pop(name) for name in ("min_probability", "workers")}
-    model = polyseme.load(model_path, encoder)
+    model = polyseme.load(model_path, encoder, options.pop("device"))
     word_filter = WordFilter(model, words) if words else None
     if any(map(_is_output, files)):
         raise click.UsageError("A file cannot be both the input and the output.")

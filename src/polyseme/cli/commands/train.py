@@ -9,7 +9,7 @@ import click
 
 import polyseme
 from polyseme.cli.commands.info import summary
-from polyseme.cli.options import json_option, reading_options, refuse_given
+from polyseme.cli.options import device_option, json_option, reading_options, refuse_given
 from polyseme.cli.output import print_json
 from polyseme.cli.progress import shown_progress
 from polyseme.support.inert import inert
@@ -18,7 +18,7 @@ lazy from polyseme.training.checkpoints import checkpoint_path
 lazy from polyseme.training.ranks import launched_rank
 
 # Those that `polyseme.train` cannot tell from their defaults. It refuses the others itself.
-_CORPUS_OPTIONS = "preset", "device", "resume", "encoding", "text_field", "input_format"
+_CORPUS_OPTIONS = "preset", "resume", "encoding", "text_field", "input_format"
 _NEW_SENSES_LISTED = 20
 
 
@@ -62,7 +62,7 @@ _NEW_SENSES_LISTED = 20
 @click.option("--alpha", type=float, help="The first learning rate.  [default: by method]")
 @click.option("--epochs", type=int, help="Passes over the text.  [default: 1 to 30, by method and text]")
 @click.option("--workers", type=int, help="Threads; only 1 repeats exactly.  [default: all cores]")
-@click.option("--device", metavar="NAME", help="cpu (default), or cuda for an NVIDIA GPU.")
+@device_option
 @click.option("--seed", type=int, help="[default: 1]")
 @click.option("--max-senses", type=int, help="Induced senses for a word, at most.  [default: by method]")
 @click.option(

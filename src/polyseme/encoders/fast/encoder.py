@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from polyseme.encoders.fast import features
 from polyseme.encoders.fast.weights import read_weights
 from polyseme.encoders.space import Description, Reading, SpaceEncoder
-from polyseme.kernels.network_shape import HEADS, REACH, TAPS, WIDTH
+from polyseme.kernels.network_shape import HEADS, REACH, WIDTH, margin
 from polyseme.kernels.tables import Indices, new_table
 from polyseme.lexicon.universal import WORD_CLASSES
 from polyseme.support.archive import Arrays
 from polyseme.support.ragged import owners
 lazy from polyseme.kernels.cpu.network import ROWS_AT_ONCE, Workspace, run_network
+lazy from polyseme.kernels.cuda.device import reporting_full_memory
+lazy from polyseme.kernels.cuda.network import Network
 lazy from polyseme.text.lookup import Lookup
 lazy from polyseme.text.words import Words
 
@@ -26,12 +28,11 @@ _NO_WORD = features.SHAPES + features.ADDRESS | features.AFFIXES << 14 | feature
 
 
 class FastEncoder(SpaceEncoder):
-    def __init__(self, description: Description, arrays: Arrays) -> None:
-        super().__init__(description, arrays)
+    def __init__(self, description: Description, arrays: Arrays, gpu: str | None = None) -> None:
+        super().__init__(description, arrays, gpu)
         self._vocabulary, self._weights = read_weights(arrays)
-        # No word depends on one further away than this.
-        self._margin = len(self._weights.taps) * (REACH + TAPS // 2)
-        self._threads = threading.local()
+        self._margin = margin(self._weights)
+        self._threads, self._turn = threading.local(), threading.Lock()
 
     def inputs(self, words: Words) -> NDArray[np.int32]:
         """For each word, its number in the network's vocabulary and its five rows of other features."""
@@ -41,7 +42,11 @@ class FastEncoder(SpaceEncoder):
         return inputs
 
     def _read_text(self, words: Words) -> Reading:
-        inputs, passages, work = self.inputs(words), owners(words.offsets), self._workspace()
+        inputs, passages = self.inputs(words), owners(words.offsets)
+        if self.gpu and len(inputs):
+            with self._turn, reporting_full_memory():
+                return Reading(*self._gpu_network.read(inputs, passages))
+        work = self._workspace()
         bounds = np.stack([words.offsets[passages], words.offsets[passages + 1]], 1)
         reading = Reading(
             new_table(len(inputs), WIDTH), np.empty((len(inputs), len(WORD_CLASSES)), np.float32)
@@ -89,6 +94,10 @@ class FastEncoder(SpaceEncoder):
             )
         work: Workspace = self._threads.work
         return work
+
+    @functools.cached_property
+    def _gpu_network(self) -> Network:
+        return Network(self._weights, str(self.gpu))
 
     @functools.cached_property
     def _lookup(self) -> Lookup:

@@ -11,11 +11,11 @@ from transformers import AutoModel
 class Base(nn.Module):
     """Gives the states after some of a transformer's `layers`, side by side. Later layers are not loaded."""
 
-    def __init__(self, name: str, revision: str | None, layers: Sequence[int]) -> None:
+    def __init__(self, name: str, revision: str | None, layers: Sequence[int], on_gpu: bool = False) -> None:
         super().__init__()
         self._layers = layers
         # bfloat16 is several times as fast on processors that have it, and slower on others.
-        dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+        dtype = torch.bfloat16 if on_gpu or torch.cpu._is_avx512_bf16_supported() else torch.float32
         self.model: Any = AutoModel.from_pretrained(
             name, revision=revision, num_hidden_layers=max(layers), add_pooling_layer=False, dtype=dtype
         ).requires_grad_(False)

@@ -1,6 +1,7 @@
 """The learning step of `kernels.cpu.tile`, as three matrix products on tensor cores.
 
 Pair weights are indexed [input, output]. An unused slot has row -1. Updates are atomic, so none is lost.
+Each is scaled by its row's damping.
 """
 
 import triton
@@ -11,8 +12,7 @@ _LANES = tl.constexpr(64)
 
 @triton.jit
 def train_tile(
-    inputs: tl.tensor,
-    outputs: tl.tensor,
+    tables: tl.tuple,
     input_rows: tl.tensor,
     output_rows: tl.tensor,
     positive: tl.tensor,
@@ -23,6 +23,9 @@ def train_tile(
     members: tl.tensor = None,
 ) -> None:
     """For CBOW, `members` marks the rows that each input averages, and each gets the whole gradient."""
+    inputs, outputs, input_damping, output_damping = tables
+    input_shares = tl.load(input_damping + input_rows, input_rows >= 0, 0.0)[:, None]
+    output_shares = tl.load(output_damping + output_rows, output_rows >= 0, 0.0)[:, None]
     scores = tl.zeros(positive.shape, tl.float32)
     for start in range(0, width, _LANES):
         old_inputs = _means(_load(inputs, input_rows, start, width), members)
@@ -34,8 +37,8 @@ def train_tile(
         changes = tl.dot(gradients, _load(outputs, output_rows, start, width))
         if members is not None:
             changes = tl.dot(tl.trans(members), changes)
-        _add(inputs, input_rows, start, width, changes)
-        _add(outputs, output_rows, start, width, tl.dot(tl.trans(gradients), old_inputs))
+        _add(inputs, input_rows, start, width, input_shares * changes)
+        _add(outputs, output_rows, start, width, output_shares * tl.dot(tl.trans(gradients), old_inputs))
 
 
 @triton.jit

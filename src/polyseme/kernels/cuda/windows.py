@@ -14,9 +14,9 @@ from polyseme.kernels.cuda.tile import train_tile
 
 WIDEST_WINDOW = 40
 _MIN_NOISE_ROWS, _MAX_NOISE_ROWS = 16, 32
-# Concurrent programs read stale rows (Hogwild), so their updates add up. This bounds
-# pairs in flight x crowding x rate. In a simulation, four times as much diverges.
-_MAX_IN_FLIGHT = 1.0
+# Concurrent programs read stale rows (Hogwild), so their updates add up. This bounds pairs in flight x rate
+# x crowding, and the same for each row alone. In a simulation, the first without the second diverges.
+_MAX_IN_FLIGHT = 4.0
 _MIN_TILES_EACH = 16
 
 
@@ -42,23 +42,33 @@ def programs_in_flight(objective: Objective, tokens: int, rate: float) -> int:
     return int(max(1, min(_MAX_IN_FLIGHT / load, tokens / per_tile / _MIN_TILES_EACH)))
 
 
+def damping(uses: Tensor, programs: int, rate: float) -> Tensor:
+    """The share of its updates that each row takes, if a tile has it in this many pairs on average.
+
+    On real text, it is under 1 for only some dozens of rows, which have far more updates than they need.
+    """
+    return (_MAX_IN_FLIGHT / ((programs - 1) * rate * uses)).clamp(max=1)
+
+
 def train_windows(
     targets: Tensor, text: Text, embeddings: Any, objective: Objective, random: torch.Generator, rate: float
 ) -> None:
     """Each token's input row, from `targets`, predicts the output rows in its window, from `text`."""
-    _launch(_skipgram, targets, text, embeddings, objective, random, rate)
+    _launch(_skipgram, targets, targets, objective.window + 1, text, embeddings, objective, random, rate)
 
 
 def train_cbow(
     text: Text, embeddings: Any, objective: Objective, random: torch.Generator, rate: float
 ) -> None:
     radii = torch.randint(1, objective.window + 1, text.entries.shape, generator=random, device=random.device)
-    _launch(_cbow, radii, text, embeddings, objective, random, rate)
+    _launch(_cbow, radii, text.entries, 1, text, embeddings, objective, random, rate)
 
 
 def _launch(
     kernel: Any,
     of_each: Tensor,
+    input_rows: Tensor,
+    pairs_per_token: int,
     text: Text,
     embeddings: Any,
     objective: Objective,
@@ -70,18 +80,30 @@ def _launch(
     programs = programs_in_flight(objective, count, rate)
     if noise.is_cuda:  # A program fills a multiprocessor's registers, so any more would only wait their turn.
         programs = min(programs, torch.cuda.get_device_properties(noise.device).multi_processor_count)
+    inputs, outputs = embeddings
+    as_input = (objective.window + 1) * (1 + objective.negative) * _shares(input_rows, len(inputs))
+    as_output = _shares(text.entries, len(outputs)) + objective.negative * _shares(noise, len(outputs))
+    dampings = (
+        damping(shape.tokens * uses, programs, rate) for uses in (as_input, pairs_per_token * as_output)
+    )
     kernel[(programs,)](
         (of_each, text.entries, text.sentences, noise),
         count,
-        tuple(embeddings),
+        (inputs, outputs, *dampings),
         (rate, shape.max_error, float(objective.negative)),
         objective.window,
-        embeddings.inputs.shape[1],
+        inputs.shape[1],
         shape.tokens,
         shape.columns,
         num_warps=8,
         num_stages=1,
     )
+
+
+def _shares(rows: Tensor, size: int) -> Tensor:
+    """Unlike bincount, it does not wait for the device."""
+    ones = torch.ones(len(rows), device=rows.device)
+    return ones.new_zeros(size).index_add_(0, rows, ones) / max(len(rows), 1)
 
 
 @triton.jit(do_not_specialize=["count"])
@@ -109,9 +131,7 @@ def _skipgram(
         shares = tl.sum(positive, 1) * (negative / (columns - tokens - 2 * window))
         rows = tl.where(is_noise, tl.load(noise + tile * columns + column), read(words, other, count))
         weight = tl.where(is_noise[None, :], shares[:, None], positive)
-        train_tile(
-            tables[0], tables[1], read(targets, at, count), rows, positive, weight, rate, max_error, width
-        )
+        train_tile(tables, read(targets, at, count), rows, positive, weight, rate, max_error, width)
 
 
 @triton.jit(do_not_specialize=["count"])
@@ -142,8 +162,7 @@ def _cbow(
             is_noise, tl.load(noise + tile * columns + column), read(words, tile * tokens + column, count)
         )
         train_tile(
-            tables[0],
-            tables[1],
+            tables,
             read(words, other, count),
             rows,
             positive,

@@ -8,6 +8,7 @@ import msgspec
 
 from polyseme.encoders import stored
 from polyseme.errors import InputError, OptionError
+from polyseme.kernels.cuda.device import torch_device
 from polyseme.lexicon.sources import read_inventory
 from polyseme.methods.config import Seed, SplitCount, Workers, make_config
 from polyseme.methods.glossary import settings
@@ -36,6 +37,7 @@ class _Config(msgspec.Struct, frozen=True, kw_only=True):
 def train_on_base(
     base: SenseModel | PathLike,
     encoder: str | None,
+    device: str,
     corpus: Corpus | None,
     inventory: PathLike | None,
     inventory_encoding: str,
@@ -53,8 +55,9 @@ def train_on_base(
     model = base if isinstance(base, SenseModel) else load(base)
     if not isinstance(selector := model.parts.selector, SpaceSelector):
         raise OptionError("--base needs a model of a dictionary in the sense space, such as en")
-    if encoder:
-        selector = dataclasses.replace(selector, encoder=stored.encoder(encoder))
+    if encoder or device != "cpu":
+        reader = stored.encoder(encoder, device) if encoder else selector.encoder.on(torch_device(device))
+        selector = dataclasses.replace(selector, encoder=reader)
         model = SenseModel(model.parts._replace(selector=selector))
     if inventory is not None:
         model = glossary_model(selector.encoder, read_inventory(inventory, inventory_encoding), progress)

@@ -63,7 +63,7 @@ def train(
 
     if text:
         learned, origins = (
-            _in_space(entries, arrays, text.encoder, config.vector_size),
+            _in_space(entries, arrays, text.encoder.on(None), config.vector_size),
             np.arange(arrays["offsets"][-1]),
         )
     else:
