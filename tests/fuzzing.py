@@ -1,11 +1,12 @@
 """Feeds damaged files to our parsers. Only a PolysemeError may come out.
 
 For a long run, with indices checked:
-NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(mktemp -d) python tests/fuzzing.py SECONDS_EACH
+NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(mktemp -d) python tests/fuzzing.py SECONDS_EACH [PARSER]...
 """
 
 import itertools
 import json
+import os
 import random
 import shutil
 import sys
@@ -14,21 +15,26 @@ import time
 import warnings
 from collections import Counter
 from pathlib import Path
+from unittest import mock
 
 import msgspec
 import numpy as np
 import tiny_documents
+import tiny_lexicons
 import tiny_wordnet
 
 import polyseme
+from polyseme.explore.dating.periods import as_dates, checked_step, periods_of
 from polyseme.lexicon.sources import read_inventory
 from polyseme.model.storage.vector_files import read_vectors
 from polyseme.support import archive
+from polyseme.text.corpus.index import Index
+from polyseme.text.corpus.reading import Corpus
 from polyseme.text.readers.reader import Reader
+from polyseme.text.readers.sources import is_index
 
-FIXTURES = [
-    Path(__file__).parent / f"fixtures/format-1/{name}.polyseme" for name in ("plain", "linked", "curated")
-]
+FIXTURES = Path(__file__).parent / "fixtures"
+MODELS = sorted(FIXTURES.glob("format-*/*.polyseme"))
 PIECES = [
     b"",
     b"\0",
@@ -77,9 +83,9 @@ def changed_table(table, draw):
         return np.frombuffer(json.dumps(changed_json(json.loads(table.tobytes()), draw)).encode(), np.uint8)
     if table.size and draw.random() < 0.8:
         table = table.copy()
-        extremes = {"f": [np.nan, np.inf, 3e38], "i": [-1, 2**62, 2**29, 2**28 + 1], "u": [255]}[
-            table.dtype.kind
-        ]
+        extremes = {"f": [np.nan, np.inf, 3e38], "i": [-1, 2**62, 2**29, 2**28 + 1]}.get(table.dtype.kind)
+        if table.itemsize == 1:
+            extremes = [np.iinfo(table.dtype).min, np.iinfo(table.dtype).max]
         table.flat[draw.randrange(table.size)] = draw.choice([*extremes, 0, draw.randrange(12)])
         return table
     return draw.choice(
@@ -89,7 +95,7 @@ def changed_table(table, draw):
 
 def model(folder, draw):
     """Most files get a true checksum, so that the checks behind it are reached."""
-    path, fixture = folder / "model", draw.choice(FIXTURES)
+    path, fixture = folder / "model", draw.choice(MODELS)
     found = archive.read_archive(fixture, "model", dict)
     name = draw.choice([*found.arrays, "header", "bytes", "missing"])
     if name == "header":
@@ -98,7 +104,8 @@ def model(folder, draw):
         del found.arrays[draw.choice(list(found.arrays))]
     elif name != "bytes":
         found.arrays[name] = changed_table(found.arrays[name], draw)
-    archive.write_archive(path, "model", msgspec.Raw(json.dumps(found.header)), found.arrays)
+    version, header = int(fixture.parent.name[-1]), msgspec.Raw(json.dumps(found.header))
+    archive.write_archive(path, "model", header, found.arrays, version, version > 1 and draw.random() < 0.3)
     if name == "bytes":
         path.write_bytes(garbled(fixture.read_bytes(), draw))
     loaded = polyseme.load(path)
@@ -138,10 +145,60 @@ def dictionary(folder, draw):
     check_inventory(folder / "d.csv")
 
 
+def lmf(folder, draw):
+    files = {"a.xml": tiny_lexicons.LMF.encode(), "b.xml": tiny_lexicons.EXTENSION.encode()}
+    damaged = draw.choice(list(files))
+    (folder / "lmf").mkdir(exist_ok=True)
+    for name, content in files.items():
+        (folder / "lmf" / name).write_bytes(garbled(content, draw) if name == damaged else content)
+    check_inventory(folder / "lmf")
+
+
+def omw(folder, draw):
+    if not (folder / "princeton").exists():
+        tiny_wordnet.write(folder / "princeton")
+    (folder / "a.tab").write_bytes(garbled(tiny_lexicons.TAB.encode(), draw))
+    with mock.patch.dict(os.environ, WNSEARCHDIR=str(folder / "princeton")):
+        check_inventory(folder / "a.tab")
+
+
+def index(folder, draw):
+    """Damage that is not refused must lie where nothing was read."""
+
+    def read(path):
+        found = Index(Corpus(path))
+        return list(found.blocks_with(["bank"])), found.counts(["bank"]).tolist()
+
+    (folder / "a.corpus").write_bytes(garbled((FIXTURES / "index-1/tiny.corpus").read_bytes(), draw))
+    assert not is_index(folder / "a.corpus") or read(folder / "a.corpus") == read(
+        FIXTURES / "index-1/tiny.corpus"
+    )
+
+
+def labelled_lines(folder, draw):
+    content = (
+        b'left,word,right,sense,label\nthe river,bank,"is wet, too",,shore\nmoney in a,bank,.,bank#1,lender\n'
+    )
+    (folder / "a.csv").write_bytes(garbled(content.replace(b",", draw.choice([b",", b"\t", b";"])), draw))
+    polyseme.teach(polyseme.load(FIXTURES / "format-2/trained.polyseme"), folder / "a.csv").tag(TEXT)
+
+
+def periods(folder, draw):
+    dates = ["1790-01-08", "03/14/1861", "4 July 1900", "1861-1913", "1600000000", "1850s", "20010911"]
+    period, date = (draw.choice(texts) for texts in (["1790-1860,1861-1913", "25", "decade"], dates))
+    period, date = (
+        garbled(text.encode(), draw).decode(errors="replace") if draw.random() < 0.6 else text
+        for text in (period, date)
+    )
+    step, values = checked_step(period, None), [date, "1900-02-03"]
+    if found := as_dates(dict.fromkeys(values, "line 1"), step, None):
+        periods_of(list(dict.fromkeys(values)), found, step)
+
+
 def edits(folder, draw):
     content = b'# mine\nname lender "a b"\ngloss slope Land. # c\nmerge lender slope\ndrop box\n'
     (folder / "edits").write_bytes(garbled(content, draw))
-    polyseme.curate(polyseme.load(FIXTURES[1]), folder / "edits").tag(TEXT)
+    polyseme.curate(polyseme.load(FIXTURES / "format-1/linked.polyseme"), folder / "edits").tag(TEXT)
 
 
 def corpus_parser(name):
@@ -170,7 +227,8 @@ def check_inventory(path):
     assert all(0 <= sense.count < 2**53 for sense in inventory.senses) and inventory.fingerprint
 
 
-PARSERS = model, vectors, wordnet, dictionary, edits, *map(corpus_parser, tiny_documents.SAMPLES)
+PARSERS = model, vectors, wordnet, lmf, omw, dictionary, index, labelled_lines, periods, edits
+PARSERS += tuple(map(corpus_parser, tiny_documents.SAMPLES))
 
 
 def outcome(parser, folder, seed):
@@ -182,7 +240,7 @@ def outcome(parser, folder, seed):
 
 
 if __name__ == "__main__":
-    for parser in PARSERS:
+    for parser in [parser for parser in PARSERS if parser.__name__ in sys.argv[2:]] or PARSERS:
         counts, end = Counter(), time.process_time() + float(sys.argv[1])
         with tempfile.TemporaryDirectory() as folder:
             for seed in itertools.takewhile(lambda _, end=end: time.process_time() < end, itertools.count()):

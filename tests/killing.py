@@ -1,8 +1,9 @@
-"""Kills training at random moments. A whole model must remain, and the next run must clear the litter.
+"""Kills training and indexing at random. A whole file must remain, and the next run must clear the litter.
 
 python tests/killing.py KILLS
 """
 
+import functools
 import os
 import random
 import signal
@@ -12,7 +13,6 @@ import time
 from collections import Counter
 from pathlib import Path
 
-import numpy as np
 import planted
 
 import polyseme
@@ -21,34 +21,58 @@ from polyseme.training import checkpoints
 OPTIONS = planted.QUICK | {"warm_epochs": 2}
 
 
-def kill_and_resume(folder, lines, delay, expected):
+def train(lines, path, resume=False):
+    return polyseme.train(lines, output=path, resume=resume, **OPTIONS)
+
+
+def train_and_save(lines, path):
+    # Saving all the time puts many of the kills inside a save.
+    checkpoints._SHORTEST_INTERVAL, checkpoints._WORK_PER_SAVE = 0, 1
+    model = train(lines, path)
+    while True:
+        model.save(path)
+
+
+def keep_indexing(lines, path):
+    while True:
+        polyseme.index(lines, path)
+
+
+def kill(work, lines, path, delay):
     """Returns what the killed run left."""
-    path = folder / "m.polyseme"
     if not (child := os.fork()):
-        # Saving all the time puts many of the kills inside a save.
-        checkpoints._SHORTEST_INTERVAL, checkpoints._WORK_PER_SAVE = 0, 1
         try:
-            model = polyseme.train(lines, output=path, **OPTIONS)
-            while True:
-                model.save(path)
+            work(lines, path)
         finally:
             os._exit(1)
     time.sleep(delay)
     os.kill(child, signal.SIGKILL)
     assert os.WIFSIGNALED(os.waitpid(child, 0)[1])
-    left = {"draft" if file.is_dir() else file.suffix[1:] for file in folder.iterdir()}
-    assert np.array_equal(polyseme.load(path).sense_vectors, expected)
-    assert np.array_equal(polyseme.train(lines, output=path, resume=True, **OPTIONS).sense_vectors, expected)
-    assert list(folder.iterdir()) == [path]
-    return " and ".join(sorted(left))
+    return " and ".join(
+        sorted({"draft" if file.is_dir() else file.suffix[1:] for file in path.parent.iterdir()})
+    )
+
+
+def kill_often(name, work, finish, read):
+    with tempfile.TemporaryDirectory() as folder:
+        path, lines, left = Path(folder, name), planted.corpus(), Counter()
+        for _ in range(2):  # The first run compiles.
+            began = time.perf_counter()
+            finish(lines, path)
+        longest, draw, expected = 1.5 * (time.perf_counter() - began), random.Random(0), read(path)
+        for _ in range(int(sys.argv[1])):
+            left[kill(work, lines, path, draw.uniform(0, longest))] += 1
+            assert read(path) == expected
+            finish(lines, path)
+            assert read(path) == expected and list(path.parent.iterdir()) == [path]
+        print(left)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        folder, lines = Path(name), planted.corpus()
-        for _ in range(2):  # The first run compiles.
-            began = time.perf_counter()
-            expected = polyseme.train(lines, output=folder / "m.polyseme", **OPTIONS).sense_vectors
-        longest, draw = 1.5 * (time.perf_counter() - began), random.Random(0)
-        delays = [draw.uniform(0, longest) for _ in range(int(sys.argv[1]))]
-        print(Counter(kill_and_resume(folder, lines, delay, expected) for delay in delays))
+    kill_often(
+        "m.polyseme",
+        train_and_save,
+        functools.partial(train, resume=True),
+        lambda path: polyseme.load(path).sense_vectors.tobytes(),
+    )
+    kill_often("a.corpus", keep_indexing, polyseme.index, Path.read_bytes)

@@ -3,39 +3,10 @@ import lzma
 import shutil
 
 import pytest
+from tiny_lexicons import BODY, EXTENSION, LMF
 
 from polyseme import InputError
 from polyseme.lexicon.sources import read_inventory
-
-HEAD = """<?xml version="1.0" encoding="UTF-8"?>
-<!DOCTYPE LexicalResource SYSTEM "http://globalwordnet.github.io/schemas/WN-LMF-1.1.dtd">
-"""
-BODY = """<LexicalResource xmlns:dc="https://globalwordnet.github.io/schemas/dc/">
-<Lexicon id="oewn" label="Tiny" language="en" email="" license="" version="2024">
-  <LexicalEntry id="goose"><Lemma writtenForm="goose" partOfSpeech="n"/><Form writtenForm="geese"/>
-    <Sense id="oewn-goose__1.05.00.." synset="bird"><Count>4</Count></Sense>
-    <Sense id="goose-2" synset="fool" dc:identifier="goose%1:18:00::">
-      <SenseRelation relType="derivation" target="silly-1"/></Sense>
-  </LexicalEntry>
-  <LexicalEntry id="silly"><Lemma writtenForm="silly" partOfSpeech="s"/><Sense id="silly-1" synset="daft"/>
-  </LexicalEntry>
-  <Synset id="bird" ili="" partOfSpeech="n"><Definition>a big bird</Definition>
-    <Example>it honks</Example></Synset>
-  <Synset id="fool" ili="" partOfSpeech="n"><Definition>a naïve person</Definition>
-    <SynsetRelation relType="also" target="bird"/></Synset>
-  <Synset id="daft" ili=""/>
-</Lexicon></LexicalResource>
-"""
-LMF = HEAD + BODY
-EXTENSION = """<LexicalResource>
-<LexiconExtension id="more" label="More" language="en" email="" license="" version="1">
-  <Extends ref="oewn" version="2024"/>
-  <ExternalLexicalEntry id="goose"><ExternalSense id="goose-2"><Count>2</Count></ExternalSense>
-    <Sense id="goose-3" synset="iron"/></ExternalLexicalEntry>
-  <Synset id="iron" ili="" partOfSpeech="n"><Definition>a tailor's iron</Definition></Synset>
-  <ExternalSynset id="daft"><Definition>foolish</Definition></ExternalSynset>
-</LexiconExtension></LexicalResource>
-"""
 
 
 def read(tmp_path, content, name="tiny.xml"):

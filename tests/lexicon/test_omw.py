@@ -1,21 +1,10 @@
 import planted
 import pytest
 import tiny_wordnet
+from tiny_lexicons import TAB
 
 import polyseme
 from polyseme.lexicon.sources import read_inventory
-
-TAB = """# Tiny\tfra\t\tnobody's
-00001000-n\tfra:lemma\tberge
-00001300-n\tfra:lemma\tberge
-00001300-n\tfra:lemma\tbord_de_mer
-00001300-n\tfra:def\t0\tla côte
-00001300-n\teng:def\t0\tthe coast
-00001300-n\tfra:exe\t0\tsur la berge
-00001500-n\tfra:lemma\tGAP!
-00001600-n\tfra:lemma\tberge
-00002800-s\tfra:lemma\tapte
-"""
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from scipy import sparse
+lazy from scipy import sparse
 
 from polyseme.encoders.protocol import Encoder
 from polyseme.encoders.space import SpaceEncoder

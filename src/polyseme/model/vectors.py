@@ -1,7 +1,6 @@
 """A trained model's word and sense vectors, which are held in 8 bits and expanded on demand."""
 
 import functools
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -40,20 +39,9 @@ class Compact:
 
     @functools.cached_property
     def _expanded(self) -> Floats:
-        table = np.empty(self.shape, np.float32)
-        for block in _blocks(len(table)):
-            table[block] = self[block]
+        table = self.pool.values.take(self.rows, 0).astype(np.float32)
+        table *= self.pool.scales[self.rows, None]
         return read_only(table)
-
-
-def directions(table: Vectors, start: int, end: int, min_rows: int = 0) -> Iterator[tuple[slice, Floats]]:
-    """Yields those rows at any scale, with their places from `start`. Nothing large is expanded."""
-    if not isinstance(table, Compact):
-        yield slice(None), table[start:end]
-        return
-    rows = table.rows[start:end]
-    for block in _blocks(len(rows), max(min_rows, _ROWS_AT_ONCE)):
-        yield block, table.pool.values.take(rows[block], 0).astype(np.float32)
 
 
 def compact(table: Vectors) -> Compact:
@@ -91,5 +79,5 @@ def _quantised(table: Vectors) -> Quantised:
     return Quantised(values, scales)
 
 
-def _blocks(rows: int, size: int = _ROWS_AT_ONCE) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, rows, size)]
+def _blocks(rows: int) -> list[slice]:
+    return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, rows, _ROWS_AT_ONCE)]

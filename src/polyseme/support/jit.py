@@ -18,6 +18,7 @@ _OPTIONS = {
     # No fastmath: with it, freshly compiled and cached code round differently, and a seed would not repeat.
     # Kernels never allocate, so they need not count references to every array that they pass on.
     "_nrt": False,
+    "no_cfunc_wrapper": True,  # No C code calls them, and the wrappers would take a fifth of the compiling.
 }
 # Where kernels get helpers and constants from.
 _SHARED_SOURCES = (
@@ -88,7 +89,7 @@ class _Kernel:
 def _with_cache(function: Callable[..., Any]) -> Any:
     # Numba's cache misses edits to helpers in other files, but it is keyed by this name.
     function.__qualname__ += "_" + _source_digest()
-    dispatcher = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # Neither the installation nor the home folder can be written.
         dispatcher.enable_caching()
         # The public method first imports all that compiling needs, which doubles the time of starting Numba.

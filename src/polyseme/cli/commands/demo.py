@@ -12,6 +12,7 @@ from polyseme.cli.output import print_json, print_table
 from polyseme.cli.progress import shown_progress
 from polyseme.support.extras import require_extra
 lazy from polyseme.model.storage.model_file import MODEL_FILE
+lazy from polyseme.support.jit import interpreting_short_texts
 lazy from polyseme.support.outputs import require_output
 
 _PLAIN_SENTENCES = (
@@ -41,7 +42,8 @@ def demo(output: str | None, as_json: bool) -> None:
     """Tag three sentences with en, then learn senses from the State of the Union addresses."""
     if output is not None:
         require_output(output, MODEL_FILE)
-    english = dict(zip(_PLAIN_SENTENCES, polyseme.load("en").tag_many(_PLAIN_SENTENCES), strict=True))
+    with interpreting_short_texts():
+        english = dict(zip(_PLAIN_SENTENCES, polyseme.load("en").tag_many(_PLAIN_SENTENCES), strict=True))
     if not as_json:
         _print_english(english)
     speeches = speeches_folder()

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-import scipy.linalg
+lazy import scipy.linalg
 
 from polyseme.kernels.tables import Floats
 

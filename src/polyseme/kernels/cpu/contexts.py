@@ -102,6 +102,7 @@ def fill_contexts(
     at = 0
     for slot in range(len(positions)):
         while at < positions[slot] - shift:
+            prefetch_row(pooling.features[tokens[min(at + _WORDS_AHEAD, len(tokens) - 1)] & WORD])
             _pass_word(running, pooling, tokens[at], tokens[at + 1])
             at += 1
         copy_row(contexts[slot], running)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.kernels.cpu.rows import exp
+from polyseme.kernels.cpu.rows import exp, prefetch_bytes
 from polyseme.kernels.cpu.scoring import softmax
 from polyseme.kernels.cpu.simd import (
     REGISTER,
@@ -19,7 +19,6 @@ from polyseme.kernels.cpu.simd import (
     max_lanes,
     maximum,
     multiply_add,
-    prefetch,
     store,
     store_rows,
     sum_lanes,
@@ -37,7 +36,6 @@ _COLUMNS_AT_ONCE = 64 if REGISTER == 16 else 16
 _WINDOW = 2 * REACH
 # Slices of this mask the words outside a passage.
 _STEP = np.repeat(np.array([0, 1, 0], np.float32), _WINDOW)
-_BYTES_PER_LINE = 64
 
 
 class Workspace(NamedTuple):
@@ -76,7 +74,7 @@ def run_network(
     """
     count, states, normalised = len(inputs), work.states, work.normalised
     for word in range(count):
-        _prefetch_bytes(weights.words, inputs[min(word + 4, count - 1), 0])
+        prefetch_bytes(weights.words, inputs[min(word + 4, count - 1), 0])
         state = _plus_row(zeros(WIDTH), np.float32(1), weights.words, inputs[word, 0])
         for feature in inputs[word, 1:]:
             state = _plus_row(state, np.float32(1), weights.features, feature)
@@ -200,10 +198,10 @@ def _with_own_parts(weights: Weights, word: int, state: Floats, scores: Floats, 
 
 @helper
 def _prefetch_own_parts(weights: Weights, word: int) -> None:
-    _prefetch_bytes(weights.offsets, word)
+    prefetch_bytes(weights.offsets, word)
     for row in weights.link_prototypes[weights.link_offsets[word] : weights.link_offsets[word + 1]]:
-        _prefetch_bytes(weights.cues, row)
-        _prefetch_bytes(weights.prototypes, row)
+        prefetch_bytes(weights.cues, row)
+        prefetch_bytes(weights.prototypes, row)
 
 
 @helper
@@ -219,9 +217,3 @@ def _classify(state: Floats, classes: Floats, probabilities: Floats) -> None:
 @inlined
 def _plus_row(total: Any, factor: np.float32, table: Quantised, row: int) -> Any:
     return multiply_add(factor * table.scales[row], load_bytes(table.values[row], 0, WIDTH), total)
-
-
-@inlined
-def _prefetch_bytes(table: Quantised, row: int) -> None:
-    for at in range(0, WIDTH + 1, _BYTES_PER_LINE):
-        prefetch(table.values[row], at)

@@ -6,7 +6,7 @@ import numpy as np
 
 from polyseme.kernels.cpu.simd import load, multiply_add, prefetch, store, sum_lanes, zeros
 from polyseme.kernels.tables import FLOATS_PER_LINE as LINE
-from polyseme.kernels.tables import Floats
+from polyseme.kernels.tables import Floats, Quantised
 from polyseme.support.jit import inlined
 
 
@@ -54,6 +54,14 @@ def normalise_row(target: Floats) -> None:
 def prefetch_row(row: Floats) -> None:
     for at in range(0, len(row), LINE):
         prefetch(row, at)
+
+
+@inlined
+def prefetch_bytes(table: Quantised, row: int) -> None:
+    """Such a row need not start a cache line, so it may reach into one more."""
+    for at in range(0, table.values.shape[1] + 1, 4 * LINE):
+        prefetch(table.values[row], at)
+    prefetch(table.scales, row)
 
 
 @inlined

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.kernels.cpu.rows import dot, prefetch_row
+from polyseme.kernels.cpu.rows import dot, prefetch_bytes, prefetch_row
 from polyseme.kernels.cpu.simd import load, load_bytes, sum_lanes
 from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, Indices, Quantised, Tokens
@@ -68,7 +68,12 @@ def prefetch_senses(
     table: Floats, entries: Tokens, positions: Indices, slot: int, selector: Candidates
 ) -> None:
     """Prefetches the rows that a slightly later slot will need."""
-    first, count = senses_of(entries[positions[min(slot + _SLOTS_AHEAD, len(positions) - 1)]], selector)
+    _prefetch_candidates(table, entries[positions[min(slot + _SLOTS_AHEAD, len(positions) - 1)]], selector)
+
+
+@inlined
+def _prefetch_candidates(table: Floats, entry: np.uint32, selector: Candidates) -> None:
+    first, count = senses_of(entry, selector)
     for candidate in range(first, first + count):
         prefetch_row(table[selector.senses[candidate]])
 
@@ -111,6 +116,7 @@ def score_uses(
     """For each use's entry and vector: the likeliest candidate's rank, and all probabilities end to end."""
     written = 0
     for use in range(len(vectors)):
+        _prefetch_candidates(candidates.keys, entries[min(use + _SLOTS_AHEAD, len(vectors) - 1)], candidates)
         first, count = senses_of(entries[use], candidates)
         scores = probabilities[written : written + count]
         score_senses(candidates, first, vectors[use], scores)
@@ -139,6 +145,9 @@ def score_parts(
     """
     written, (scale, prior_weight) = 0, weights
     for use, entry in enumerate(entries):
+        soon = max(entries[min(use + _SLOTS_AHEAD, len(entries) - 1)], 0)
+        for row in parts.key_rows[parts.offsets[soon] : parts.offsets[soon + 1]]:
+            prefetch_bytes(parts.keys, row)
         if entry < 0 or parts.offsets[entry] == parts.offsets[entry + 1]:
             continue
         first, top, nearest = parts.offsets[entry], 0, np.float32(-1)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 import numpy as np
-from scipy import sparse
+lazy from scipy import sparse
 
 from polyseme.encoders.space import SpaceEncoder
 from polyseme.kernels.tables import Floats, Quantised, unit

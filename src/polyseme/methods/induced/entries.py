@@ -4,7 +4,7 @@ import dataclasses
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+lazy from scipy import sparse
 
 from polyseme.kernels.tables import Indices
 from polyseme.lexicon.english import is_closed_class, is_english, is_numeral

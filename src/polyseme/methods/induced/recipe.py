@@ -4,7 +4,7 @@ import dataclasses
 
 import msgspec
 import numpy as np
-from scipy import sparse
+lazy from scipy import sparse
 
 from polyseme.encoders.corpus.encoder import CorpusEncoder
 from polyseme.encoders.corpus.features import context_features, flattening, transform

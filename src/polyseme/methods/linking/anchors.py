@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
+lazy from scipy import sparse
 
 from polyseme.encoders.corpus.features import context_features
 from polyseme.kernels.tables import Floats, unit

@@ -4,7 +4,7 @@ import dataclasses
 import re
 
 import numpy as np
-from scipy import sparse
+lazy from scipy import sparse
 
 from polyseme.kernels.tables import Indices
 from polyseme.model.matcher import Matcher

@@ -3,13 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+lazy from scipy import sparse
 
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.lexicon.inventory import Inventory
 from polyseme.lexicon.morphology import Morphology
 from polyseme.methods.linking import settings
 from polyseme.methods.linking.tag_counts import TagCounts
+
+# A NamedTuple evaluates its annotations, which would import SciPy. An alias is lazy.
+type _Sparse = sparse.csr_array
 
 
 class InflectedSenses(NamedTuple):
@@ -18,7 +21,7 @@ class InflectedSenses(NamedTuple):
     spellings: list[str]
     lemmas: Indices
     shares: Floats
-    senses_by_lemma: sparse.csr_array
+    senses_by_lemma: _Sparse
 
     def by_entry(self, entries: Indices, entry_count: int) -> sparse.csr_array:
         """The weights of each entry's senses, given each spelling's entry or -1."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+lazy from scipy import sparse
 
 from polyseme.errors import InputError
 from polyseme.kernels.tables import Indices

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+lazy from scipy import sparse
 
 from polyseme.kernels.tables import Floats, Indices
 from polyseme.lexicon.inventory import Inventory

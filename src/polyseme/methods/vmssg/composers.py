@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+lazy from scipy import sparse
 
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.lexicon.inventory import Inventory

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+lazy from scipy import sparse
 
 from polyseme.kernels.tables import Floats, Indices, unit
 from polyseme.methods.linking.entries import with_candidates

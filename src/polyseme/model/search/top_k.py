@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Floats, Indices, lengths, unit
-from polyseme.model.vectors import Vectors, directions
+from polyseme.model.vectors import Vectors
 from polyseme.support.ragged import offsets_of, ranks
 
 # (row, score) pairs, best first.
@@ -26,8 +26,7 @@ class Space:
 
     @functools.cached_property
     def _scales(self) -> Floats:
-        blocks = directions(self._vectors, 0, len(self._vectors))
-        return np.asarray(1 / np.concatenate([lengths(vectors) for _, vectors in blocks]))
+        return np.asarray(1 / lengths(np.asarray(self._vectors)))
 
     def nearest(
         self, queries: Sequence[Floats], topn: int, bonuses: Floats | None = None
@@ -44,13 +43,12 @@ class Space:
         buffer = np.empty(len(queries) * min(size, len(self._vectors)), np.float32)
         for start in range(0, len(self._vectors), size):
             rows = slice(start, start + size)
-            scales = self._scales[rows]
+            vectors, scales = np.asarray(self._vectors)[rows], self._scales[rows]
             scores = buffer[: len(queries) * len(scales)].reshape(len(queries), -1)
-            scales_first = len(queries) > queries.shape[1]  # Whichever takes fewer multiplications.
-            for block, vectors in directions(self._vectors, start, start + size, 4 * len(queries)):
-                scaled = vectors * scales[block, None] if scales_first else vectors
-                np.matmul(queries, scaled.T, out=scores[:, block])
-            if not scales_first:
+            if len(queries) > queries.shape[1]:  # Whichever takes fewer multiplications.
+                np.matmul(queries, (vectors * scales[:, None]).T, out=scores)
+            else:
+                np.matmul(queries, vectors.T, out=scores)
                 scores *= scales
             yield scores if bonuses is None else np.add(scores, bonuses[rows], out=scores)
 

@@ -92,7 +92,7 @@ def max_lanes(values: Any) -> Any:
     return _fold_halves(np.maximum, values)
 
 
-def prefetch(row: Floats, start: int) -> None:
+def prefetch(row: NDArray[Any], start: int) -> None:
     """Starts to fetch the cache line at row[start], and to take it from any other core that has it."""
 
 

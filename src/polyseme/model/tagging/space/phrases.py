@@ -48,7 +48,9 @@ def find_phrases(matcher: Matcher, words: Evidence, bounds: NDArray[np.uint32]) 
     firsts, pasts, lasts, entries = columns[:, np.lexsort(columns[[2, 0]])]
 
     sizes = pasts - firsts
-    vectors = unit(_sum_runs(words.vectors[runs(firsts, sizes)], sizes))
+    vectors = words.vectors[firsts]
+    for rank in range(1, sizes.max(initial=0)):  # Phrases are short, and reduceat is slow on rows.
+        vectors[sizes > rank] += words.vectors[firsts[sizes > rank] + rank]
     classes = np.maximum(words.classes[firsts], words.classes[lasts]).clip(_MIN_CLASS)
     classes[:, PROPN + 1 :] = 0
     # A name ends in a proper noun, and starts with one or with a capital, as "French Revolution" does.
@@ -57,7 +59,7 @@ def find_phrases(matcher: Matcher, words: Evidence, bounds: NDArray[np.uint32]) 
     classes[lasts >= pasts] *= np.arange(classes.shape[1]) == VERB
     uses = Evidence(
         entries,
-        vectors,
+        unit(vectors),
         classes,
         words.is_capitalised[firsts] | words.is_capitalised[lasts],
         np.full(len(firsts), -1),

@@ -48,7 +48,7 @@ class Evidence(NamedTuple):
     lemmas: Indices
 
     def select(self, uses: Indices) -> Evidence:
-        return Evidence(*(column[uses] for column in self))  # type: ignore[arg-type]
+        return Evidence(*(column.take(uses, 0) for column in self))  # type: ignore[arg-type]
 
 
 class Choice(NamedTuple):
