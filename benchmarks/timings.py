@@ -1,4 +1,4 @@
-"""Every command, start-up included, and every public call, on a small, a usual and a tenfold corpus."""
+"""Every command, start-up included, and every public call, on corpora from small to large."""
 
 import argparse
 import contextlib
@@ -12,7 +12,7 @@ from common import harness
 
 import polyseme
 
-_WORDS = {"50,000 words": 50_000, "10M": 10_000_000, "100M": 100_000_000}
+_WORDS = {"50,000 words": 50_000, "2M": 2_000_000, "10M": 10_000_000, "100M": 100_000_000}
 _PARTS = 10
 _SENTENCE = "We sat on the bank of the river and watched the boats go slowly by in the sun."
 _WORD, _WORDS_IN_A_STREAM = "river", 50_000

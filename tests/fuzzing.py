@@ -108,8 +108,9 @@ def model(folder, draw):
     archive.write_archive(path, "model", header, found.arrays, version, version > 1 and draw.random() < 0.3)
     if name == "bytes":
         path.write_bytes(garbled(fixture.read_bytes(), draw))
-    loaded = polyseme.load(path)
+    (folder / "vectors").unlink(missing_ok=True)
     with np.errstate(all="ignore"):
+        loaded = polyseme.load(path)
         loaded.tag(TEXT), loaded.most_ambiguous(), loaded.export(folder / "vectors")
         loaded.most_similar(loaded.senses("bank")[0].id), loaded.disambiguate(TEXT, "bank", pos="n")
 

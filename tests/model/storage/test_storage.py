@@ -82,6 +82,16 @@ def test_format_2_with_vectors_in_8_bits_still_opens_whole(tmp_path):
     np.testing.assert_equal(new.arrays, old.arrays)
 
 
+def test_format_2_with_senses_induced_in_the_sense_space_still_opens_whole(tmp_path):
+    fixture = FIXTURE.parents[1] / "format-2" / "induced.polyseme"  # Compressed, to keep it tiny.
+    model = polyseme.load(fixture)
+    assert [model.tag(text)[1].sense for text in ("river banks", "money bank")] == ["bank#3", "bank#2"]
+    model.save(tmp_path / "m")
+    old, new = (archive.read_archive(path, "model", storage._Header) for path in (fixture, tmp_path / "m"))
+    assert old.header == new.header
+    np.testing.assert_equal(new.arrays, old.arrays)
+
+
 @pytest.mark.parametrize("name", ["plain", "linked", "curated"])
 def test_format_1_opens_whole(tmp_path, name):
     paths = FIXTURE.with_stem(name), tmp_path / "m"
