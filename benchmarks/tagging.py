@@ -15,6 +15,7 @@ import polyseme
 _PEER, _PEER_BATCH = "sentence-transformers/all-MiniLM-L6-v2", 16
 _PEER_TYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16}
 _OBJECT_LINES, _SHORT_LINE = 20_000, 10
+_FEW_WORDS = 200  # Too many for the kernels to be interpreted.
 
 
 def peer_seconds(lines: list[str], dtype: torch.dtype) -> float:
@@ -75,15 +76,15 @@ def measure(path: Path, text: Path, lines: list[str]) -> dict[str, dict[str, flo
 
 
 def measure_english(encoder: str, lines: list[str]) -> dict[str, dict[str, float]]:
-    """Start-up is the time to tag one word. It weighs far more on a slice than on a whole corpus."""
+    """Start-up is the time to tag a few words. It weighs far more on a slice than on a whole corpus."""
     with tempfile.TemporaryDirectory() as folder:
-        word, text = Path(folder, "word.txt"), Path(folder, "text.txt")
-        word.write_text("bank\n", encoding="utf-8")
+        few, text = Path(folder, "few.txt"), Path(folder, "text.txt")
+        few.write_text("bank " * _FEW_WORDS, encoding="utf-8")
         text.write_text("\n".join(lines), encoding="utf-8")
         options = f"--encoder={encoder}", "--format=jsonl", f"--workers={harness.SETTINGS['workers']}"
         # The first run compiles the kernels, or downloads the transformer.
         _, start_up, run = (
-            harness.run(*harness.POLYSEME, "tag", "en", file, *options) for file in (word, word, text)
+            harness.run(*harness.POLYSEME, "tag", "en", file, *options) for file in (few, few, text)
         )
     words = count_words(lines)
     name = f"tag en --encoder {encoder}, {words:,} words"

@@ -1,5 +1,6 @@
 """Speed, memory and word-level quality of each trainer, beside gensim's in the same run."""
 
+import dataclasses
 import sys
 import tempfile
 import time
@@ -10,6 +11,7 @@ import numpy as np
 from common import harness, peer
 
 import polyseme
+from polyseme.model.storage.model_file import write_model
 from polyseme.text.corpus.encoding import encode
 from polyseme.text.corpus.reading import Corpus
 from polyseme.text.marks import STARTS_PASSAGE, WORD
@@ -45,6 +47,14 @@ def quality(vectors: Path, sets: Path) -> dict[str, float]:
     }
 
 
+def file_sizes(model: Path) -> dict[str, float]:
+    """As it is saved, and with float32 vectors, as in format 1."""
+    parts, floats = polyseme.load(model).parts, model.with_name("floats.polyseme")
+    senses = dataclasses.replace(parts.senses, vectors=np.asarray(parts.senses.vectors))
+    write_model(floats, parts._replace(word_vectors=np.asarray(parts.word_vectors), senses=senses))
+    return {"MB": model.stat().st_size / 1e6, "MB in float32": floats.stat().st_size / 1e6}
+
+
 def measure(
     system: str, corpus: list[Path], vectors: Path, options: dict[str, int], inventory: Path | None
 ) -> dict[str, float]:
@@ -53,24 +63,31 @@ def measure(
         settings = harness.SETTINGS | options | {"sg": int(system.endswith("skipgram"))}
         text = vectors.with_name("tokens.txt")
         run = harness.run(*peer.command("train", text=text, vectors=vectors, options=settings))
-        seconds = run.report["seconds"]
+        seconds, sizes = run.report["seconds"], {}
     else:
         # A sense method's rate is that of its own stage, so a long start would only prolong the benchmark.
         start: dict[str, object] = {} if system in ("skipgram", "cbow") else {"warm_epochs": 1}
         if system == "cnn-vmssg":
             start |= {"inventory": inventory, "gloss_epochs": 1}
+        chosen = options | ({"epochs": None} if system == "default" else {"method": system} | start)
         model = vectors.with_name("m.polyseme")
-        run = harness.train(corpus, model, method=system, **options | start)
-        seconds = run.seconds
+        run = harness.train(corpus, model, **chosen)
+        seconds, sizes = run.seconds, file_sizes(model)
         polyseme.load(model).export(vectors, keys="words")
-    return {"M tokens/s": run.report["tokens_per_second"] / 1e6, "seconds": seconds, "GB": run.gigabytes}
+    rate = run.report["tokens_per_second"] / 1e6
+    return {"M tokens/s": rate, "seconds": seconds, "GB": run.gigabytes} | sizes
 
 
 def main() -> None:
     parser = harness.argument_parser(__doc__)
     parser.add_argument("--epochs", type=int, default=3)
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--systems", nargs="+", default=["skipgram", "gensim-cbow", "cbow", "muse"])
+    parser.add_argument(
+        "--systems",
+        nargs="+",
+        default=["skipgram", "gensim-cbow", "cbow", "muse"],
+        help="methods, gensim-cbow, or default: the default method with its own number of passes",
+    )
     arguments = parser.parse_args()
     results: dict[str, list[dict[str, float]]] = {
         name: [] for name in ("gensim-skipgram", *arguments.systems)

@@ -81,6 +81,11 @@ def compile_kernels(folder: Path) -> None:
     text.write_text("a b c d\ne f g a\n" * 200)
     for method in ("cbow", "muse", "mssg", "induced"):
         train([text], folder / "tiny.polyseme", method=method, epochs=1)
+    english = folder / "english.txt"
+    english.write_text(
+        "".join(f"The {n} boats of the bank were on the river, and it had {n} loans.\n" for n in range(300))
+    )
+    train([english], folder / "tiny.polyseme", encoder="fast", epochs=1)
     (folder / "tiny.tsv").write_text("a\t1\tb\na\t2\te\nb c\t3\td\n")
     train([text], folder / "tiny.polyseme", inventory=folder / "tiny.tsv", epochs=1)
 

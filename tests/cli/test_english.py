@@ -7,6 +7,7 @@ import pytest
 from commands import run, run_json
 
 import polyseme
+from polyseme.encoders.fast.encoder import FastEncoder
 from polyseme.lexicon import download
 
 RIVER = "We fished from the muddy bank of the river."
@@ -90,6 +91,19 @@ def test_word_keeps_every_inflection_with_or_without_a_sense(tag, name, least):
         [],
         [],
     ]
+
+
+@pytest.mark.parametrize("word", ["turn down", "goose", "New York"])
+def test_word_finds_what_tagging_everything_does_and_encodes_no_other_passage(tag, monkeypatch, word):
+    text = "She turned the offer down.\n\nWild geese flew over New York.\n\nNothing happened.\n\nWe love New_York.\n"
+    everything = [json.loads(line)["tags"] for line in tag("en", text).splitlines()]
+    read, inputs = [], FastEncoder.inputs
+    monkeypatch.setattr(
+        FastEncoder, "inputs", lambda self, words: read.extend(words.texts()) or inputs(self, words)
+    )
+    found = [json.loads(line)["tags"] for line in tag("en", text, "--word", word).splitlines()]
+    assert any(found) and found == [[each for each in tags if each["lemma"] == word] for tags in everything]
+    assert read and "Nothing" not in read
 
 
 def test_word_works_in_every_format_with_a_corpus_model(tag, linked):

@@ -17,14 +17,17 @@ _STRETCHES_AHEAD = 32
 
 
 def map_in_order[Item, Result](
-    function: Callable[[Item], Result], items: Iterable[Item], workers: int
+    function: Callable[[Item], Result], items: Iterable[Item], workers: int, spare: int = 0
 ) -> Iterator[Result]:
-    """Like map, but working a few items ahead. `items` is read on the caller's thread, as cursors need."""
-    return map(function, items) if workers == 1 else _map_on_threads(function, iter(items), workers)
+    """Like map, but ahead by an item a worker and `spare` more.
+
+    `items` is read on the caller's thread, as cursors need.
+    """
+    return map(function, items) if workers == 1 else _map_on_threads(function, iter(items), workers, spare)
 
 
 def _map_on_threads[Item, Result](
-    function: Callable[[Item], Result], items: Iterator[Item], workers: int
+    function: Callable[[Item], Result], items: Iterator[Item], workers: int, spare: int
 ) -> Iterator[Result]:
     yield from map(function, itertools.islice(items, 1))  # Short inputs start no thread.
     pending: deque[Future[Result]] = deque()
@@ -38,7 +41,7 @@ def _map_on_threads[Item, Result](
                 if isinstance(stop, StopIteration):
                     return
                 raise
-            if len(pending) > workers:
+            if len(pending) > workers + spare:
                 yield pending.popleft().result()
 
 

@@ -14,6 +14,8 @@ from polyseme.text.corpus.repeats import RepeatFinder, Sentences, hash_sentences
 from polyseme.text.segmentation import SegmentationCheck, Unspaced, find_unspaced
 from polyseme.text.words import Words
 
+_SPARE_BLOCKS = 12  # They keep the workers busy while this thread waits for the GIL.
+
 
 class Scanned[Found](NamedTuple):
     block: Block
@@ -36,7 +38,7 @@ def scan_blocks[Found](
         return block, words, hash_sentences(words), find_unspaced(words), find(words, unmended)
 
     repeats, segmentation, tokens = RepeatFinder(), SegmentationCheck(), 0
-    for block, words, sentences, unspaced, found in map_in_order(prepare, blocks, workers):
+    for block, words, sentences, unspaced, found in map_in_order(prepare, blocks, workers, _SPARE_BLOCKS):
         segmentation.add(unspaced, f"{block[unspaced.passage].where()},")
         yield Scanned(block, words, repeats.mark(sentences), found)
         tokens += len(words.starts)
