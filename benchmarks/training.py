@@ -106,7 +106,7 @@ def main() -> None:
                 "workers": arguments.workers,
             }
             for system, runs in results.items():
-                vectors = folder / "vectors.bin"
+                vectors = folder / f"{system}.bin"
                 cost = measure(system, arguments.corpus, vectors, options, arguments.inventory)
                 runs.append(cost | quality(vectors, arguments.sets))
                 print(system, runs[-1], file=sys.stderr)

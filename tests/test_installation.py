@@ -85,3 +85,11 @@ def test_a_containers_limits_bind(tmp_path, monkeypatch):
         (tmp_path / "cpu.max").write_text(cores)
         (tmp_path / "job/memory.max").write_text(memory)
         assert (machine.usable_cores(), machine.free_memory() > 1000) == expected
+
+
+def test_a_model_loads_during_a_lazy_import_and_at_exit(tmp_path):
+    (tmp_path / "tagger.py").write_text("import polyseme\nMODEL = polyseme.load('en')\n")
+    script = "import atexit, polyseme\nlazy import tagger\nprint(len(tagger.MODEL))\n"
+    script += "atexit.register(lambda: print(len(polyseme.load('en'))))"
+    first, second = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, timeout=60).split()
+    assert int(first) == int(second) > 0

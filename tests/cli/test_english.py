@@ -93,9 +93,10 @@ def test_word_keeps_every_inflection_with_or_without_a_sense(tag, name, least):
     ]
 
 
-@pytest.mark.parametrize("word", ["turn down", "goose", "New York"])
+@pytest.mark.parametrize("word", ["turn down", "goose", "New York City"])
 def test_word_finds_what_tagging_everything_does_and_encodes_no_other_passage(tag, monkeypatch, word):
-    text = "She turned the offer down.\n\nWild geese flew over New York.\n\nNothing happened.\n\nWe love New_York.\n"
+    passages = "She turned the offer down.", "Wild geese flew over New York City.", "We love New_York City."
+    text = "\n\n".join([*passages, *["Nothing at all happened on that day."] * 8, "这是一个没有分词的句子"])
     everything = [json.loads(line)["tags"] for line in tag("en", text).splitlines()]
     read, inputs = [], FastEncoder.inputs
     monkeypatch.setattr(

@@ -35,11 +35,16 @@ def encoder(name: str = "fast", device: str = "cpu") -> SpaceEncoder:
         raise OptionError(
             f"there is no encoder {name!r} in the sense space; choose {', '.join(ENCODER_NAMES)}"
         )
-    return _shipped(name, torch_device(device))
+    return shipped(name, torch_device(device))
+
+
+def replacement(own: SpaceEncoder, name: str | None, device: str) -> SpaceEncoder:
+    """What reads a model for --encoder and --device."""
+    return own.on(torch_device(device)) if name is None else encoder(name, device)
 
 
 @functools.cache
-def _shipped(name: str, gpu: str | None) -> SpaceEncoder:
+def shipped(name: str, gpu: str | None) -> SpaceEncoder:
     found = read_encoder(SHIPPED / f"{name}.encoder").on(gpu)
     if found.description.base and isinstance(found, TransformerEncoder):
         found.load()

@@ -121,10 +121,11 @@ def train(
     if method is None:
         method = "induced" if inventory is None else "linked"
     config_type, recipe = look_up(method, preset, inventory is not None, annotated is not None)
-    in_space = _chosen_encoder(encoder, method)
     if device == "cuda" or distributed:
         require_parallel(method, preset)
     local_rank, local_ranks = place_on_machine() if distributed else (0, 1)
+    gpu = torch_device(device, local_rank)
+    in_space = _chosen_encoder(encoder, method, gpu)
     options.setdefault("workers", max(usable_cores() // local_ranks, 1))
     blocks = None if init_vectors is None else read_vectors(init_vectors)
     if blocks is not None:
@@ -155,9 +156,9 @@ def train(
         vocabulary = encoded.vocabulary
         if index:
             in_english = is_english(vocabulary.words, vocabulary.counts.tolist())
-            if in_space := in_space or (stored.encoder("fast") if in_english else None):
+            if in_space := in_space or (stored.shipped("fast", gpu) if in_english else None):
                 english = load_english() if in_english or in_space.description.is_english else None
-                resources["text"] = Text(index, in_space.on(torch_device(device, local_rank)), english)
+                resources["text"] = Text(index, in_space, english)
                 described |= {"encoder": in_space.name, "counts": "estimated"}
         start = None if blocks is None else match_vectors(blocks, encoded)
         settings = msgspec.structs.asdict(config)
@@ -189,7 +190,7 @@ def train(
     return model
 
 
-def _chosen_encoder(name: str | None, method: str) -> SpaceEncoder | None:
+def _chosen_encoder(name: str | None, method: str, gpu: str | None) -> SpaceEncoder | None:
     if name in (None, "corpus"):
         return None
     if name not in stored.ENCODER_NAMES:
@@ -197,7 +198,7 @@ def _chosen_encoder(name: str | None, method: str) -> SpaceEncoder | None:
     if method != "induced":
         remedy = "use --base en" if method in ("linked", "cnn-vmssg") else "use the default method"
         raise OptionError(f"{method} trains the corpus encoder; leave --encoder out, or {remedy}")
-    return stored.encoder(name)
+    return stored.shipped(name, gpu)
 
 
 def _starts_in_english(corpus: Corpus) -> bool:

@@ -64,15 +64,30 @@ class Matcher:
 
     def spellings(self, entry: int) -> list[str]:
         """The word of an entry, or the words of its phrase."""
-        if (link := entry - len(self.vocabulary) - len(self.other_words)) >= 0:
-            start = int(self.phrase_offsets.searchsorted(link, "right")) - 1
-            return self.spellings(start) + self.spellings(int(self.phrase_links[link] & WORD))
+        if (link := entry - self._first_phrase) >= 0:
+            return self.spellings(int(self._prefixes(link))) + self.spellings(
+                int(self.phrase_links[link] & WORD)
+            )
         other = entry - len(self.vocabulary)
         return [self.vocabulary.words[entry] if other < 0 else self.other_words[other]]
 
     def entries_with(self, senses: Indices) -> Indices:
         """The entries that have any of the senses among their candidates."""
         return np.unique(self.offsets.searchsorted(np.flatnonzero(np.isin(self.senses, senses)), "right") - 1)
+
+    def entries_leading_to(self, senses: Indices) -> Indices:
+        """Those entries, with every prefix of the phrases among them. Any use of the senses starts at one."""
+        found = [self.entries_with(senses)]
+        while len(links := found[-1][found[-1] >= self._first_phrase] - self._first_phrase):
+            found.append(np.setdiff1d(self._prefixes(links), np.concatenate(found)))
+        return np.concatenate(found)
+
+    def _prefixes(self, links: Indices | int) -> Indices:
+        return np.asarray(self.phrase_offsets.searchsorted(links, "right") - 1)
+
+    @property
+    def _first_phrase(self) -> int:
+        return len(self.vocabulary) + len(self.other_words)
 
     def written_forms(self, entries: Indices) -> list[str]:
         """Their words and phrases. A phrase may also be written as one token."""

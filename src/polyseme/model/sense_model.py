@@ -5,7 +5,6 @@ import functools
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -17,8 +16,7 @@ from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
 from polyseme.encoders.protocol import Encoder
 from polyseme.encoders.space import SpaceEncoder
 from polyseme.errors import ModelFileError, OptionError
-from polyseme.kernels.cuda.device import torch_device
-from polyseme.kernels.tables import Floats, new_table
+from polyseme.kernels.tables import Floats, Indices, new_table
 from polyseme.model.headwords import Headwords, find_headwords
 from polyseme.model.labels import Portrait
 from polyseme.model.search.ambiguity import ambiguity
@@ -292,20 +290,35 @@ class SenseModel:
         return next(self._tagger.tags(self.analyser.analyse_parsed(batch, pos, lemmas, threshold)))
 
     def tag_blocks(
-        self, blocks: Iterable[Block], min_probability: float = 0, workers: int | None = None
+        self,
+        blocks: Iterable[Block],
+        min_probability: float = 0,
+        workers: int | None = None,
+        senses: Indices | None = None,
     ) -> Iterator[tuple[Block, TagArrays]]:
-        """Yields each block of a corpus with its tags. An empty block flushes the pending ones."""
-        return ((block, found.tags) for block, found in self.analyse_blocks(blocks, min_probability, workers))
+        """Yields each block of a corpus with its tags. An empty block flushes the pending ones.
+
+        If only some `senses` are wanted, a passage that cannot have any is not encoded, and has no tags.
+        """
+        return (
+            (block, found.tags)
+            for block, found in self.analyse_blocks(blocks, min_probability, workers, senses)
+        )
 
     def analyse_blocks(
-        self, blocks: Iterable[Block], min_probability: float = 0, workers: int | None = None
+        self,
+        blocks: Iterable[Block],
+        min_probability: float = 0,
+        workers: int | None = None,
+        senses: Indices | None = None,
     ) -> Iterator[tuple[Block, Analysis]]:
         """As `tag_blocks`, with all that the tagger found."""
         min_probability, workers = _checked_probability(min_probability), checked_workers(workers)
+        wanted = None if senses is None else self.sense_table.matcher.entries_leading_to(senses)
 
         def analyse(block: Block) -> tuple[Block, Analysis]:
             self._require_unchanged()
-            return block, analyser.analyse_block(block, min_probability)
+            return block, analyser.analyse_block(block, min_probability, wanted)
 
         analyser, segmentation = self.analyser, SegmentationCheck()
         for has_passages, burst in itertools.groupby(blocks, bool):
@@ -419,7 +432,7 @@ def load(path: PathLike, encoder: str | None = None, device: str = "cpu") -> Sen
         parts, checksum = read_model(download(str(path)) if is_hub_name(path) else path)
         path = path if is_hub_name(path) else Path(path).resolve()
     if parts.selector and isinstance(own := parts.selector.encoder, SpaceEncoder):
-        reader = own.on(torch_device(device)) if encoder is None else stored.encoder(encoder, device)
+        reader = stored.replacement(own, encoder, device)
         parts = parts._replace(selector=dataclasses.replace(parts.selector, encoder=reader))
     elif encoder not in (None, "corpus"):
         raise OptionError(
@@ -436,9 +449,7 @@ def load_english() -> SenseModel:
 
 
 def _read_english() -> tuple[ModelParts, str]:
-    # The encoder is decompressed while the model's labels are parsed.
-    with ThreadPoolExecutor(1) as pool:
-        return read_model(stored.SHIPPED / "en.polyseme", pool.submit(stored.encoder, "fast"))
+    return read_model(stored.SHIPPED / "en.polyseme", stored.encoder("fast"))
 
 
 def is_shipped_name(path: object) -> bool:

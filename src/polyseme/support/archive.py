@@ -2,7 +2,6 @@
 
 import math
 import re
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -20,6 +19,7 @@ from polyseme.support.files import PathLike
 from polyseme.support.machine import usable_cores
 from polyseme.support.mapped_file import MappedFile
 from polyseme.support.outputs import OutputKind, replacing
+from polyseme.support.parallel import map_in_order
 
 # Version 2 may hold an encoder of the sense space and 8-bit vectors, and may compress its arrays.
 FORMAT_VERSION = 2
@@ -98,8 +98,9 @@ def read_archive[Header](path: PathLike, kind: Kind, header_type: type[Header]) 
             raise ValueError("its checksum is wrong")
         header = msgspec.json.decode(metadata["header"], type=header_type)
         if version > 1:
-            with ThreadPoolExecutor(usable_cores()) as pool:
-                arrays = dict(pool.map(_decompressed, arrays, arrays.values()))
+            arrays = dict(
+                map_in_order(lambda one: _decompressed(*one), arrays.items(), usable_cores(), len(arrays))
+            )
         return Archive(header, arrays, metadata["checksum"], file)
     except (ValueError, KeyError, TypeError, MemoryError, zstd.ZstdError) as error:
         raise damaged(path, error) from error

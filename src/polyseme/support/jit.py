@@ -46,7 +46,8 @@ _registrations: list[Callable[[], object]] = []
 def interpreting_short_texts() -> Iterator[None]:
     """Kernels with a `short` limit run as plain Python, until one call is longer or all have taken too long.
 
-    Tagging a sentence so is quicker than importing Numba, and far quicker than compiling. Results are equal.
+    Tagging a sentence so is quicker than importing Numba, and far quicker than compiling. On a processor
+    with fused multiply-add, the results are the same but for a rare last bit.
     """
     global _seconds_left
     _seconds_left = _SECONDS_INTERPRETED
@@ -92,7 +93,8 @@ def _with_cache(function: Callable[..., Any]) -> Any:
     dispatcher = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # Neither the installation nor the home folder can be written.
         dispatcher.enable_caching()
-        # The public method first imports all that compiling needs, which doubles the time of starting Numba.
+    # Numba's own method first imports all that compiling needs, which doubles the time of starting it.
+    with suppress(AttributeError):
         dispatcher._cache.load_overload = dispatcher._cache._load_overload
     return dispatcher
 

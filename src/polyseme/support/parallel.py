@@ -23,13 +23,16 @@ def map_in_order[Item, Result](
 
     `items` is read on the caller's thread, as cursors need.
     """
-    return map(function, items) if workers == 1 else _map_on_threads(function, iter(items), workers, spare)
+    if workers == 1 or not threading.main_thread().is_alive():  # A pool takes no work after that has ended.
+        return map(function, items)
+    return _map_on_threads(function, iter(items), workers, spare)
 
 
 def _map_on_threads[Item, Result](
     function: Callable[[Item], Result], items: Iterator[Item], workers: int, spare: int
 ) -> Iterator[Result]:
-    yield from map(function, itertools.islice(items, 1))  # Short inputs start no thread.
+    # Short inputs start no thread, and lazy imports happen on this one, which may hold the import lock.
+    yield from map(function, itertools.islice(items, 1))
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         while True:

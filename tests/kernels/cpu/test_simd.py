@@ -42,8 +42,10 @@ def weighting(table, values):
     store(table[0], 0, add_weighted_rows(load_bytes(values, 3, 16), weights, block))
 
 
+@pytest.mark.parametrize("register", [8, 16])
 @pytest.mark.parametrize("function", [broadcasting, folding, weighting])
-def test_compiled_code_rounds_as_numpy_does(function):
+def test_compiled_code_rounds_as_numpy_does(function, register, monkeypatch):
+    monkeypatch.setattr("polyseme.kernels.cpu.simd.REGISTER", register)
     random = np.random.default_rng(0)
     before, values = random.normal(size=(16, 64)).astype(np.float32), random.integers(-128, 128, 64, np.int8)
     expected, found = before.copy(), before.copy()

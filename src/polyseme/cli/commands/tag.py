@@ -81,10 +81,10 @@ def tag(
     blocks = Corpus([path if path == "-" else Path(path) for path in paths], **options).blocks(is_live=True)
     if output_format == "jsonl":
         blocks = require_field_absent(tags_field, blocks)
-    # CoNLL-U shows the other words too.
-    tagger = word_filter if word_filter and output_format != "conllu" else model
+    if word_filter and output_format != "conllu":  # That shows the other words too.
+        tagging["senses"] = word_filter.senses
     with interpreting_short_texts():
-        for block, tags in tagger.tag_blocks(blocks, **tagging):
+        for block, tags in model.tag_blocks(blocks, **tagging):
             for piece in write(into_rows(block, tags, word_filter.passes(tags) if word_filter else None)):
                 _show(piece)
             sys.stdout.flush()

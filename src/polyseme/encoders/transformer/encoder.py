@@ -78,7 +78,8 @@ class TransformerEncoder(SpaceEncoder):
         # A hub tokenizer may come set to cut text off, and the windows are made here.
         tokenizer.backend_tokenizer.no_truncation()
         tokenizer.backend_tokenizer.no_padding()
-        return tokenizer, base.eval().to(self._device), head.eval().to(self._device, base.model.dtype)
+        with reporting_full_memory():
+            return tokenizer, base.eval().to(self._device), head.eval().to(self._device, base.model.dtype)
 
     def _read_text(self, words: Words) -> Reading:
         outputs, spans = np.zeros((len(words.starts), WIDTH + len(WORD_CLASSES)), np.float32), words.spans

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from polyseme.encoders import stored
+from polyseme.encoders.space import SpaceEncoder
 from polyseme.errors import InputError, OptionError
-from polyseme.kernels.cuda.device import torch_device
 from polyseme.lexicon.sources import read_inventory
 from polyseme.methods.config import Seed, SplitCount, Workers, make_config
 from polyseme.methods.glossary import settings
@@ -55,17 +55,23 @@ def train_on_base(
     model = base if isinstance(base, SenseModel) else load(base)
     if not isinstance(selector := model.parts.selector, SpaceSelector):
         raise OptionError("--base needs a model of a dictionary in the sense space, such as en")
-    if encoder or device != "cpu":
-        reader = stored.encoder(encoder, device) if encoder else selector.encoder.on(torch_device(device))
-        selector = dataclasses.replace(selector, encoder=reader)
-        model = SenseModel(model.parts._replace(selector=selector))
+    reader = stored.replacement(selector.encoder, encoder, device)
+    model = _read_by(reader, model)
     if inventory is not None:
-        model = glossary_model(selector.encoder, read_inventory(inventory, inventory_encoding), progress)
+        model = glossary_model(reader, read_inventory(inventory, inventory_encoding), progress)
     if corpus is not None:
-        model = _adapted(model, corpus, Reader(selector.encoder, config.workers, progress), config)
+        model = _adapted(model, corpus, Reader(reader, config.workers, progress), config)
     if output is not None:
         model.save(output)
-    return model
+    return _read_by(reader.on(None), model)
+
+
+def _read_by(encoder: SpaceEncoder, model: SenseModel) -> SenseModel:
+    selector = model.parts.selector
+    assert isinstance(selector, SpaceSelector)
+    if encoder is selector.encoder:
+        return model
+    return SenseModel(model.parts._replace(selector=dataclasses.replace(selector, encoder=encoder)))
 
 
 def _adapted(model: SenseModel, corpus: Corpus, reader: Reader, config: _Config) -> SenseModel:

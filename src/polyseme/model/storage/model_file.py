@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-from concurrent.futures import Future
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -130,7 +129,7 @@ def _as_table(value: object) -> NDArray[np.uint8]:
     return np.frombuffer(msgspec.json.encode(value), np.uint8)
 
 
-def read_model(path: PathLike, shipped: Future[SpaceEncoder] | None = None) -> tuple[ModelParts, str]:
+def read_model(path: PathLike, shipped: SpaceEncoder | None = None) -> tuple[ModelParts, str]:
     """The model and its checksum. `en` shares the `shipped` encoder's file, and has no copy of its own."""
     archive = read_archive(path, "model", _Header)
     header, arrays = archive.header, archive.arrays
@@ -144,7 +143,7 @@ def read_model(path: PathLike, shipped: Future[SpaceEncoder] | None = None) -> t
             other_words = msgspec.json.decode(arrays["other_words"].data, type=list[str])
             form_tables = {field: arrays[name] for name, field in _FORM_TABLES.items()}
             forms = Matcher(vocabulary, other_words, **form_tables)
-        in_space = header.encoder and (shipped.result() if shipped else from_arrays(header.encoder, arrays))
+        in_space = header.encoder and (shipped or from_arrays(header.encoder, arrays))
         if settings := header.selector:
             window = ContextWindow(settings.reach, settings.decay, settings.padded)
             encoder = in_space or CorpusEncoder(window, arrays["features"], arrays.get("neighbours"))

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from polyseme.encoders.protocol import Encoder, Uses
@@ -76,9 +77,21 @@ class Analyser:
     def analyse(self, batch: Sequence[Document], min_probability: float) -> Analysis:
         return self._analyse(self.read(batch), batch, min_probability)
 
-    def analyse_block(self, block: Block, min_probability: float) -> Analysis:
-        """A part of a long passage is tagged with its margins, so that words at its edges have context."""
+    def analyse_block(self, block: Block, min_probability: float, wanted: Indices | None = None) -> Analysis:
+        """A part of a long passage is tagged with its margins, so that words at its edges have context.
+
+        A whole passage with none of the `wanted` entries is tagged as if it were empty.
+        """
         words = self.read_block(block, with_margins=True)
+        if wanted is not None and not block[0].part:
+            entries = self.entries(words)
+            kept = set(owners(words.offsets)[np.isin(entries, wanted)].tolist())
+            fewer = [
+                one if at in kept else msgspec.structs.replace(one, text="") for at, one in enumerate(block)
+            ]
+            return self.analyse_block(fewer, min_probability)._replace(
+                unspaced=find_unspaced(words, entries < 0)
+            )
         analysis = self._analyse(words, [passage.text for passage in block], min_probability)
         return _crop(analysis, len(part.before), len(block[0].text)) if (part := block[0].part) else analysis
 

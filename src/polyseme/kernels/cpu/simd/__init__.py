@@ -58,7 +58,7 @@ def as_column(vector: Any) -> Any:
 
 
 def multiply_add(one: Any, other: Any, total: Any) -> Any:
-    """one * other + total, rounded once. `one` and `other` may be float32 numbers."""
+    """one * other + total, fused. Through float64, about one result in a billion rounds the other way."""
     return (np.multiply(one, other, dtype=float) + total).astype(np.float32)
 
 

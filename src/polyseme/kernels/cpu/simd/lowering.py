@@ -193,7 +193,7 @@ def _fold_halves(combine: Callable[..., Any], call: _Call) -> Any:
     """Once a row fits a register, two rows share one, which halves the work of every further fold."""
     vectors, group = call.rows(0), call.types[0].lanes
     while group := group // 2:
-        shares = len(vectors) > 1 and vectors[0].type.count <= simd.REGISTER
+        shares = len(vectors) > 1 and vectors[0].type.count <= max(simd.REGISTER, call.types[0].rows)
         pairs = itertools.batched(vectors, 2, strict=True) if shares else zip(vectors, vectors, strict=True)
         lanes = range(vectors[0].type.count * (1 + shares))
         halves = [[lane for lane in lanes if lane // group % 2 == side] for side in range(2)]
