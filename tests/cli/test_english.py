@@ -103,7 +103,8 @@ def test_word_finds_what_tagging_everything_does_and_encodes_no_other_passage(ta
         FastEncoder, "inputs", lambda self, words: read.extend(words.texts()) or inputs(self, words)
     )
     found = [json.loads(line)["tags"] for line in tag("en", text, "--word", word).splitlines()]
-    assert any(found) and found == [[each for each in tags if each["lemma"] == word] for tags in everything]
+    expected = [[each for each in tags if each["lemma"].replace("_", " ") == word] for tags in everything]
+    assert any(found) and found == expected
     assert read and "Nothing" not in read
 
 
