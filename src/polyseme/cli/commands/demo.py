@@ -1,6 +1,7 @@
 """`polyseme demo`: tags a few sentences with `en`, then trains on the State of the Union addresses."""
 
 from pathlib import Path
+from typing import Any
 lazy from importlib import metadata
 
 import click
@@ -21,6 +22,8 @@ _PLAIN_SENTENCES = (
     "Susan booked a table, and the meeting took place there.",
 )
 _WORDS = "economy", "construction", "civil", "security"
+# One worker, so that every run shows the same senses. The rest keeps the wait short.
+_QUICK: dict[str, Any] = {"workers": 1, "encoder": "corpus", "vector_size": 100, "split_count": 300, "epochs": 3}
 _TAGGED_WORD = _WORDS[0]
 _TAG_FIELDS = ("start", "end", "text", "sense", "probability")
 _SENTENCES = (
@@ -49,10 +52,7 @@ def demo(output: str | None, as_json: bool) -> None:
     speeches = speeches_folder()
     click.echo("Training on the State of the Union addresses, 1790 to today.", err=True)
     with shown_progress() as progress:
-        # One worker, so that every run shows the same senses, and the encoder that takes half the time.
-        model = polyseme.train(
-            speeches, encoder="corpus", output=output, progress=progress, vector_size=100, workers=1
-        )
+        model = polyseme.train(speeches, output=output, progress=progress, **_QUICK)
     senses = [sense for word in _WORDS for sense in describe_senses(model, word, topn=5)]
     tags = {sentence: model.disambiguate(sentence, word=_TAGGED_WORD) for sentence in _SENTENCES}
     if as_json:
