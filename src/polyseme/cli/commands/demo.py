@@ -23,7 +23,13 @@ _PLAIN_SENTENCES = (
 )
 _WORDS = "economy", "construction", "civil", "security"
 # One worker, so that every run shows the same senses. The rest keeps the wait short.
-_QUICK: dict[str, Any] = {"workers": 1, "encoder": "corpus", "vector_size": 100, "split_count": 300, "epochs": 3}
+_QUICK: dict[str, Any] = {
+    "workers": 1,
+    "encoder": "corpus",
+    "vector_size": 100,
+    "split_count": 300,
+    "epochs": 3,
+}
 _TAGGED_WORD = _WORDS[0]
 _TAG_FIELDS = ("start", "end", "text", "sense", "probability")
 _SENTENCES = (
