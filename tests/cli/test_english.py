@@ -132,7 +132,7 @@ def test_word_works_in_every_format_with_a_corpus_model(tag, linked):
         ("similar en bank --by collocation", "only rank by cosine"),
         ("train -o m", "Missing argument 'CORPUS...'"),
         ("train -o m --base en", "needs a corpus"),
-        ("train -o m --base en --inventory g.csv --device cuda", "without a corpus"),
+        ("train -o m --base en --inventory g.csv --preset paper", "without a corpus"),
         ("train -o m --base en --inventory g.csv --window 3", "no option --window"),
         ("train a.txt -o m --encoder fast --method muse", "leave --encoder out"),
     ],

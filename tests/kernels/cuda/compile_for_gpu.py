@@ -48,6 +48,7 @@ JITFunction.__getitem__ = lambda kernel, grid: (
     lambda *arguments, **options: compile_launch(kernel, arguments, options)
 )
 train.open_backend = lambda *arguments: CudaBackend("cpu")
+train.torch_device = lambda *arguments: "cpu"
 for method, window in [
     ("skipgram", 5),
     ("cbow", 5),
