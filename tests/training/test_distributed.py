@@ -131,4 +131,4 @@ def test_only_changed_rows_are_sent_and_equal_changes_do_not_pile_up():
     shared = SharedTable(table, 1, 4, as_if_four_ranks_agreed)
     table[2] += 1
     shared.exchange(everything=True)
-    assert sent == [(2, 10), (1, 3)] and table.sum(1).tolist() == pytest.approx([0, 0, 3] + [0] * 7)
+    assert sent == [(2, 10), (1, 3)] and table.sum(1).tolist() == pytest.approx([0, 0, 4.5] + [0] * 7)

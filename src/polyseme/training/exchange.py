@@ -8,6 +8,8 @@ from torch import Tensor
 # A row that moved by this share of its length is sent twice as often, and by under half that, half as often.
 _LARGE_CHANGE = 0.7
 _FIRST_PERIOD, _MIN_SYNCS = 4, 3
+# The plain mean of parallel changes slows a row that is far from settled. Any factor under 2 still converges.
+_OVER_RELAXATION = 1.5
 # Each all-reduce takes milliseconds, however small it is.
 _FLOATS_AT_ONCE = 1 << 23
 # A CPU works on as many as its cache holds.
@@ -60,10 +62,10 @@ class SharedTable:
         return (sums[0] / (sums[1] / self._ranks).clamp(min=1)).sqrt()
 
     def _merge(self, rows: Tensor, squares: Tensor) -> None:
-        """Orthogonal changes are summed, and parallel ones averaged, since their sum would overshoot."""
+        """Orthogonal changes are summed. Parallel ones are about averaged, since their sum would overshoot."""
         for piece in self._pieces(len(rows)):
             changes = self._changes[piece]
-            shares = (squares[piece] / changes.norm(dim=1).square_()).clamp_(max=1)
+            shares = (_OVER_RELAXATION * squares[piece] / changes.norm(dim=1).square_()).clamp_(max=1)
             synced = self._synced.index_select(0, rows[piece]).addcmul_(changes, shares[:, None])
             self._synced.index_copy_(0, rows[piece], synced)
             self._table.index_copy_(0, rows[piece], synced)
