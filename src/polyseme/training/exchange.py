@@ -62,7 +62,7 @@ class SharedTable:
         return (sums[0] / (sums[1] / self._ranks).clamp(min=1)).sqrt()
 
     def _merge(self, rows: Tensor, squares: Tensor) -> None:
-        """Orthogonal changes are summed. Parallel ones are about averaged, since their sum would overshoot."""
+        """Orthogonal changes are summed. Parallel ones are about averaged, as their sum overshoots."""
         for piece in self._pieces(len(rows)):
             changes = self._changes[piece]
             shares = (_OVER_RELAXATION * squares[piece] / changes.norm(dim=1).square_()).clamp_(max=1)
