@@ -9,7 +9,6 @@ HEADS = 4
 # A word attends to REACH words before it, to itself, and to one fewer after it: a whole number of vectors.
 REACH = 16
 TAPS = 5
-CLASSES = 16  # Of words: the universal parts of speech, much as `lexicon.universal` lists them.
 
 
 class Weights(NamedTuple):

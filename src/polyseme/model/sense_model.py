@@ -109,11 +109,7 @@ class SenseModel:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A loaded model is pickled as its path, so that processes share one memory map of the file."""
-        return (
-            (_reload, tuple(self._origin))
-            if self._origin
-            else (SenseModel, (self.parts._replace(file=None),))
-        )
+        return (_reload, self._origin) if self._origin else (SenseModel, (self.parts._replace(file=None),))
 
     def __len__(self) -> int:
         return len(self.vocabulary)

@@ -27,6 +27,7 @@ _SHARED_SOURCES = (
     "model/tagging/tags.py",
     "cli/tag_formats/printing.py",
     "explore/change/resampling.py",
+    "lexicon/universal.py",
     "text/marks.py",
     "text/characters.py",
     "text/closed_classes.py",

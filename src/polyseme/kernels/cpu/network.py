@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.kernels.cpu.rows import exp, prefetch_bytes
+from polyseme.kernels.cpu.rows import dot_bytes, exp, prefetch_bytes, unit_length
 from polyseme.kernels.cpu.scoring import softmax
 from polyseme.kernels.cpu.simd import (
     REGISTER,
@@ -25,15 +25,16 @@ from polyseme.kernels.cpu.simd import (
     zero_rows,
     zeros,
 )
-from polyseme.kernels.network_shape import CLASSES, HEADS, REACH, TAPS, WIDTH, Weights
+from polyseme.kernels.network_shape import HEADS, REACH, TAPS, WIDTH, Weights
 from polyseme.kernels.tables import FLOATS_PER_LINE as LINE
 from polyseme.kernels.tables import Floats, Quantised
+from polyseme.lexicon.universal import WORD_CLASSES
 from polyseme.support.jit import SHORT_IN_WORDS, helper, inlined, tagging_kernel
 
 # A product keeps six rows of sums in registers: 24 of AVX-512's 32, or 12 of AVX2's 16.
 ROWS_AT_ONCE = 6
 _COLUMNS_AT_ONCE = 64 if REGISTER == 16 else 16
-_WINDOW = 2 * REACH
+_WINDOW, _CLASSES = 2 * REACH, len(WORD_CLASSES)
 # Slices of this mask the words outside a passage.
 _STEP = np.repeat(np.array([0, 1, 0], np.float32), _WINDOW)
 
@@ -95,11 +96,7 @@ def run_network(
     for word in range(count):
         _prefetch_own_parts(weights, inputs[min(word + 2, count - 1), 0])
         vector = _with_own_parts(weights, inputs[word, 0], normalised[word], work.scores, states[word])
-        store(
-            vectors[word],
-            0,
-            vector * (np.float32(1) / np.sqrt(sum_lanes(vector * vector) + np.float32(1e-20))),
-        )
+        store(vectors[word], 0, unit_length(vector))
         _classify(normalised[word], weights.classes, classes[word])
 
 
@@ -182,11 +179,10 @@ def _gate(hidden: Floats, count: int, gated: Floats) -> None:
 @inlined
 def _with_own_parts(weights: Weights, word: int, state: Floats, scores: Floats, output: Floats) -> Any:
     """Adds the word's offset, and its prototypes as mixed by how well their cues fit the state."""
-    first, cues = weights.link_offsets[word], weights.cues
+    first = weights.link_offsets[word]
     shares = scores[: weights.link_offsets[word + 1] - first]
     for link in range(len(shares)):
-        row = weights.link_prototypes[first + link]
-        fit = sum_lanes(load(state, 0, WIDTH) * load_bytes(cues.values[row], 0, WIDTH)) * cues.scales[row]
+        fit = dot_bytes(load(state, 0, WIDTH), weights.cues, weights.link_prototypes[first + link])
         shares[link] = fit * np.float32(WIDTH**-0.5) + weights.link_biases[first + link]
     if len(shares):
         softmax(shares, 1.0, shares)
@@ -206,9 +202,9 @@ def _prefetch_own_parts(weights: Weights, word: int) -> None:
 
 @helper
 def _classify(state: Floats, classes: Floats, probabilities: Floats) -> None:
-    sums = zero_rows(CLASSES, LINE)
+    sums = zero_rows(_CLASSES, LINE)
     for at in range(0, WIDTH, LINE):
-        sums = multiply_add(load_rows(classes, 0, at, CLASSES, LINE), load(state, at, LINE), sums)
+        sums = multiply_add(load_rows(classes, 0, at, _CLASSES, LINE), load(state, at, LINE), sums)
     scores = sum_lanes(sums)
     powers = exp(maximum(scores - max_lanes(scores), np.float32(-20)))
     store(probabilities, 0, powers / sum_lanes(powers))

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from polyseme.kernels.cpu.simd import load, multiply_add, prefetch, store, sum_lanes, zeros
+from polyseme.kernels.cpu.simd import load, load_bytes, multiply_add, prefetch, store, sum_lanes, zeros
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import FLOATS_PER_LINE as LINE
 from polyseme.kernels.tables import Floats, Quantised
 from polyseme.support.jit import inlined
@@ -17,6 +18,18 @@ def dot(one: Floats, other: Floats) -> Any:
     for at in range(0, len(one), LINE):
         total, resting = resting, multiply_add(load(one, at, LINE), load(other, at, LINE), total)
     return sum_lanes(total + resting)
+
+
+@inlined
+def dot_bytes(vector: Any, table: Quantised, row: int) -> Any:
+    """For a vector of the sense space that is in registers."""
+    return sum_lanes(vector * load_bytes(table.values[row], 0, WIDTH)) * table.scales[row]
+
+
+@inlined
+def unit_length(vector: Any) -> Any:
+    """`normalise_row` for a vector that is in registers."""
+    return vector * (np.float32(1) / np.sqrt(sum_lanes(vector * vector) + np.float32(1e-20)))
 
 
 @inlined

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.kernels.cpu.rows import dot, prefetch_bytes, prefetch_row
-from polyseme.kernels.cpu.simd import load, load_bytes, sum_lanes
+from polyseme.kernels.cpu.rows import dot, dot_bytes, prefetch_bytes, prefetch_row
+from polyseme.kernels.cpu.simd import load
 from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, Indices, Quantised, Tokens
 from polyseme.support.jit import SHORT_IN_WORDS, helper, inlined, tagging_kernel
@@ -154,8 +154,8 @@ def score_parts(
         scores = probabilities[written : written + parts.offsets[entry + 1] - first]
         vector = load(vectors[use], 0, WIDTH)
         for rank in range(len(scores)):
-            part, row = first + rank, parts.key_rows[first + rank]
-            cosine = sum_lanes(vector * load_bytes(parts.keys.values[row], 0, WIDTH)) * parts.keys.scales[row]
+            part = first + rank
+            cosine = dot_bytes(vector, parts.keys, parts.key_rows[part])
             prior = np.float32(prior_weight) * parts.log_priors[part] + kind_scores[use, parts.kinds[part]]
             scores[rank] += np.float32(scale) * cosine + prior
             nearest = max(nearest, cosine)

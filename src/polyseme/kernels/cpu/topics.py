@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from polyseme.kernels.cpu.rows import unit_length
 from polyseme.kernels.cpu.simd import load, multiply_add, store, sum_lanes, zeros
 from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, Indices
@@ -32,8 +33,7 @@ def add_topics(
             running = _carried(running, bare[word], weights[word], mean)
             factor = np.float32(pull) / np.sqrt(sum_lanes(topic * topic) + np.float32(1))
             vector = multiply_add(factor, topic, load(bare[word], 0, WIDTH))
-            inverse_length = np.float32(1) / np.sqrt(sum_lanes(vector * vector) + np.float32(1e-20))
-            store(vectors[word], 0, vector * inverse_length)
+            store(vectors[word], 0, unit_length(vector))
 
 
 @inlined
