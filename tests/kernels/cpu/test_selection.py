@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyseme.encoders.corpus.encoder import ContextWindow, CorpusEncoder
-from polyseme.kernels.cpu.contexts import Pooling, add_decayed
+from polyseme.kernels.cpu.clusters import contexts as clustering
+from polyseme.kernels.cpu.contexts import Pooling
 from polyseme.kernels.cpu.sampling import new_sampler
 from polyseme.kernels.cpu.scoring import Candidates
 from polyseme.kernels.cpu.steps import muse_selector as reinforcement
@@ -16,7 +17,7 @@ from polyseme.kernels.cpu.steps.skipgram import Embeddings, Objective
 from polyseme.kernels.tables import new_table, random_table, unit
 from polyseme.model.matcher import Matcher
 from polyseme.model.tagging.selector import Selector
-from polyseme.text.marks import WORD
+from polyseme.text.marks import STARTS_PASSAGE, WORD
 from polyseme.text.vocabulary import Vocabulary
 
 to_ascent = compiled(lambda *arguments: reinforcement.scores_to_ascent(*arguments))
@@ -71,16 +72,28 @@ def test_neighbours_match_numpy_in_selection_and_in_training(count, seed):
         np.testing.assert_allclose(found, [*reference.context(tokens, at, others, 99, 0.8), *near], atol=1e-4)
 
 
-split = compiled(lambda *arguments: add_decayed(*arguments))
+read_contexts = compiled(lambda *arguments: clustering.read_contexts(*arguments))
 
 
-@given(st.integers(0, 39), st.integers(0, 99))
-def test_clustering_reads_the_same_context_as_selection(at, seed):
-    tokens, features = reference.random_tokens(np.random.default_rng(seed), 40, 5), random_table(6, 16, 1, 1)
-    halves = new_table(2, 16)
-    split(tokens, at, Pooling(features, 40, 0.8), 0.8, -1, halves)
-    context = unit(halves.sum(axis=0))
-    np.testing.assert_allclose(context, reference.context(tokens, at, features, 40, 0.8), atol=1e-5)
+@given(st.integers(1, 40), st.integers(0, 99))
+def test_clustering_reads_the_context_of_selection_in_two_interleaved_halves(reach, seed):
+    random = np.random.default_rng(seed)
+    tokens, positions = reference.random_tokens(random, 40, 5), random.permutation(40)
+    pooling = clustering.BytePooling.of(Pooling(random_table(6, 16, 1, 1), reach, 0.8))
+    features, work = pooling.features.rows(slice(None)), clustering.new_workspace(0, new_table(120, 128), 2)
+    read_contexts(tokens, positions, pooling, work)
+    passages = np.cumsum(tokens & STARTS_PASSAGE > 0)
+    for slot, at in enumerate(positions):
+        outwards = [*range(at - 1, -1, -1), *range(at + 1, 40)]
+        near = np.array(
+            [one for one in outwards if passages[one] == passages[at] and abs(one - at) <= reach], int
+        )
+        rows = features[tokens[near] & WORD] * 0.8 ** abs(near - at)[:, None]
+        np.testing.assert_allclose(work.k_means.contexts[slot], unit(rows.sum(0)), atol=1e-5)
+        np.testing.assert_allclose(
+            work.halves[slot], [unit(rows[side::2].sum(0)) for side in (0, 1)], atol=1e-5
+        )
+        assert work.has_halves[slot] == (len(near) > 1)
 
 
 @pytest.mark.parametrize("baseline", [np.nan, -0.7])

@@ -80,7 +80,7 @@ def encode_samples(
     """Fills zeroed rows as `encode_uses` would, except that a word is no part of its own context."""
     width = pooling.features.shape[1]
     for use, at in enumerate(positions):
-        add_decayed(tokens, at, pooling, 1.0, tokens[at] & WORD, vectors[use : use + 1, :width])
+        _add_other_words(tokens, at, pooling, vectors[use, :width])
         if is_normalised:
             normalise_row(vectors[use, :width])
         if len(word_order):
@@ -125,23 +125,18 @@ def _pass_word(running: Floats, pooling: Pooling, token: np.uint32, next_bounds:
 
 
 @helper
-def add_decayed(tokens: Tokens, at: int, pooling: Pooling, weight: float, skipped: int, sums: Floats) -> None:
-    """Adds the words around one position, round-robin to the rows of `sums`, and leaves out word `skipped`.
-
-    The nearest words have `weight`. For a few scattered positions, this is cheaper than running sums.
-    """
-    row = 0
-    for direction in (-1, 1):
-        other, decayed = at + direction, weight
-        while 0 <= other < len(tokens) and abs(other - at) <= pooling.reach:
-            if tokens[max(other, other - direction)] & STARTS_PASSAGE:
-                break
-            ahead = min(max(other + _WORDS_AHEAD * direction, 0), len(tokens) - 1)
-            prefetch_row(pooling.features[tokens[ahead] & WORD])
-            if tokens[other] & WORD != skipped:
-                add_row(sums[row], decayed, pooling.features[tokens[other] & WORD])
-            other, decayed = other + direction, decayed * pooling.decay
-            row = (row + 1) * (row + 1 < len(sums))
+def _add_other_words(tokens: Tokens, at: int, pooling: Pooling, context: Floats) -> None:
+    """The nearest have weight 1. For a few scattered positions, this is cheaper than running sums."""
+    start, end = window_around(tokens, at, pooling.reach, STARTS_PASSAGE)
+    for step, past in (-1, start - 1), (1, end):
+        weight = 1.0
+        for other in range(at + step, past, step):
+            prefetch_row(
+                pooling.features[tokens[min(max(other + _WORDS_AHEAD * step, start), end - 1)] & WORD]
+            )
+            if tokens[other] & WORD != tokens[at] & WORD:
+                add_row(context, weight, pooling.features[tokens[other] & WORD])
+            weight *= pooling.decay
 
 
 @helper

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.kernels.cpu.rows import dot_bytes, exp, prefetch_bytes, unit_length
+from polyseme.kernels.cpu.rows import dot_bytes, exp, plus_bytes, prefetch_bytes, unit_length
 from polyseme.kernels.cpu.scoring import softmax
 from polyseme.kernels.cpu.simd import (
     REGISTER,
     as_column,
     load,
-    load_bytes,
     load_rows,
     max_lanes,
     maximum,
@@ -27,7 +26,7 @@ from polyseme.kernels.cpu.simd import (
 )
 from polyseme.kernels.network_shape import HEADS, REACH, TAPS, WIDTH, Weights
 from polyseme.kernels.tables import FLOATS_PER_LINE as LINE
-from polyseme.kernels.tables import Floats, Quantised
+from polyseme.kernels.tables import Floats
 from polyseme.lexicon.universal import WORD_CLASSES
 from polyseme.support.jit import SHORT_IN_WORDS, helper, inlined, tagging_kernel
 
@@ -76,9 +75,9 @@ def run_network(
     count, states, normalised = len(inputs), work.states, work.normalised
     for word in range(count):
         prefetch_bytes(weights.words, inputs[min(word + 4, count - 1), 0])
-        state = _plus_row(zeros(WIDTH), np.float32(1), weights.words, inputs[word, 0])
+        state = plus_bytes(zeros(WIDTH), np.float32(1), weights.words, inputs[word, 0])
         for feature in inputs[word, 1:]:
-            state = _plus_row(state, np.float32(1), weights.features, feature)
+            state = plus_bytes(state, np.float32(1), weights.features, feature)
         store(states[word], 0, state)
     for layer in range(len(weights.taps)):
         _normalise(states, count, normalised)
@@ -186,9 +185,9 @@ def _with_own_parts(weights: Weights, word: int, state: Floats, scores: Floats, 
         shares[link] = fit * np.float32(WIDTH**-0.5) + weights.link_biases[first + link]
     if len(shares):
         softmax(shares, 1.0, shares)
-    vector = _plus_row(load(output, 0, WIDTH), np.float32(1), weights.offsets, word)
+    vector = plus_bytes(load(output, 0, WIDTH), np.float32(1), weights.offsets, word)
     for link in range(len(shares)):
-        vector = _plus_row(vector, shares[link], weights.prototypes, weights.link_prototypes[first + link])
+        vector = plus_bytes(vector, shares[link], weights.prototypes, weights.link_prototypes[first + link])
     return vector
 
 
@@ -208,8 +207,3 @@ def _classify(state: Floats, classes: Floats, probabilities: Floats) -> None:
     scores = sum_lanes(sums)
     powers = exp(maximum(scores - max_lanes(scores), np.float32(-20)))
     store(probabilities, 0, powers / sum_lanes(powers))
-
-
-@inlined
-def _plus_row(total: Any, factor: np.float32, table: Quantised, row: int) -> Any:
-    return multiply_add(factor * table.scales[row], load_bytes(table.values[row], 0, WIDTH), total)

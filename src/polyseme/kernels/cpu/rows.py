@@ -4,7 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from polyseme.kernels.cpu.simd import load, load_bytes, multiply_add, prefetch, store, sum_lanes, zeros
+from polyseme.kernels.cpu.simd import (
+    load,
+    load_bytes,
+    multiply_add,
+    prefetch,
+    prefetch_to_write,
+    store,
+    sum_lanes,
+    zeros,
+)
 from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import FLOATS_PER_LINE as LINE
 from polyseme.kernels.tables import Floats, Quantised
@@ -24,6 +33,11 @@ def dot(one: Floats, other: Floats) -> Any:
 def dot_bytes(vector: Any, table: Quantised, row: int) -> Any:
     """For a vector of the sense space that is in registers."""
     return sum_lanes(vector * load_bytes(table.values[row], 0, WIDTH)) * table.scales[row]
+
+
+@inlined
+def plus_bytes(total: Any, factor: np.float32, table: Quantised, row: int) -> Any:
+    return multiply_add(factor * table.scales[row], load_bytes(table.values[row], 0, WIDTH), total)
 
 
 @inlined
@@ -67,6 +81,12 @@ def normalise_row(target: Floats) -> None:
 def prefetch_row(row: Floats) -> None:
     for at in range(0, len(row), LINE):
         prefetch(row, at)
+
+
+@inlined
+def prefetch_row_to_write(row: Floats) -> None:
+    for at in range(0, len(row), LINE):
+        prefetch_to_write(row, at)
 
 
 @inlined

@@ -87,11 +87,11 @@ def subsample(tokens: Tokens, sampler: Sampler, random: Random, kept: Tokens) ->
 
 
 @inlined
-def window_around(tokens: Tokens, at: int, radius: int) -> tuple[int, int]:
-    """The start and end of the tokens within `radius` of `at` and in its sentence."""
+def window_around(tokens: Tokens, at: int, radius: int, bound: int = STARTS_SENTENCE) -> tuple[int, int]:
+    """The start and end of the tokens within `radius` of `at`, and in its sentence or other `bound`."""
     start, end = at, at + 1
-    while start > max(at - radius, 0) and not tokens[start] & STARTS_SENTENCE:
+    while start > max(at - radius, 0) and not tokens[np.uint64(start)] & bound:
         start -= 1
-    while end < min(at + radius + 1, len(tokens)) and not tokens[end] & STARTS_SENTENCE:
+    while end < min(at + radius + 1, len(tokens)) and not tokens[np.uint64(end)] & bound:
         end += 1
     return start, end

@@ -44,7 +44,7 @@ def senses_of(token: np.uint32, selector: Candidates) -> tuple[int, int]:
     return first, selector.offsets[(token & WORD) + 1] - first
 
 
-@helper
+@inlined
 def score_senses(selector: Candidates, first: int, context: Floats, scores: Floats) -> None:
     for rank in range(len(scores)):
         key = selector.keys[np.uint64(selector.senses[first + rank])]
@@ -111,7 +111,12 @@ def _weigh_by_inverse_distance(cosines: Floats) -> None:
 
 @tagging_kernel(SHORT_IN_WORDS)
 def score_uses(
-    vectors: Floats, entries: Tokens, candidates: Candidates, ranks: Indices, probabilities: Floats
+    vectors: Floats,
+    entries: Tokens,
+    candidates: Candidates,
+    ranks: Indices,
+    probabilities: Floats,
+    only_ranks: bool,
 ) -> None:
     """For each use's entry and vector: the likeliest candidate's rank, and all probabilities end to end."""
     written = 0
@@ -121,6 +126,8 @@ def score_uses(
         scores = probabilities[written : written + count]
         score_senses(candidates, first, vectors[use], scores)
         ranks[use] = best(scores)
+        if only_ranks:
+            continue
         if candidates.by_inverse_distance:
             _weigh_by_inverse_distance(scores)
         else:

@@ -23,13 +23,14 @@ from polyseme.kernels.cpu.simd import (
     load_column,
     load_rows,
     multiply_add,
-    prefetch,
+    prefetch_to_write,
     store,
     store_rows,
     sum_lanes,
     zero_rows,
     zeros,
 )
+from polyseme.kernels.tables import FLOATS_PER_LINE as LINE
 from polyseme.kernels.tables import Floats, Indices, new_table
 from polyseme.support.jit import helper, inlined
 
@@ -37,6 +38,8 @@ from polyseme.support.jit import helper, inlined
 INPUTS = 8
 # Scoring keeps these inputs' sums with two outputs, in half of the registers.
 _INPUTS_SCORED = REGISTER // 2
+# With AVX-512's 32 registers, an update can be two registers wide, and they share each gradient's load.
+_LANES_UPDATED = 2 * LINE if REGISTER == LINE else REGISTER
 
 
 class Tile(NamedTuple):
@@ -72,9 +75,13 @@ def train_tile(
     rows, upcoming = tile.output_rows[: tile.used[0]], following.output_rows[: following.used[0]]
     _score(outputs, rows, tile)
     _scores_to_gradients(tile, len(rows), rate, max_error)
-    for at in range(0, outputs.shape[1], REGISTER):
-        _prefetch_lines(inputs, following.input_rows, at)
-        _update_lanes(outputs, rows, tile, upcoming, at)
+    width = outputs.shape[1]
+    for at in range(0, width - _LANES_UPDATED + 1, _LANES_UPDATED):
+        _prefetch_lanes(inputs, following.input_rows, at, _LANES_UPDATED)
+        _update_lanes(outputs, rows, tile, upcoming, at, _LANES_UPDATED)
+    if width % _LANES_UPDATED:
+        _prefetch_lanes(inputs, following.input_rows, width - REGISTER, REGISTER)
+        _update_lanes(outputs, rows, tile, upcoming, width - REGISTER, REGISTER)
     for slot in range(INPUTS):
         add_row(inputs[tile.input_rows[slot]], 1, tile.input_updates[slot])
 
@@ -108,23 +115,30 @@ def _scores_to_gradients(tile: Tile, columns: int, rate: float, max_error: float
 
 
 @inlined
-def _update_lanes(outputs: Floats, rows: Indices, tile: Tile, upcoming: Indices, at: int) -> None:
-    """One register's width of both products. An unsigned index spares the check for counting from the end."""
-    sums = zero_rows(INPUTS, REGISTER)
+def _update_lanes(outputs: Floats, rows: Indices, tile: Tile, upcoming: Indices, at: int, lanes: int) -> None:
+    """Some lanes of both products. An unsigned index spares the check for counting from the end."""
+    sums = zero_rows(INPUTS, lanes)
     for column in range(len(rows)):
         output, gradients = outputs[np.uint64(rows[column])], load_column(tile.gradients[column], 0, INPUTS)
-        sums = multiply_add(gradients, load(output, at, REGISTER), sums)
+        sums = multiply_add(gradients, load(output, at, lanes), sums)
     store_rows(tile.input_updates, 0, at, sums)
-    inputs = load_rows(tile.old_inputs, 0, at, INPUTS, REGISTER)
+    inputs = load_rows(tile.old_inputs, 0, at, INPUTS, lanes)
     for column in range(len(rows)):
         # Spread among the arithmetic, prefetches do not queue for the core's few fill buffers.
-        prefetch(outputs[np.uint64(upcoming[np.uint64(min(column, len(upcoming) - 1))])], at)
+        _prefetch_row_lanes(outputs, upcoming[np.uint64(min(column, len(upcoming) - 1))], at, lanes)
         output, gradients = outputs[np.uint64(rows[column])], load_column(tile.gradients[column], 0, INPUTS)
-        store(output, at, add_weighted_rows(load(output, at, REGISTER), gradients, inputs))
-    _prefetch_lines(outputs, upcoming[len(rows) :], at)
+        store(output, at, add_weighted_rows(load(output, at, lanes), gradients, inputs))
+    _prefetch_lanes(outputs, upcoming[len(rows) :], at, lanes)
 
 
 @inlined
-def _prefetch_lines(table: Floats, rows: Indices, at: int) -> None:
+def _prefetch_lanes(table: Floats, rows: Indices, at: int, lanes: int) -> None:
     for row in rows:
-        prefetch(table[np.uint64(row)], at)
+        _prefetch_row_lanes(table, row, at, lanes)
+
+
+@inlined
+def _prefetch_row_lanes(table: Floats, row: int, at: int, lanes: int) -> None:
+    prefetch_to_write(table[np.uint64(row)], at)
+    if lanes > LINE:
+        prefetch_to_write(table[np.uint64(row)], at + LINE)

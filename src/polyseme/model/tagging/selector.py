@@ -60,9 +60,10 @@ class Scorer:
     def senses(self, entries: Tokens, positions: Indices | slice = slice(None)) -> Indices:
         """The row of the most probable sense at each of the sorted `positions`, which all have candidates."""
         matcher, positions = self.matcher, np.arange(len(entries))[positions]
-        candidates = matcher.offsets[entries[positions] & WORD]
-        is_ambiguous = matcher.sizes(entries[positions]) > 1
-        candidates[is_ambiguous] += self.select(entries, positions[is_ambiguous]).ranks
+        targets = entries[positions]
+        candidates, ambiguous = matcher.offsets[targets & WORD], np.flatnonzero(matcher.sizes(targets) > 1)
+        batches = self.encoder.encode(Uses(matcher.as_words(entries), positions[ambiguous], None, None))
+        candidates[ambiguous] += self._score(targets[ambiguous], batches, not self._folding).ranks
         return np.asarray(matcher.senses[candidates])
 
     def select(
@@ -78,11 +79,21 @@ class Scorer:
 
     def score(self, targets: Tokens, batches: Iterable[Floats]) -> Selection:
         """For uses of the entries `targets`, whose vectors come in `batches`."""
+        return self._score(targets, batches, False)
+
+    def _score(self, targets: Tokens, batches: Iterable[Floats], only_ranks: bool) -> Selection:
         starts = _offsets_from_sizes(sizes_of(self.candidates.offsets, targets & WORD))
         ranks, probabilities = np.empty(len(targets), np.int64), np.empty(starts[-1], np.float32)
         done = 0
         for vectors in batches:
-            score_uses(vectors, targets[done:], self.candidates, ranks[done:], probabilities[starts[done] :])
+            score_uses(
+                vectors,
+                targets[done:],
+                self.candidates,
+                ranks[done:],
+                probabilities[starts[done] :],
+                only_ranks,
+            )
             done += len(vectors)
         if self._folding:
             starts = _offsets_from_sizes(self.matcher.sizes(targets))

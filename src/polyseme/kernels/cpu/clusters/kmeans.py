@@ -75,14 +75,18 @@ def spread_centroids(state: KMeans, centroids: Floats, distances: Floats) -> int
 def refine(centroids: Floats, state: KMeans, rounds: int) -> float:
     """Lloyd's algorithm. Returns the sum of the contexts' cosines with their centroids."""
     sums, fit = state.sums, 0.0
-    for _ in range(rounds):
-        for total in sums:
-            clear_row(total)
+    for number in range(rounds):
         for cluster in range(len(centroids)):
             copy_row(state.scored[cluster], centroids[cluster])
         # Two loops, since a sum must wait for its label, and the next label need not wait for the sum.
+        moved = 0
         for slot, context in enumerate(state.contexts):
-            state.labels[slot] = _nearest(context, len(centroids), state)
+            old, new = state.labels[slot], _nearest(context, len(centroids), state)
+            state.labels[slot], moved = new, moved + (new != old)
+        if number and not moved:
+            break
+        for total in sums:
+            clear_row(total)
         for slot, context in enumerate(state.contexts):
             add_row(sums[state.labels[slot]], 1, context)
         fit = 0.0

@@ -93,7 +93,11 @@ def max_lanes(values: Any) -> Any:
 
 
 def prefetch(row: NDArray[Any], start: int) -> None:
-    """Starts to fetch the cache line at row[start], and to take it from any other core that has it."""
+    """Starts to fetch the cache line at row[start]."""
+
+
+def prefetch_to_write(row: NDArray[Any], start: int) -> None:
+    """Also takes the line from any other core that has it, which would slow cores that only read it."""
 
 
 def _fold_halves(combine: Callable[[Any, Any], Any], values: Any) -> Any:

@@ -164,12 +164,13 @@ def _add_weighted_rows(call: _Call) -> list[Any]:
     return [call.builder.fadd(*sums)]
 
 
-@_lowers(simd.prefetch, lambda row, start: types.none)
-def _prefetch(call: _Call) -> None:
-    for_writing, second_level, data = _INT(1), _INT(2), _INT(1)
-    call.function(
-        "llvm.prefetch.p0", ir.VoidType(), [*call.addresses(_BYTE), for_writing, second_level, data]
-    )
+def _prefetch(for_writing: bool, cache_level: int, call: _Call) -> None:
+    hints = _INT(int(for_writing)), _INT(4 - cache_level), _INT(1)  # The last says that it is data.
+    call.function("llvm.prefetch.p0", ir.VoidType(), [*call.addresses(_BYTE), *hints])
+
+
+for function, hints in (simd.prefetch, (False, 1)), (simd.prefetch_to_write, (True, 2)):
+    _lowers(function, lambda row, start: types.none)(functools.partial(_prefetch, *hints))
 
 
 def _add(call: _Call, one: Any, other: Any) -> Any:

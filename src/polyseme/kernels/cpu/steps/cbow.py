@@ -1,6 +1,6 @@
 """CBOW with negative sampling: the tile's inputs are scratch rows, each the mean of a token's window."""
 
-from polyseme.kernels.cpu.rows import add_row, clear_row, prefetch_row
+from polyseme.kernels.cpu.rows import add_row, clear_row, prefetch_row_to_write
 from polyseme.kernels.cpu.sampling import Random, below, subsample, window_around
 from polyseme.kernels.cpu.simd import load
 from polyseme.kernels.cpu.steps import skipgram
@@ -42,7 +42,7 @@ def train_cbow(
             start, end = window_around(kept, at, 1 + below(scratch.random, objective.window))
             windows[slot, 0], windows[slot, 1] = start, end
             ahead = min(at + len(means) + objective.window, len(kept) - 1)
-            prefetch_row(embeddings.inputs[kept[ahead] & WORD])
+            prefetch_row_to_write(embeddings.inputs[kept[ahead] & WORD])
             clear_row(means[slot])
             for other in range(start, end):
                 if other != at:

@@ -10,7 +10,7 @@ import numpy as np
 from polyseme.kernels.cpu.rows import add_row, clear_row, dot, normalise_row, sigmoid
 from polyseme.kernels.cpu.sampling import Random, below, noise_row, subsample, window_around
 from polyseme.kernels.cpu.scoring import senses_of
-from polyseme.kernels.cpu.simd import load, multiply_add, over_root, prefetch, store
+from polyseme.kernels.cpu.simd import load, multiply_add, over_root, prefetch_to_write, store
 from polyseme.kernels.cpu.steps.mssg import Clusters, assign
 from polyseme.kernels.cpu.steps.skipgram import Objective
 from polyseme.kernels.tables import FLOATS_PER_LINE as LINE
@@ -120,12 +120,12 @@ def _update(mssg: Published, sense: int, seen: int, noisy: int, next_word: int, 
         error, soon = errors[pair], scratch.negatives[pair // 2 % _NEGATIVES_AHEAD]
         upcoming = words.squares[soon] if pair % 2 else words.weights[soon]
         for at in range(0, len(vector), LINE):
-            prefetch(upcoming, at)
+            prefetch_to_write(upcoming, at)
             store(gradient, at, multiply_add(error, load(weights, at, LINE), load(gradient, at, LINE)))
             _ascend(weights, squares, at, error * load(vector, at, LINE), rate)
     for at in range(0, len(vector), LINE):
-        prefetch(words.weights[next_word], at)
-        prefetch(words.squares[next_word], at)
+        prefetch_to_write(words.weights[next_word], at)
+        prefetch_to_write(words.squares[next_word], at)
         _ascend(vector, mssg.senses.squares[sense], at, load(gradient, at, LINE), rate)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polyseme.kernels.cpu.contexts import train_window_features, window_context
-from polyseme.kernels.cpu.rows import add_row, clear_row, dot, prefetch_row, sigmoid
+from polyseme.kernels.cpu.rows import add_row, clear_row, dot, prefetch_row_to_write, sigmoid
 from polyseme.kernels.cpu.sampling import Random, below, noise_row, subsample, window_around
 from polyseme.kernels.cpu.scoring import find_ambiguous, senses_of
 from polyseme.kernels.cpu.steps.muse import Batch, Muse, choose_senses
@@ -75,7 +75,7 @@ def _train_pairs(senses: Tokens, draws: Draws, tables: Embeddings, change: Float
         upcoming = draws.outputs[min(at + 1, len(senses) - 1)]
         clear_row(change)
         for column in range(len(rows)):
-            prefetch_row(tables.outputs[upcoming[column]])
+            prefetch_row_to_write(tables.outputs[upcoming[column]])
             if not column or rows[column] != rows[0]:
                 output = tables.outputs[rows[column]]
                 gradient = rate * (np.float32(not column) - sigmoid(dot(sense, output)))
