@@ -3,6 +3,8 @@
 Commands import the library lazily, so that --help is instant.
 """
 
+import atexit
+import gc
 import io
 import sys
 from typing import Any
@@ -62,3 +64,5 @@ class _Group(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """Learn one vector for each sense of a word from your own text, and tag senses in context."""
+    # Else Python ends by searching a model's million strings for cycles, several times over.
+    atexit.register(gc.freeze)

@@ -8,6 +8,7 @@ from polyseme.kernels.cpu.clusters.agglomeration import Clusters, Limits, agglom
 from polyseme.kernels.cpu.clusters.kmeans import new_k_means, refine, spread_centroids
 from polyseme.kernels.cpu.occurrences import add_by_group
 from polyseme.kernels.tables import Floats, Indices, new_table, padded, take_rows, unit
+from polyseme.support.ragged import renumbered
 
 _FIRST_CLUSTERS, _ROUNDS, _SETTLING_ROUNDS = 12, 8, 2
 
@@ -88,7 +89,7 @@ def _over_cluster(vectors: Floats, count: int, seed: int) -> Indices:
     state = new_k_means(seed % 2**64, vectors, count)
     found = spread_centroids(state, state.trials, np.ones(len(vectors), np.float32))
     refine(state.trials[:found], state, _ROUNDS)
-    return np.unique(state.labels, return_inverse=True)[1]
+    return renumbered(state.labels)
 
 
 def _merge(sample: Sample, labels: Indices, rule: Rule) -> Indices:
@@ -104,7 +105,7 @@ def _merge(sample: Sample, labels: Indices, rule: Rule) -> Indices:
         agglomerate(
             Clusters(clusters.products.copy(), clusters.pairs.copy(), sizes.copy()), limits, assignments
         )
-        return np.unique(assignments, return_inverse=True)[1]
+        return renumbered(assignments)
 
     first = rule.same_cosine if rule.first_cosine is None else rule.first_cosine
     senses = merge(first)
@@ -118,7 +119,7 @@ def _settled(vectors: Floats, senses: Indices) -> Indices:
     state = new_k_means(0, vectors, int(senses.max()) + 1)
     state.trials[:] = centroids(vectors, senses)
     refine(state.trials, state, _SETTLING_ROUNDS)
-    return state.labels if len(np.unique(state.labels)) == len(state.trials) else senses
+    return state.labels if np.count_nonzero(np.bincount(state.labels)) == len(state.trials) else senses
 
 
 def _sums(vectors: Floats, labels: Indices) -> Floats:

@@ -1,9 +1,14 @@
 """Sense metadata stored in a model: the inventory's ids, lemmas and glosses, and curation's renamings."""
 
+import functools
+
 import msgspec
+import numpy as np
+
+from polyseme.kernels.tables import Indices, read_only
 
 
-class Labels(msgspec.Struct, frozen=True, omit_defaults=True):
+class Labels(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
     """`ids` and `lemmas` describe the model's last senses, those that are tied to the inventory.
 
     `synset_of_sense` covers all senses, with -1 for none. An untied sense has the one that initialised it.
@@ -21,6 +26,11 @@ class Labels(msgspec.Struct, frozen=True, omit_defaults=True):
     merged: dict[str, str] = {}
     hypernyms: list[int] = []
     has_every_sense: bool = True
+
+    @functools.cached_property
+    def synset_numbers(self) -> Indices:
+        """`synset_of_sense` as an array."""
+        return read_only(np.fromiter(self.synset_of_sense, np.int64, len(self.synset_of_sense)))
 
     def keeping(self, rows: list[int], merged: dict[str, str]) -> Labels:
         """The labels of the senses in `rows`, in that order."""

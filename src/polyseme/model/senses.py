@@ -183,7 +183,7 @@ class SenseTable:
     def _rows_by_synset(self) -> tuple[Indices, Indices]:
         """As a ragged array, the most frequent first."""
         assert self.labels
-        synsets = np.array(self.labels.synset_of_sense)
+        synsets = self.labels.synset_numbers
         rows = np.lexsort((-self.counts, synsets))
         return offsets_of(synsets[rows], len(self.labels.synsets)), rows
 

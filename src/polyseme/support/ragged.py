@@ -24,6 +24,17 @@ def sizes_of(offsets: NDArray[np.int64], numbers: NDArray[np.integer]) -> NDArra
     return np.asarray(offsets[numbers + 1] - offsets[numbers])
 
 
+def distinct(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+    """np.unique, whose hash table is several times slower than sorting, and which imports masked arrays."""
+    numbers = np.sort(numbers)
+    return np.asarray(numbers[np.diff(numbers, prepend=numbers[:1] - 1) > 0])
+
+
+def renumbered(labels: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Small labels in the same order, from 0 and with no gaps."""
+    return np.asarray((np.bincount(labels) > 0).cumsum()[labels] - 1)
+
+
 def offsets_of(rising_owners: NDArray[np.int64], count: int) -> NDArray[np.int64]:
     """The inverse of `owners`: the (count + 1,) offsets, from each item's run number in sorted order."""
     return np.searchsorted(rising_owners, np.arange(count + 1))

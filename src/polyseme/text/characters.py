@@ -57,9 +57,9 @@ def from_code_points(points: Points) -> str:
 @functools.cache
 def character_classes(splitting: Splitting) -> Classes:
     classes = np.full(0x110000, OTHER if splitting == "running" else LETTER, np.uint8)
-    # The planes from the fifth up hold no letters.
+    # The third and fourth planes hold only ideographs, and later ones no letters.
     characters = from_code_points(np.arange(0x40000, dtype=np.uint32))
     for kind, pattern in _RULES[splitting]:
-        for run in regex.finditer(pattern + "+", characters):
+        for run in regex.finditer(pattern + "+", characters, endpos=None if kind == LETTER else 0x20000):
             classes[run.start() : run.end()] = kind
     return classes

@@ -1,6 +1,7 @@
 """The vocabulary, and the word counter that builds it in bounded memory."""
 
 import functools
+import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -27,8 +28,7 @@ class Vocabulary:
 
     def find(self, words: Iterable[str]) -> NDArray[np.int64]:
         """The index of each word, or -1."""
-        index = self.index
-        return np.array([index.get(word, -1) for word in words], np.int64)
+        return np.fromiter(map(self.index.get, words, itertools.repeat(-1)), np.int64)
 
     @functools.cached_property
     def total(self) -> int:

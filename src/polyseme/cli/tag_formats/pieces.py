@@ -8,6 +8,7 @@ from polyseme.cli.tag_formats.printing import Strings
 from polyseme.cli.tag_formats.rows import Lines
 from polyseme.kernels.tables import Indices
 from polyseme.support.inert import LINE_BREAKS
+from polyseme.support.ragged import distinct
 from polyseme.text.characters import code_points
 
 # Bounds the output buffer, so that a very long line is written in several chunks.
@@ -39,7 +40,7 @@ class SenseStrings:
 
     def covering(self, senses: Indices) -> Strings:
         utf8, starts, ends = self._made
-        if len(new := np.unique(senses[~self._is_made[senses]])):
+        if len(new := distinct(senses[~self._is_made[senses]])):
             added = pack_strings(map(self._make, new.tolist()))
             starts[new], ends[new] = added.starts + len(utf8), added.ends + len(utf8)
             joined = np.frombuffer(b"".join([utf8.data, added.utf8.data]), np.uint8)

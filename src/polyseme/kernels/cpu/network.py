@@ -13,6 +13,7 @@ from polyseme.kernels.cpu.scoring import softmax
 from polyseme.kernels.cpu.simd import (
     REGISTER,
     as_column,
+    block_size,
     load,
     load_rows,
     max_lanes,
@@ -111,14 +112,13 @@ def _normalise(states: Floats, count: int, normalised: Floats) -> None:
 @helper
 def _multiply(rows: Floats, matrix: Floats, count: int, result: Floats, adds: bool) -> None:
     """result[:count] = rows[:count] @ matrix, or += if `adds`. The last block of rows may pass `count`."""
-    for column in range(0, matrix.shape[1], _COLUMNS_AT_ONCE):
-        for first in range(0, count, ROWS_AT_ONCE):
-            sums = zero_rows(ROWS_AT_ONCE, _COLUMNS_AT_ONCE)
-            if adds:
-                sums = load_rows(result, first, column, ROWS_AT_ONCE, _COLUMNS_AT_ONCE)
+    height, width = block_size(ROWS_AT_ONCE, count), block_size(_COLUMNS_AT_ONCE, matrix.shape[1])
+    for column in range(0, matrix.shape[1], width):
+        for first in range(0, count, height):
+            sums = load_rows(result, first, column, height, width) if adds else zero_rows(height, width)
             for inner in range(matrix.shape[0]):
-                factors = load_rows(rows, first, inner, ROWS_AT_ONCE, 1)
-                sums = multiply_add(factors, load(matrix[inner], column, _COLUMNS_AT_ONCE), sums)
+                factors = load_rows(rows, first, inner, height, 1)
+                sums = multiply_add(factors, load(matrix[inner], column, width), sums)
             store_rows(result, first, column, sums)
 
 

@@ -70,7 +70,7 @@ def space_model(
     weights.sort_indices()
     matcher, labels = with_candidates(matcher, weights), labels_for(inventory, np.empty(0, np.int64), True)
     stored_keys = Quantised.of(keys, VECTOR_LEVELS)
-    vectors = synset_vectors(stored_keys, labels)
+    vectors = np.asarray(synset_vectors(stored_keys, labels))
     word_vectors = Quantised.of(
         unit(sparse.csr_array(weights[: len(words)], dtype=np.float32) @ vectors), VECTOR_LEVELS
     )
@@ -80,7 +80,7 @@ def space_model(
         encoder,
         stored_keys,
         np.log(weights.data).astype(np.float16).astype(np.float32),
-        Folding(matcher.offsets, np.array(labels.synset_of_sense)[matcher.senses], ranks(matcher.offsets)),
+        Folding(matcher.offsets, labels.synset_numbers[matcher.senses], ranks(matcher.offsets)),
         np.full(len(matcher.heads), _JOIN_ODDS, np.float32),
         np.empty(0, np.int64),
     )

@@ -8,6 +8,7 @@ from polyseme.kernels.tables import Floats, Indices, Tokens, unit
 from polyseme.lexicon.english import is_closed_class
 from polyseme.model.search.top_k import Space
 from polyseme.model.sense_model import SenseModel
+from polyseme.support.ragged import distinct
 from polyseme.text.marks import STARTS_SENTENCE, WORD
 from polyseme.text.vocabulary import Vocabulary
 
@@ -33,7 +34,7 @@ def collocates(
     found, columns = np.unique(words[is_near], return_inverse=True)
     sizes = np.bincount(senses)
     cells = senses.repeat(is_near.sum(1)) * len(found) + columns
-    cells = np.unique(cells << 32 | sources.repeat(is_near.sum(1))) >> 32
+    cells = distinct(cells << 32 | sources.repeat(is_near.sum(1))) >> 32
     counts = np.bincount(cells, minlength=len(sizes) * len(found)).reshape(len(sizes), -1)
     rates = counts / sizes[:, None]
     expected = 2 * _REACH * vocabulary.counts[found] / vocabulary.total

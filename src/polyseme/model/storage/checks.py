@@ -72,7 +72,7 @@ def _check_space(selector: SpaceSelector, table: SenseTable) -> None:
 
 
 def _check_labels(labels: Labels, senses: int) -> None:
-    synsets = np.array(labels.synset_of_sense, np.int64)
+    synsets = labels.synset_numbers
     require_indices("synsets", synsets + 1, senses, len(labels.synsets) + 1)
     if labels.hypernyms:
         require_indices(

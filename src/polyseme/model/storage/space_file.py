@@ -7,7 +7,7 @@ import numpy as np
 from polyseme.encoders.space import SpaceEncoder
 from polyseme.encoders.stored import as_arrays
 from polyseme.kernels.network_shape import WIDTH
-from polyseme.kernels.tables import Floats, Quantised
+from polyseme.kernels.tables import Quantised
 from polyseme.model.labels import Labels
 from polyseme.model.tagging.folding import FOLDING_TABLES, Folding
 from polyseme.model.tagging.space.selector import SpaceSelector
@@ -37,15 +37,15 @@ def read_space(encoder: SpaceEncoder, labels: Labels, arrays: Arrays) -> SpaceSe
     keys = Quantised.stored(arrays, "keys", len(labels.synsets), WIDTH)
     words = Quantised.stored(arrays, "word_vectors", len(arrays["word_counts"]), WIDTH)
     arrays["word_vectors"] = words.rows(slice(None))
-    vectors: Any = Compact(keys, np.array(labels.synset_of_sense))
+    vectors: Any = synset_vectors(keys, labels)
     if len(arrays["changed_senses"]):
-        vectors = synset_vectors(keys, labels)
+        vectors = np.array(vectors)
         vectors[arrays["changed_senses"]] = arrays["changed_vectors"]
     arrays["sense_vectors"] = vectors
     folding = Folding(*(arrays[name] for name in FOLDING_TABLES))
     return SpaceSelector(encoder, keys, arrays["biases"], folding, arrays["join_odds"], arrays["name_rivals"])
 
 
-def synset_vectors(keys: Quantised, labels: Labels) -> Floats:
+def synset_vectors(keys: Quantised, labels: Labels) -> Compact:
     """Each sense's vector is its synset's key."""
-    return keys.rows(np.array(labels.synset_of_sense))
+    return Compact(keys, labels.synset_numbers)

@@ -29,7 +29,8 @@ class KMeans(NamedTuple):
 
 def new_k_means(seed: int, contexts: Floats, clusters: int) -> KMeans:
     width, rounded = contexts.shape[1], round_up(clusters, _CENTROIDS_AT_ONCE)
-    trials, sums, scored = (new_table(rows, width) for rows in (clusters, clusters, rounded))
+    table = new_table(2 * clusters + rounded, width)
+    trials, sums, scored = table[:clusters], table[clusters : 2 * clusters], table[2 * clusters :]
     labels, cosines = np.zeros(len(contexts), np.int64), np.empty(rounded, np.float32)
     return KMeans(np.array([seed], np.uint64), contexts, labels, trials, sums, scored, cosines)
 

@@ -20,6 +20,11 @@ REGISTER = 16 if "X86_V4" in np.show_config("dicts")["SIMD Extensions"].get("fou
 before_compiling(f"{__name__}.lowering")
 
 
+def block_size(in_registers: int, whole: int) -> int:
+    """How many of `whole` rows or lanes to take at once. Compiled, it is the constant `in_registers`."""
+    return whole
+
+
 def load(row: Floats, start: int, lanes: int) -> Any:
     return row[start : start + lanes].copy()
 

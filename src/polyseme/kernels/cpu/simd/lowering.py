@@ -123,6 +123,11 @@ def _broadcast(*operands: Any) -> _Block | None:
 _ONE = types.IntegerLiteral(1)
 
 
+@_lowers(simd.block_size, lambda in_registers, whole: in_registers if _of_size(in_registers, _ONE) else None)
+def _block_size(call: _Call) -> Any:
+    return call.number(0)
+
+
 @_lowers(simd.load, lambda row, start, lanes: _of_size(_ONE, lanes))
 @_lowers(simd.load_column, lambda row, start, rows: _of_size(rows, _ONE))
 @_lowers(simd.load_rows, lambda table, first, start, rows, lanes: _of_size(rows, lanes))

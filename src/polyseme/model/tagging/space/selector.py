@@ -1,5 +1,6 @@
 """Chooses among a use's senses by their keys, their priors and the use's likely part of speech."""
 
+import itertools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -142,8 +143,10 @@ class Chooser:
 def _kinds(table: SenseTable, knows_names: bool) -> NDArray[np.uint8]:
     assert table.labels
     numbers = dict(zip(WORDNET_CLASSES, range(NAME), strict=True))
-    of_synset = np.array([numbers.get(pos, ANY_CLASS) for pos in table.labels.parts_of_speech], np.uint8)
-    kinds = of_synset[np.array(table.labels.synset_of_sense)]
+    of_synset = np.fromiter(
+        map(numbers.get, table.labels.parts_of_speech, itertools.repeat(ANY_CLASS)), np.uint8
+    )
+    kinds = of_synset[table.labels.synset_numbers]
     if knows_names:
         has_capital = ~np.fromiter(map(str.islower, table.labels.lemmas), bool, len(kinds))
         kinds[has_capital] = np.where(
