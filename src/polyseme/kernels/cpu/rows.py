@@ -36,7 +36,7 @@ def dot_bytes(vector: Any, table: Quantised, row: int) -> Any:
 
 
 @inlined
-def plus_bytes(total: Any, factor: np.float32, table: Quantised, row: int) -> Any:
+def plus_bytes(total: Any, factor: np.float32, table: Quantised, row: int | np.uint64) -> Any:
     return multiply_add(factor * table.scales[row], load_bytes(table.values[row], 0, WIDTH), total)
 
 

@@ -174,8 +174,8 @@ def _prefetch(for_writing: bool, cache_level: int, call: _Call) -> None:
     call.function("llvm.prefetch.p0", ir.VoidType(), [*call.addresses(_BYTE), *hints])
 
 
-for function, hints in (simd.prefetch, (False, 1)), (simd.prefetch_to_write, (True, 2)):
-    _lowers(function, lambda row, start: types.none)(functools.partial(_prefetch, *hints))
+for prefetch, hints in (simd.prefetch, (False, 1)), (simd.prefetch_to_write, (True, 2)):
+    _lowers(prefetch, lambda row, start: types.none)(functools.partial(_prefetch, *hints))
 
 
 def _add(call: _Call, one: Any, other: Any) -> Any:
