@@ -14,7 +14,7 @@ from polyseme.kernels.cpu.steps import muse_selector as reinforcement
 from polyseme.kernels.cpu.steps.muse import Muse, new_batch
 from polyseme.kernels.cpu.steps.muse_paper import new_draws, train_muse_as_published
 from polyseme.kernels.cpu.steps.skipgram import Embeddings, Objective
-from polyseme.kernels.tables import new_table, random_table, unit
+from polyseme.kernels.tables import random_table, unit
 from polyseme.model.matcher import Matcher
 from polyseme.model.tagging.selector import Selector
 from polyseme.text.marks import STARTS_PASSAGE, WORD
@@ -80,7 +80,10 @@ def test_clustering_reads_the_context_of_selection_in_two_interleaved_halves(rea
     random = np.random.default_rng(seed)
     tokens, positions = reference.random_tokens(random, 40, 5), random.permutation(40)
     pooling = clustering.BytePooling.of(Pooling(random_table(6, 16, 1, 1), reach, 0.8))
-    features, work = pooling.features.rows(slice(None)), clustering.new_workspace(0, new_table(120, 128), 2)
+    features, work = (
+        pooling.features.rows(slice(None)),
+        clustering.new_workspace(0, clustering.new_scratch(50), 40, 2),
+    )
     read_contexts(tokens, positions, pooling, work)
     passages = np.cumsum(tokens & STARTS_PASSAGE > 0)
     for slot, at in enumerate(positions):

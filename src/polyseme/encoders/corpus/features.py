@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, new_table, unit
 
-# More directions than these make the selector slower and no better.
-MAX_DIRECTIONS = 128
+# More directions than these make the selector slower and no better. Clustering's kernel holds no more.
+MAX_DIRECTIONS = WIDTH
 _FLATTENING_POWER, _FLATTENING_RIDGE = 0.15, 0.1
 _ROWS_AT_ONCE = 8192
 

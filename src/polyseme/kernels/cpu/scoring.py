@@ -118,7 +118,10 @@ def score_uses(
     probabilities: Floats,
     only_ranks: bool,
 ) -> None:
-    """For each use's entry and vector: the likeliest candidate's rank, and all probabilities end to end."""
+    """For each use's entry and vector: the likeliest candidate's rank, and all probabilities end to end.
+
+    With `only_ranks`, `probabilities` is just scratch.
+    """
     written = 0
     for use in range(len(vectors)):
         _prefetch_candidates(candidates.keys, entries[min(use + _SLOTS_AHEAD, len(vectors) - 1)], candidates)

@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 
-from polyseme.kernels.cpu.clusters.contexts import BytePooling, cluster_contexts, new_workspace
+from polyseme.kernels.cpu.clusters.contexts import BytePooling, cluster_contexts, new_scratch, new_workspace
 from polyseme.kernels.cpu.contexts import Pooling
 from polyseme.kernels.network_shape import WIDTH
 from polyseme.kernels.tables import Floats, new_table
@@ -20,14 +20,14 @@ def context_centroids(trainer: Trainer, pooling: Pooling, words: int, k: int) ->
     tokens, rounded = trainer.corpus.tokens, BytePooling.of(pooling)
     occurrences = sample_occurrences(trainer.corpus, words, _CONTEXTS_PER_WORD)
     centroids = new_table(words * k, WIDTH).reshape(words, k, WIDTH)
-    sizes, scratch = np.zeros((words, k), np.int64), threading.local()
+    sizes, thread = np.zeros((words, k), np.int64), threading.local()
 
     def cluster(word: int) -> None:
-        if not hasattr(scratch, "rows"):
-            scratch.rows = new_table(3 * _CONTEXTS_PER_WORD, WIDTH)
+        if not hasattr(thread, "scratch"):
+            thread.scratch = new_scratch(_CONTEXTS_PER_WORD)
         seed = trainer.seed_for("centroids", word)
         sample = np.random.default_rng(seed).permutation(occurrences.of(word))
-        workspace = new_workspace(seed, scratch.rows[: 3 * len(sample)], k)
+        workspace = new_workspace(seed, thread.scratch, len(sample), k)
         cluster_contexts(tokens, sample, rounded, workspace, centroids[word], sizes[word])
 
     trainer.run_jobs("clustering", cluster, words)

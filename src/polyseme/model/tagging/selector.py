@@ -62,8 +62,8 @@ class Scorer:
         matcher, positions = self.matcher, np.arange(len(entries))[positions]
         targets = entries[positions]
         candidates, ambiguous = matcher.offsets[targets & WORD], np.flatnonzero(matcher.sizes(targets) > 1)
-        batches = self.encoder.encode(Uses(matcher.as_words(entries), positions[ambiguous], None, None))
-        candidates[ambiguous] += self._score(targets[ambiguous], batches, not self._folding).ranks
+        batches = self._encode(entries, positions[ambiguous])
+        candidates[ambiguous] += self.score(targets[ambiguous], batches, only_ranks=not self._folding).ranks
         return np.asarray(matcher.senses[candidates])
 
     def select(
@@ -74,14 +74,19 @@ class Scorer:
         first_words: Indices | None = None,
     ) -> Selection:
         """Encodes and scores the uses at `positions`, whose entries have several candidates. See `Uses`."""
-        uses = Uses(self.matcher.as_words(entries), positions, text, first_words)
-        return self.score(entries[positions], self.encoder.encode(uses))
+        return self.score(entries[positions], self._encode(entries, positions, text, first_words))
 
-    def score(self, targets: Tokens, batches: Iterable[Floats]) -> Selection:
-        """For uses of the entries `targets`, whose vectors come in `batches`."""
-        return self._score(targets, batches, False)
+    def _encode(
+        self,
+        entries: Tokens,
+        positions: Indices,
+        text: Words | None = None,
+        first_words: Indices | None = None,
+    ) -> Iterable[Floats]:
+        return self.encoder.encode(Uses(self.matcher.as_words(entries), positions, text, first_words))
 
-    def _score(self, targets: Tokens, batches: Iterable[Floats], only_ranks: bool) -> Selection:
+    def score(self, targets: Tokens, batches: Iterable[Floats], only_ranks: bool = False) -> Selection:
+        """For uses of the entries `targets`, whose vectors come in `batches`. See `score_uses`."""
         starts = _offsets_from_sizes(sizes_of(self.candidates.offsets, targets & WORD))
         ranks, probabilities = np.empty(len(targets), np.int64), np.empty(starts[-1], np.float32)
         done = 0

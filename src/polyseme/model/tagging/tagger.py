@@ -12,7 +12,7 @@ from polyseme.model.senses import SenseTable
 from polyseme.model.tagging.analysis import Analysis
 from polyseme.model.tagging.lexemes import glossed_lexeme, senseless_lexeme
 from polyseme.model.tagging.tags import REASONS, TOO_UNSURE, UNKNOWN_WORD, Grammar, Tag
-from polyseme.support.ragged import runs
+from polyseme.support.ragged import distinct, runs
 
 _SPELLINGS_REMEMBERED = 1 << 16
 
@@ -78,7 +78,7 @@ class Tagger:
     def _ids_of(self, rows: Indices) -> list[str]:
         """An id is made when it is first needed, since making them all would slow the first call."""
         if len(new := rows[~self._is_named[rows]]):
-            new = np.unique(new)
+            new = distinct(new)
             self._ids[new] = list(map(self._senses.id_of, new.tolist()))
             self._is_named[new] = True
         return list(self._ids[rows].tolist())

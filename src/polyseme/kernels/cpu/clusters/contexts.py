@@ -16,12 +16,13 @@ from polyseme.kernels.tables import Floats, Indices, Quantised, Tokens, new_tabl
 from polyseme.support.jit import helper, inlined, kernel
 from polyseme.text.marks import STARTS_PASSAGE, WORD
 
-_RESTARTS, _ROUNDS, _ROUNDS_AFTER_MERGING = 6, 6, 2
+_RESTARTS, _ROUNDS, _SETTLING_ROUNDS = 6, 6, 2
 # Restarts see only this many contexts. After some rounds on all, the fit is within 0.2% of seeing all.
 _CONTEXTS_IN_RESTARTS = 200
 _SAME_CLUSTER_COSINE = 0.62  # Clusters closer than this merge. Hand-set, like the rest.
 # So do clusters whose split-half `_agreement` is under this z-score, given at least this many contexts.
 _MIN_AGREEMENT, _MIN_CONTEXTS = 3.0, 20
+_ROWS_AT_ONCE = 4096
 
 
 class BytePooling(NamedTuple):
@@ -33,10 +34,12 @@ class BytePooling(NamedTuple):
 
     @classmethod
     def of(cls, pooling: Pooling) -> BytePooling:
-        rounded = Quantised.of(pooling.features)
-        values = new_table(len(rounded.values), WIDTH // 4).view(np.int8)
-        values[:, : rounded.values.shape[1]] = rounded.values
-        return cls(Quantised(values, rounded.scales), pooling.reach, pooling.decay)
+        words, width = pooling.features.shape
+        rounded = Quantised(new_table(words, WIDTH // 4).view(np.int8), np.empty(words, np.float32))
+        for start in range(0, words, _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            rounded.values[rows, :width], rounded.scales[rows] = Quantised.of(pooling.features[rows])
+        return cls(rounded, pooling.reach, pooling.decay)
 
 
 class Workspace(NamedTuple):
@@ -48,13 +51,16 @@ class Workspace(NamedTuple):
     has_halves: NDArray[np.bool_]
 
 
-def new_workspace(seed: int, rows: Floats, clusters: int) -> Workspace:
-    """`rows` is a table to work in, with three rows of WIDTH for each context."""
-    samples = len(rows) // 3
-    k_means = new_k_means(seed, rows[:samples], clusters)
+def new_scratch(samples: int) -> Floats:
+    """Room for that many contexts and their halves, which a thread reuses from word to word."""
+    return new_table(3 * samples, WIDTH).reshape(3, samples, WIDTH)
+
+
+def new_workspace(seed: int, scratch: Floats, samples: int, clusters: int) -> Workspace:
+    k_means = new_k_means(seed, scratch[0, :samples], clusters)
     first = slice(_CONTEXTS_IN_RESTARTS)
     restarts = k_means._replace(contexts=k_means.contexts[first], labels=k_means.labels[first])
-    return Workspace(k_means, restarts, rows[samples:].reshape(samples, 2, WIDTH), np.empty(samples, bool))
+    return Workspace(k_means, restarts, scratch[1:].reshape(-1, 2, WIDTH)[:samples], np.empty(samples, bool))
 
 
 @kernel
@@ -69,10 +75,10 @@ def cluster_contexts(
     """Fills `centroids` and `sizes` from the contexts at the shuffled `positions`. Spare rows get size 0."""
     read_contexts(tokens, positions, pooling, work)
     fit_centroids(work.restarts, centroids, _RESTARTS, _ROUNDS)
-    refine(centroids, work.k_means, _ROUNDS_AFTER_MERGING)
+    refine(centroids, work.k_means, _SETTLING_ROUNDS)
     clusters = len(centroids)
     while True:
-        refine(centroids[:clusters], work.k_means, _ROUNDS_AFTER_MERGING)
+        refine(centroids[:clusters], work.k_means, _SETTLING_ROUNDS)
         kept, lost = _pair_to_merge(centroids[:clusters], work)
         if kept == lost:
             break
@@ -87,7 +93,7 @@ def cluster_contexts(
 
 @helper
 def read_contexts(tokens: Tokens, positions: Indices, pooling: BytePooling, work: Workspace) -> None:
-    """Each is the context that selection reads. The next one's rows, and the tokens after, are prefetched."""
+    """Selection's contexts, but for rounding. The next one's rows, and the tokens after, are prefetched."""
     for slot, at in enumerate(positions):
         following, later = (
             positions[min(slot + 1, len(positions) - 1)],
