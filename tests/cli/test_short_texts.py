@@ -32,6 +32,15 @@ def test_interpreted_kernels_print_what_compiled_ones_do(name, form, request, tm
     assert interpreted.stdout == run("tag", model, path, "--format", form).stdout
 
 
+def test_a_command_that_has_loaded_triton_ends_without_a_report_of_leaks():
+    pytest.importorskip("triton")
+    command = [sys.executable, "-c", "import triton; from polyseme.cli import main; main()", "tag", "en"]
+    assert (
+        "leaked"
+        not in subprocess.run(command, input="A bank.", text=True, capture_output=True, check=True).stderr
+    )
+
+
 def test_one_sentence_needs_no_numba():
     command = [sys.executable, "-c", _WITHOUT_NUMBA, "tag", "en"]
     assert "bank%1:17:01::" in subprocess.check_output(command, input=TEXTS[0], text=True)

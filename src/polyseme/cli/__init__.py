@@ -64,5 +64,10 @@ class _Group(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """Learn one vector for each sense of a word from your own text, and tag senses in context."""
-    # Else Python ends by searching a model's million strings for cycles, several times over.
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collections)
+
+
+def _skip_last_collections() -> None:
+    """Python would end by searching a model's million strings for cycles, several times over."""
+    if "triton" not in sys.modules:  # Its bindings would print every uncollected object as a leak.
+        gc.freeze()
