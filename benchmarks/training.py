@@ -51,6 +51,8 @@ def file_sizes(model: Path) -> dict[str, float]:
     """As it is saved, and with float32 vectors, as in format 1."""
     parts, floats = polyseme.load(model).parts, model.with_name("floats.polyseme")
     senses = dataclasses.replace(parts.senses, vectors=np.asarray(parts.senses.vectors))
+    if selector := parts.selector:
+        parts = parts._replace(selector=dataclasses.replace(selector, keys=np.asarray(selector.keys)))
     write_model(floats, parts._replace(word_vectors=np.asarray(parts.word_vectors), senses=senses))
     return {"MB": model.stat().st_size / 1e6, "MB in float32": floats.stat().st_size / 1e6}
 
@@ -67,8 +69,8 @@ def measure(
     else:
         # A sense method's rate is that of its own stage, so a long start would only prolong the benchmark.
         start: dict[str, object] = {} if system in ("skipgram", "cbow") else {"warm_epochs": 1}
-        if system == "cnn-vmssg":
-            start |= {"inventory": inventory, "gloss_epochs": 1}
+        if system in ("linked", "cnn-vmssg"):
+            start |= {"inventory": inventory, "gloss_epochs": 1 if system == "cnn-vmssg" else None}
         chosen = options | ({"epochs": None} if system == "default" else {"method": system} | start)
         model = vectors.with_name("m.polyseme")
         run = harness.train(corpus, model, **chosen)

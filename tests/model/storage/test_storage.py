@@ -82,6 +82,21 @@ def test_format_2_with_vectors_in_8_bits_still_opens_whole(tmp_path):
     np.testing.assert_equal(new.arrays, old.arrays)
 
 
+def test_format_2_with_an_inventorys_spare_keys_still_opens_whole(tmp_path):
+    fixture = FIXTURE.parents[1] / "format-2" / "linked.polyseme"
+    model, floats = polyseme.load(fixture), polyseme.load(FIXTURE.with_stem("linked"))
+    keys, exact, text = model.parts.selector.keys, floats.parts.selector.keys, " ".join(floats)
+    assert (np.asarray(keys) != exact).any()
+    np.testing.assert_allclose(keys, exact, atol=np.abs(exact).max() / 200)
+    assert model.tag(text) == floats.tag(text)
+    # Curation may make any two keys compete.
+    table, rows = keys.for_scoring(np.array([0, len(keys)]), np.arange(len(keys)))
+    np.testing.assert_array_equal(table[rows], keys)
+    model.save(tmp_path / "m")
+    old, new = (archive.read_archive(path, "model", storage._Header) for path in (fixture, tmp_path / "m"))
+    np.testing.assert_equal(new.arrays, old.arrays)
+
+
 def test_format_2_with_senses_induced_in_the_sense_space_still_opens_whole(tmp_path):
     fixture = FIXTURE.parents[1] / "format-2" / "induced.polyseme"  # Compressed, to keep it tiny.
     model = polyseme.load(fixture)

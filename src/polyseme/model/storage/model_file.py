@@ -21,6 +21,7 @@ from polyseme.model.storage.vector_arrays import stored_vectors, vector_arrays
 from polyseme.model.tagging.folding import FOLDING_TABLES, Folding
 from polyseme.model.tagging.selector import Rule, Selector
 from polyseme.model.tagging.space.selector import SpaceSelector
+from polyseme.model.tagging.split_keys import SplitKeys
 from polyseme.model.vectors import Compact, Vectors, compact, compact_together
 from polyseme.support.archive import Arrays, damaged, output_kind, read_archive, write_archive
 from polyseme.support.files import PathLike
@@ -57,7 +58,11 @@ class ModelParts(NamedTuple):
         words, senses = compact_together(self.word_vectors, old.vectors, old.offsets[:-1])
         outputs = None if old.output_vectors is None else compact(old.output_vectors)
         table = dataclasses.replace(old, vectors=senses, output_vectors=outputs)
-        return self._replace(word_vectors=words, senses=table)
+        selector = self.selector
+        if isinstance(selector, Selector) and old.labels:
+            keys = SplitKeys.of(np.asarray(selector.keys), *selector.key_rows(old.matcher))
+            selector = dataclasses.replace(selector, keys=keys)
+        return self._replace(word_vectors=words, senses=table, selector=selector)
 
     def with_senses(self, senses: SenseTable, selector: Selector | SpaceSelector | None) -> ModelParts:
         """The vectors keep the precision that they had."""
@@ -108,7 +113,8 @@ def write_model(path: PathLike, parts: ModelParts) -> None:
         assert senses.labels
         description, arrays = selector.encoder.description, space_arrays(selector, senses.labels, arrays)
     elif selector:
-        arrays |= {"keys": selector.keys, "biases": selector.biases}
+        arrays |= selector.keys.arrays() if isinstance(selector.keys, SplitKeys) else {"keys": selector.keys}
+        arrays["biases"] = selector.biases
         if isinstance(selector.encoder, SpaceEncoder):
             description, arrays = selector.encoder.description, arrays | as_arrays(selector.encoder)
             settings = _SelectorSettings(1, 1, selector.temperature)
@@ -148,9 +154,8 @@ def read_model(path: PathLike, shipped: SpaceEncoder | None = None) -> tuple[Mod
             window = ContextWindow(settings.reach, settings.decay, settings.padded)
             encoder = in_space or CorpusEncoder(window, arrays["features"], arrays.get("neighbours"))
             folding = Folding(*(arrays[name] for name in FOLDING_TABLES)) if "part_keys" in arrays else None
-            selector = Selector(
-                encoder, arrays["keys"], arrays["biases"], settings.temperature, settings.rule, folding
-            )
+            keys = SplitKeys.stored(arrays) if "key_is_exact" in arrays else arrays["keys"]
+            selector = Selector(encoder, keys, arrays["biases"], settings.temperature, settings.rule, folding)
         elif in_space and labels and forms:
             selector = read_space(in_space, labels, arrays)
         word_vectors, sense_vectors, outputs = stored_vectors(arrays)

@@ -10,6 +10,7 @@ from polyseme.encoders.protocol import Encoder, Uses
 from polyseme.kernels.tables import Floats, Indices, Tokens, read_only
 from polyseme.model.matcher import Matcher
 from polyseme.model.tagging.folding import Folding
+from polyseme.model.tagging.split_keys import SplitKeys
 from polyseme.support.ragged import sizes_of
 from polyseme.text.marks import WORD
 lazy from polyseme.kernels.cpu.scoring import Candidates, score_uses
@@ -36,7 +37,7 @@ class Selector:
     """
 
     encoder: Encoder
-    keys: Floats
+    keys: Floats | SplitKeys
     biases: Floats
     temperature: float
     rule: Rule = "softmax"
@@ -45,15 +46,21 @@ class Selector:
     def among(self, matcher: Matcher) -> Scorer:
         return Scorer(self, matcher)
 
+    def key_rows(self, matcher: Matcher) -> tuple[Indices, Indices]:
+        """Each entry's rows of `keys`, as a ragged array."""
+        return self.folding[:2] if self.folding else (matcher.offsets, matcher.senses)
+
 
 class Scorer:
     """A selector bound to the matcher that lists each entry's candidate senses."""
 
     def __init__(self, selector: Selector, matcher: Matcher) -> None:
         self.encoder, self.matcher, self._folding = selector.encoder, matcher, selector.folding
-        offsets, senses = selector.folding[:2] if selector.folding else (matcher.offsets, matcher.senses)
+        (offsets, senses), keys = selector.key_rows(matcher), selector.keys
+        if isinstance(keys, SplitKeys):
+            keys, senses = keys.for_scoring(offsets, senses)
         offsets, senses = read_only(offsets), read_only(senses)
-        keys, biases = read_only(selector.keys), read_only(selector.biases)
+        keys, biases = read_only(keys), read_only(selector.biases)
         by_distance = selector.rule == "inverse-distance"
         self.candidates = Candidates(offsets, senses, keys, biases, selector.temperature, by_distance)
 
