@@ -25,7 +25,7 @@ def sizes_of(offsets: NDArray[np.int64], numbers: NDArray[np.integer]) -> NDArra
 
 
 def distinct(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
-    """np.unique, whose hash table is several times slower than sorting, and which imports masked arrays."""
+    """np.unique, whose hash table is slower than sorting, and which imports masked arrays."""
     numbers = np.sort(numbers)
     return np.asarray(numbers[np.diff(numbers, prepend=numbers[:1] - 1) > 0])
 

@@ -69,8 +69,9 @@ class Scorer:
         matcher, positions = self.matcher, np.arange(len(entries))[positions]
         targets = entries[positions]
         candidates, ambiguous = matcher.offsets[targets & WORD], np.flatnonzero(matcher.sizes(targets) > 1)
-        batches = self._encode(entries, positions[ambiguous])
-        candidates[ambiguous] += self.score(targets[ambiguous], batches, only_ranks=not self._folding).ranks
+        candidates[ambiguous] += self.select(
+            entries, positions[ambiguous], only_ranks=not self._folding
+        ).ranks
         return np.asarray(matcher.senses[candidates])
 
     def select(
@@ -79,18 +80,11 @@ class Scorer:
         positions: Indices,
         text: Words | None = None,
         first_words: Indices | None = None,
+        only_ranks: bool = False,
     ) -> Selection:
         """Encodes and scores the uses at `positions`, whose entries have several candidates. See `Uses`."""
-        return self.score(entries[positions], self._encode(entries, positions, text, first_words))
-
-    def _encode(
-        self,
-        entries: Tokens,
-        positions: Indices,
-        text: Words | None = None,
-        first_words: Indices | None = None,
-    ) -> Iterable[Floats]:
-        return self.encoder.encode(Uses(self.matcher.as_words(entries), positions, text, first_words))
+        uses = Uses(self.matcher.as_words(entries), positions, text, first_words)
+        return self.score(entries[positions], self.encoder.encode(uses), only_ranks)
 
     def score(self, targets: Tokens, batches: Iterable[Floats], only_ranks: bool = False) -> Selection:
         """For uses of the entries `targets`, whose vectors come in `batches`. See `score_uses`."""

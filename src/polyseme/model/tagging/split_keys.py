@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.kernels.tables import Floats, Indices, Quantised, take_rows
-from polyseme.model.vectors import Compact, compact
+from polyseme.model.vectors import compact
 from polyseme.support.archive import Arrays
 from polyseme.support.shapes import require_shape
 
@@ -17,7 +17,7 @@ class SplitKeys:
     Curation reads a spare key when it gives a word a second sense.
     """
 
-    def __init__(self, is_exact: NDArray[np.bool_], exact: Floats, spare: Compact) -> None:
+    def __init__(self, is_exact: NDArray[np.bool_], exact: Floats, spare: Quantised) -> None:
         self._is_exact, self._exact, self._spare = is_exact, exact, spare
         self.shape, self.dtype = (len(is_exact), exact.shape[1]), np.dtype(np.float32)
 
@@ -26,18 +26,18 @@ class SplitKeys:
         """Entry e scores with the keys rows[offsets[e] : offsets[e + 1]]."""
         is_exact = np.zeros(len(keys), bool)
         is_exact[_scored(offsets, rows)] = is_exact[0] = True
-        return cls(is_exact, take_rows(keys, np.flatnonzero(is_exact)), compact(keys[~is_exact]))
+        return cls(is_exact, take_rows(keys, np.flatnonzero(is_exact)), compact(keys[~is_exact]).pool)
 
     @classmethod
     def stored(cls, arrays: Arrays) -> SplitKeys:
         is_exact, exact = arrays["key_is_exact"].ravel() > 0, arrays["keys"]
         require_shape("keys", exact, np.float32, max(int(is_exact.sum()), 1), exact.shape[-1])
         spare = Quantised.stored(arrays, "spare_keys", len(is_exact) - len(exact), exact.shape[1])
-        return cls(is_exact, exact, Compact(spare, np.arange(len(spare.values))))
+        return cls(is_exact, exact, spare)
 
     def arrays(self) -> Arrays:
         exact: Arrays = {"keys": self._exact, "key_is_exact": self._is_exact.view(np.uint8)}
-        return exact | self._spare.pool.arrays("spare_keys")
+        return exact | self._spare.arrays("spare_keys")
 
     def for_scoring(self, offsets: Indices, rows: Indices) -> tuple[Floats, Indices]:
         """A table for the kernels, and `rows` in it. A lone candidate may get any row, since it must win."""
@@ -53,7 +53,7 @@ class SplitKeys:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         table = np.empty(self.shape, dtype or self.dtype)
-        table[self._is_exact], table[~self._is_exact] = self._exact, self._spare[:]
+        table[self._is_exact], table[~self._is_exact] = self._exact, self._spare.rows(slice(None))
         return table
 
 
